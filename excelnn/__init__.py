@@ -1,0 +1,1 @@
+"""A small neural network as a workbook of live formulas."""

@@ -1,0 +1,60 @@
+"""Writing a file whole or not at all, and opening archives within the limits."""
+
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """Yield a scratch file that takes the place of `path` only once it is complete."""
+    target = path.resolve()
+    scratch = target.with_name(f".excelnn-{os.urandom(6).hex()}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with scratch.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        remedy = (
+            "If it is open in Excel or LibreOffice, close it; else choose another place with -o."
+            if isinstance(error, PermissionError)
+            else "Make room on the disk, or choose another place with -o."
+        )
+        raise ExcelnnError(
+            f"{path} could not be written ({error.strerror}). Any earlier file is unchanged. {remedy}"
+        ) from error
+
+
+def write_text(path: Path, text: str, *, force: bool) -> None:
+    """Write a file that users go on to edit, so an existing one with other contents is kept."""
+    data = text.encode()
+    if not force and path.is_file() and path.read_bytes() != data:
+        raise ExcelnnError(f"{path} already exists. Choose another name, or replace it with --force.")
+    with whole_file(path) as file:
+        file.write(data)
+
+
+def check_archive(path: Path, limit: int = limits.UNPACKED_BYTES) -> None:
+    """Refuse a zip archive (a workbook, a .keras model) that is broken or unpacks to too much."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    except zipfile.BadZipFile as error:
+        raise ExcelnnError(
+            f"{path} is cut short, or is not the kind of file that its name says. Save or copy it again."
+        ) from error
+    except OSError as error:
+        raise ExcelnnError(f"{path} could not be read ({error.strerror}). Check the name.") from error
+    limits.within(size, limit, f"Bytes that {path} unpacks to", "Use a smaller file.")

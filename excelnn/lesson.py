@@ -1,0 +1,131 @@
+"""A lesson: all that a workbook is made from, whatever it was read from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.maths.blocks import Floats
+from excelnn.maths.evaluate import Values
+from excelnn.maths.model import Model, Weights
+from excelnn.maths.network import Network
+from excelnn.maths.optimizers import Train
+from excelnn.maths.training import Schedule
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Something that the terminal and the workbook both tell the user: `remark.KEY` in the wording."""
+
+    key: str
+    details: Mapping[str, str | int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Samples:
+    x: Floats  # (count, *model.input), before scaling
+    y: Floats | None  # class numbers (count,), rows of targets (count, outputs), or unknown
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The network sees (x − offset) / spread. Both have one entry per feature, or per channel."""
+
+    offset: Floats
+    spread: Floats
+
+
+@dataclass(frozen=True)
+class Data:
+    samples: Samples
+    held_out: Samples | None = None
+    scaling: Scaling | None = None
+    classes: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()  # names of the targets, where they are not classes
+    remarks: tuple[Remark, ...] = ()
+    placeholder: bool = (
+        False  # no data was given: a blank sample stands in, and the workbook opens on the pad
+    )
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """What real Keras gave for this very lesson."""
+
+    version: str
+    weights: Weights
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    model: Model
+    train: Train | None  # None: forward only
+    data: Data
+    weights: Weights  # every starting weight
+    notes: Mapping[str, str] = field(default_factory=dict)  # the teacher's own, by topic or layer name
+    remarks: tuple[Remark, ...] = ()
+    recorded: Recorded | None = None
+    builtin: str = ""  # its name, if it is a built-in lesson, whose words are then in the wording
+
+    def __post_init__(self) -> None:
+        if not self.train:
+            return
+        if not self.model.loss or self.data.samples.y is None:
+            raise ExcelnnError(
+                "Training needs model.loss and data.y. Add them, or remove [train] for a forward-only lesson."
+            )
+        if not self.model.weight_shapes:
+            raise ExcelnnError(
+                "model.layers has no weights to train. Add a dense or conv2d layer, or remove [train]."
+            )
+        shorter = "Use fewer epochs or fewer samples."
+        limits.within(self.schedule.steps, limits.STEPS, "Training steps", shorter)
+        work = self.train.epochs * len(self.data.samples) * self.model.multiplications
+        limits.within(work, limits.TRAINING_WORK, "Multiplications in the whole training run", shorter)
+
+    @property
+    def schedule(self) -> Schedule:
+        count = len(self.data.samples)
+        if self.train and self.train.epochs:
+            return Schedule(count, min(self.train.batch_size, count), self.train.epochs)
+        return Schedule(count, 1, 0)
+
+    @cached_property
+    def network(self) -> Network:
+        y, scaling = self.data.samples.y, self.data.scaling
+        return Network(
+            self.model,
+            self.train,
+            labelled=y is not None and y.ndim == 1,
+            scaling=scaling.offset.shape if scaling else None,
+        )
+
+    def fixed_values(self) -> Values:
+        """The rate and the scaling, which hold for the whole run."""
+        network, scaling = self.network, self.data.scaling
+        values = {network.rate: np.array([self.train.learning_rate])} if self.train else {}
+        if scaling:
+            offset, spread = network.scaling
+            values |= {offset: scaling.offset[..., np.newaxis], spread: scaling.spread[..., np.newaxis]}
+        return values
+
+    def starting_state(self) -> Values:
+        """The starting weights; what the optimizer remembers starts at 0."""
+        return {
+            block: self.weights.get(block.name, np.zeros(block.shape))[..., np.newaxis]
+            for block in self.network.state
+        }
+
+    def sample_values(self, samples: Samples) -> Values:
+        values = {self.network.sample: np.moveaxis(samples.x, 0, -1)}
+        if samples.y is not None:
+            values[self.network.answer] = np.moveaxis(samples.y, 0, -1)
+        return values

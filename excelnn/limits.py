@@ -1,0 +1,28 @@
+"""What excelnn refuses, stated once. docs/limits.md gives the reasons."""
+
+from excelnn.errors import ExcelnnError
+
+FORMULAS = 4_000_000
+LAYERS = 32
+WEIGHTS = 250_000
+LAYER_OUTPUTS = 400_000  # numbers that one sample makes, over all layers
+MULTIPLICATIONS = 20_000_000  # in one sample's forward pass
+TRAINING_WORK = 100_000_000_000  # multiplications in the forward passes of a whole run
+STEPS = 1_000_000
+EPOCHS = 20_000
+COLUMNS = 16_000  # samples side by side on a long sheet; a sheet ends at 16,384
+CLASSES = 200
+PICTURE_SIDE = 128
+POOL_CELLS = 200  # in one pooling window
+ROWS = 100_000
+DATA_NUMBERS = 20_000_000
+PHOTO_PIXELS = 120_000_000
+LESSON_BYTES = 20_000_000
+FILE_BYTES = 100_000_000
+UNPACKED_BYTES = 1_000_000_000
+
+
+def within(amount: int, limit: int, what: str, remedy: str) -> None:
+    """Refuse an amount past its limit. Call it before allocating anything of that size."""
+    if amount > limit:
+        raise ExcelnnError(f"{what}: {amount:,}, and the limit is {limit:,}. {remedy}")

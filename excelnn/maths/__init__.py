@@ -1,0 +1,1 @@
+"""The network as named blocks of numbers. Nothing here knows of sheets."""

@@ -1,0 +1,196 @@
+"""Blocks, and the expressions that define one block from others.
+
+Each piece of maths is written once, as an expression. `evaluate` turns it into numbers and
+`workbook.formulas` turns it into formulas. Expressions broadcast as numpy arrays do.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Shape = tuple[int, ...]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Role = Literal["input", "weight", "forward", "delta", "gradient"]
+
+# Spreadsheets compare to 15 digits and numpy to 17. With this margin both see the same ties.
+MARGIN = 1e-12
+
+
+class Expr:
+    def __add__(self, other: Expr | float) -> Expr:
+        return call("+", self, other)
+
+    def __radd__(self, other: float) -> Expr:
+        return call("+", other, self)
+
+    def __sub__(self, other: Expr | float) -> Expr:
+        return call("-", self, other)
+
+    def __rsub__(self, other: float) -> Expr:
+        return call("-", other, self)
+
+    def __mul__(self, other: Expr | float) -> Expr:
+        return call("*", self, other)
+
+    def __rmul__(self, other: float) -> Expr:
+        return call("*", other, self)
+
+    def __truediv__(self, other: Expr | float) -> Expr:
+        return call("/", self, other)
+
+    def __rtruediv__(self, other: float) -> Expr:
+        return call("/", other, self)
+
+    def __neg__(self) -> Expr:
+        return call("NEG", self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Block(Expr):
+    """A named array. One without an expression is given from outside."""
+
+    name: str
+    role: Role
+    shape: Shape
+    expr: Expr | None = None
+    # Worth a place of its own in a lesson, but written into its reader's formula on long sheets.
+    aside: bool = False
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def part(self) -> str:
+        """The name without its layer: `kernel` for `conv1.kernel`."""
+        return self.name.rpartition(".")[2]
+
+    def at(self, *coordinates: ArrayLike) -> Ref:
+        return Ref(self, tuple(np.asarray(along, dtype=np.int64) for along in coordinates))
+
+    def __repr__(self) -> str:
+        return f"Block({self.name}, {self.shape})"
+
+
+@dataclass(frozen=True, eq=False)
+class Ref(Expr):
+    """Cells of a block, picked by one coordinate array per axis.
+
+    A coordinate outside the block picks nothing: 0 on its own, and no term in a `Fold`.
+    """
+
+    block: Block
+    coordinates: tuple[Ints, ...]
+
+    @cached_property
+    def index(self) -> Ints:
+        return np.asarray(np.ravel_multi_index(self.coordinates, self.block.shape, mode="clip"))
+
+    @cached_property
+    def inside(self) -> Mask:
+        axes = zip(self.coordinates, self.block.shape, strict=True)
+        return _all_of((along >= 0) & (along < size) for along, size in axes)
+
+
+@dataclass(frozen=True, eq=False)
+class Const(Expr):
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Expr):
+    """An operator, or a spreadsheet function of single numbers."""
+
+    name: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold(Expr):
+    """Combines the terms along the body's last axis. FIRST gives the place, from 1, of the first true one."""
+
+    name: Literal["SUM", "MAX", "AVERAGE", "FIRST"]
+    body: Expr
+
+    @cached_property
+    def present(self) -> Mask:
+        return _all_of(leaf.inside for leaf in leaves(self.body) if isinstance(leaf, Ref))
+
+
+def _all_of(masks: Iterable[Mask]) -> Mask:
+    # Leaving out the masks that hide nothing keeps the result from broadcasting to full size.
+    return reduce(np.logical_and, (mask for mask in masks if not mask.all()), np.array(True))
+
+
+def const(values: ArrayLike) -> Const:
+    return Const(np.asarray(values, dtype=np.float64))
+
+
+def call(name: str, *arguments: Expr | float) -> Call:
+    return Call(name, tuple(each if isinstance(each, Expr) else const(each) for each in arguments))
+
+
+def dot(left: Ref, right: Ref) -> Fold:
+    return Fold("SUM", left * right)
+
+
+def winner(candidates: Ref, best: Expr) -> Fold:
+    """The place of the first candidate that equals the best."""
+    return Fold("FIRST", call(">=", candidates, best - MARGIN))
+
+
+def axes(shape: Shape, terms: Shape | None = None) -> list[Any]:
+    """A coordinate array for each axis of a result, then one for each axis of the terms it folds."""
+    if terms is None:
+        return list(np.indices(shape, sparse=True))
+    result = [along[..., np.newaxis] for along in np.indices(shape, sparse=True)]
+    return result + list(np.indices(terms).reshape(len(terms), -1))
+
+
+def leaves(expr: Expr) -> Iterator[Block | Ref]:
+    match expr:
+        case Block() | Ref():
+            yield expr
+        case Call():
+            for argument in expr.arguments:
+                yield from leaves(argument)
+        case Fold():
+            yield from leaves(expr.body)
+
+
+def operands(expr: Expr) -> list[Block]:
+    return list(dict.fromkeys(leaf.block if isinstance(leaf, Ref) else leaf for leaf in leaves(expr)))
+
+
+def needed(targets: Iterable[Block], given: Iterable[Block] = ()) -> list[Block]:
+    """The targets and all that they are worked out from, operands first, stopping at the given."""
+    stop = set(given)
+    order: dict[Block, None] = {}
+
+    def visit(block: Block) -> None:
+        if block not in order and block not in stop:
+            for operand in operands(block.expr) if block.expr else ():
+                visit(operand)
+            order[block] = None
+
+    for target in targets:
+        visit(target)
+    return list(order)
+
+
+def without_asides(expr: Expr) -> Expr:
+    match expr:
+        case Block(aside=True, expr=Expr() as inner):
+            return without_asides(inner)
+        case Call():
+            return Call(expr.name, tuple(map(without_asides, expr.arguments)))
+    return expr

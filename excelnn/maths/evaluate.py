@@ -1,0 +1,92 @@
+"""Expressions as numbers.
+
+A block's values have one more axis than the block, last: one entry per sample, or a single
+entry that all samples share.
+"""
+
+from collections.abc import Callable, Iterable
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ref, needed
+
+Values = dict[Block, Floats]
+_Function = Callable[[Values], Any]
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "NEG": np.negative,
+    "=": np.equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "IF": np.where,
+    "MAX": np.maximum,
+    "ABS": np.abs,
+    "EXP": np.exp,
+    "LN": np.log,
+    "SQRT": np.sqrt,
+    "TANH": np.tanh,
+}
+
+
+class Program:
+    """Works out some blocks from others. Prepared once, since training runs it at every step."""
+
+    def __init__(self, targets: Iterable[Block], given: Iterable[Block] = ()) -> None:
+        self._steps = [(block, _prepare(block.expr)) for block in needed(targets, given) if block.expr]
+
+    def __call__(self, given: Values) -> Values:
+        values = dict(given)
+        for block, function in self._steps:
+            result = function(values)
+            if result.shape[:-1] != block.shape:
+                result = np.broadcast_to(result, (*block.shape, result.shape[-1]))
+            values[block] = result
+        return values
+
+
+def _prepare(expr: Expr) -> _Function:
+    match expr:
+        case Block():
+            return itemgetter(expr)
+        case Const():
+            constant = expr.values[..., np.newaxis]
+            return lambda values: constant
+        case Ref():
+            return _prepare_ref(expr)
+        case Fold():
+            return _prepare_fold(expr)
+    assert isinstance(expr, Call)
+    function, arguments = _FUNCTIONS[expr.name], [_prepare(each) for each in expr.arguments]
+    if len(arguments) == 2:  # the usual case, spared a list at every step
+        left, right = arguments
+        return lambda values: function(left(values), right(values))
+    return lambda values: function(*[argument(values) for argument in arguments])
+
+
+def _prepare_ref(ref: Ref) -> _Function:
+    block, size, index, inside = ref.block, ref.block.size, ref.index, ref.inside[..., np.newaxis]
+    if inside.all():
+        return lambda values: values[block].reshape(size, -1).take(index, 0)
+    return lambda values: values[block].reshape(size, -1).take(index, 0) * inside
+
+
+def _prepare_fold(fold: Fold) -> _Function:
+    if fold.name == "SUM" and isinstance(fold.body, Call) and fold.body.name == "*":
+        left, right = map(_prepare, fold.body.arguments)
+        return lambda values: np.vecdot(left(values), right(values), axis=-2)
+    body, present = _prepare(fold.body), fold.present[..., np.newaxis]
+    match fold.name:
+        case "SUM":
+            return lambda values: np.add.reduce(body(values), -2, where=present)
+        case "MAX":
+            return lambda values: np.maximum.reduce(body(values), -2, where=present, initial=-np.inf)
+        case "AVERAGE":
+            return lambda values: body(values).mean(-2, where=present)
+        case "FIRST":
+            return lambda values: (body(values) & present).argmax(-2) + 1.0

@@ -1,0 +1,125 @@
+"""Training with numpy: the numbers that the workbook's formulas must arrive at."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from excelnn.errors import ExcelnnError
+from excelnn.maths.blocks import Block, Floats
+from excelnn.maths.evaluate import Program, Values
+from excelnn.maths.network import Network
+
+_CHUNK = 4_000_000  # multiplications held in memory at once
+_DIVERGED = 1e100  # its square still fits in a cell
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Which samples each step takes. Steps count from 0 here, and from 1 on the sheets."""
+
+    samples: int
+    batch_size: int
+    epochs: int
+
+    @property
+    def per_epoch(self) -> int:
+        return -(-self.samples // self.batch_size)
+
+    @property
+    def steps(self) -> int:
+        return self.per_epoch * self.epochs
+
+    def batch(self, step: int) -> range:
+        first = step % self.per_epoch * self.batch_size
+        return range(first, min(first + self.batch_size, self.samples))
+
+    def seen_before(self, step: int) -> int:
+        """How many samples went through the network in all the earlier steps."""
+        return step // self.per_epoch * self.samples + self.batch(step).start
+
+
+@dataclass(frozen=True)
+class Run:
+    states: Values  # before each step and after the last; only the last, unless the run was kept
+    scores: Values  # for each sample that went through, before its step's update
+
+    @property
+    def final(self) -> Values:
+        return pick(self.states, slice(-1, None))
+
+
+def pick(values: Values, which: slice | Iterable[int]) -> Values:
+    """Some of the samples or steps."""
+    return {block: array[..., which] for block, array in values.items()}  # type: ignore[index]
+
+
+def stack(many: list[Values]) -> Values:
+    return {block: np.concatenate([each[block] for each in many], -1) for block in many[0]}
+
+
+def train(
+    network: Network,
+    fixed: Values,
+    state: Values,
+    samples: Values,
+    batches: Iterable[range],
+    *,
+    first_step: int = 0,
+    keep: bool = True,
+    tick: Callable[[], None] = lambda: None,
+) -> Run:
+    """Take a step for each batch of `samples`. `fixed` holds the rate and the scaling."""
+    gradients = list(network.gradients.values())
+    # The scores of a kept run can be had later for all steps at once, which is far quicker.
+    scored = [] if keep else network.scores
+    sample_pass = Program([*gradients, *scored])
+    update = Program(network.following.values(), gradients)
+    states, scores = [state], []
+    with np.errstate(over="raise", invalid="raise"):
+        for step, batch in enumerate(batches, first_step + 1):
+            try:
+                values = sample_pass(fixed | state | pick(samples, slice(batch.start, batch.stop)))
+                for gradient, mean in network.means.items():
+                    values[mean] = (
+                        np.add.reduce(values[gradient], -1, keepdims=True) / values[gradient].shape[-1]
+                    )
+                values = update(values)
+            except FloatingPointError:
+                raise _diverged(step) from None
+            state = {block: values[later] for block, later in network.following.items()}
+            if keep:
+                states.append(state)
+            else:
+                scores.append({block: values[block] for block in scored})
+            tick()
+    run = Run(stack(states) if keep else state, stack(scores) if scores else {})
+    for array in run.states.values():
+        wild = ~(np.abs(array) < _DIVERGED).reshape(-1, array.shape[-1]).all(0)
+        if wild.any():
+            raise _diverged(step - len(wild) + 1 + int(wild.argmax()))
+    return run
+
+
+def _diverged(step: int) -> ExcelnnError:
+    return ExcelnnError(
+        f"Training diverged at step {step:,}: the weights grew without bound. "
+        "Lower train.learning_rate, to a tenth at first, or scale the data."
+    )
+
+
+def for_each(network: Network, targets: list[Block], given: Values) -> Values:
+    """The targets for many samples, or many sets of weights, a few at a time to bound the memory."""
+    count = max(array.shape[-1] for array in given.values())
+    program = Program(targets, given)
+    size = max(1, _CHUNK // network.model.multiplications)
+    results: dict[Block, Floats] = {block: np.empty((*block.shape, count)) for block in targets}
+    for start in range(0, count, size):
+        some = slice(start, start + size)
+        with np.errstate(all="ignore"):
+            values = program(
+                {block: each if each.shape[-1] == 1 else each[..., some] for block, each in given.items()}
+            )
+        for block in targets:
+            results[block][..., some] = values[block]
+    return results

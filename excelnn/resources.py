@@ -1,0 +1,11 @@
+"""Where the wording and the built-in lessons are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries them inside the package; a checkout keeps them at its top.
+_ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+TEMPLATES = _ROOT / "templates"
+LESSONS = _ROOT / "samples" / "lessons"
+COURSE = ("bank", "linear", "xor", "rabbit", "digits")
