@@ -1,0 +1,156 @@
+"""Random small lessons that are valid, and between them use every layer and option."""
+
+from typing import get_args
+
+import numpy as np
+from hypothesis import strategies as st
+
+from excelnn.lesson import Data, Lesson, Samples, Scaling
+from excelnn.maths.activations import ActivationName
+from excelnn.maths.layers import Activation, AveragePool, Conv2D, Dense, Flatten, GlobalAveragePool, MaxPool
+from excelnn.maths.model import Model
+from excelnn.maths.optimizers import Train
+
+
+def lessons():
+    """Lessons that train for a few steps.
+
+    Hypothesis draws only a seed: left to itself it favours near copies of the simplest network,
+    and these tests can afford few examples.
+    """
+    return st.integers(0, 2**32 - 1).map(random_lesson)
+
+
+def random_lesson(seed):
+    dice = Dice(seed)
+    model = random_model(dice)
+    # On 0/1 inputs, weights in eighths give exact ties and exact zeros.
+    coarse = dice.flip()
+    count = dice.between(1, 5)
+    shape = (count, *model.input)
+    x = dice.random.integers(0, 2, shape).astype(float) if coarse else dice.random.uniform(-1, 1, shape)
+    weights = {
+        name: dice.random.integers(-4, 5, shape) / 8 if coarse else dice.random.uniform(-0.6, 0.6, shape)
+        for name, shape in model.weight_shapes.items()
+    }
+    data = Data(Samples(x, _answers(dice, model, count)), scaling=_scaling(dice, model))
+    return Lesson(f"Seed {seed}", model, _train(dice), data, weights)
+
+
+class Dice:
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+
+    def between(self, low, high):
+        return int(self.random.integers(low, high + 1))
+
+    def pick(self, *choices):
+        return choices[self.between(0, len(choices) - 1)]
+
+    def flip(self, chance=0.5):
+        return bool(self.random.random() < chance)
+
+
+def random_model(dice):
+    layers = []
+    if dice.flip(0.8):
+        shape = first = (dice.between(3, 7), dice.between(3, 7), dice.between(1, 3))
+        for _ in range(dice.between(1, 3)):
+            layers.append(
+                dice.pick(_conv, _conv, _conv, _max_pool, _max_pool, _average_pool, _plain)(dice, shape)
+            )
+            shape = layers[-1].output_shape(shape)
+        layers.append(dice.pick(Flatten(), Flatten(), GlobalAveragePool()))
+    else:
+        first = (dice.between(1, 4),)
+    for _ in range(dice.pick(0, 0, 1, 2)):
+        layers.append(_dense(dice, dice.between(1, 4), _activation(dice)))
+
+    loss = dice.pick("cross_entropy", "binary_cross_entropy", "mse")
+    ending = {"cross_entropy": {"activation": "softmax"}, "binary_cross_entropy": {"activation": "sigmoid"}}
+    last = ending.get(loss) or _activation(dice)
+    units = dice.between(2 if last["activation"] == "softmax" else 1, 4)
+    layers += (
+        [_dense(dice, units, {}), Activation(**last)] if dice.flip(0.15) else [_dense(dice, units, last)]
+    )
+    return Model(input=first, layers=layers, loss=loss)
+
+
+def _activation(dice):
+    name = dice.pick("relu", "relu", *get_args(ActivationName))
+    slope = {"negative_slope": dice.pick(0.2, 0.125, 0.01)} if name == "leaky_relu" else {}
+    return {"activation": name, **slope}
+
+
+def _plain(dice, shape):
+    return Activation(**_activation(dice))
+
+
+def _dense(dice, units, activation):
+    return Dense(units=units, use_bias=dice.flip(0.8), **activation)
+
+
+def _window(dice, shape, padding):
+    return tuple(dice.between(1, min(3, side) if padding != "same" else 4) for side in shape[:2])
+
+
+def _strides(dice):
+    return dice.pick(1, 1, 2, 3), dice.pick(1, 1, 2, 3)
+
+
+def _conv(dice, shape):
+    margins = tuple((dice.between(0, 2), dice.between(0, 2)) for _ in range(2))
+    padding = dice.pick("valid", "same", margins)
+    return Conv2D(
+        filters=dice.between(1, 3),
+        kernel_size=_window(dice, shape, padding),
+        strides=dice.pick((1, 1), _strides(dice)),
+        padding=padding,
+        use_bias=dice.flip(0.8),
+        **_activation(dice),
+    )
+
+
+def _pool_options(dice, shape):
+    padding = dice.pick("valid", "same")
+    strides = dice.pick(None, _strides(dice))
+    return {"pool_size": _window(dice, shape, padding), "strides": strides, "padding": padding}
+
+
+def _max_pool(dice, shape):
+    return MaxPool(**_pool_options(dice, shape))
+
+
+def _average_pool(dice, shape):
+    return AveragePool(**_pool_options(dice, shape))
+
+
+def _answers(dice, model, count):
+    shape = (count, model.outputs)
+    if dice.flip():
+        return dice.random.integers(0, max(2, model.outputs), count).astype(float)
+    if model.loss == "cross_entropy":
+        return dice.random.dirichlet(np.ones(model.outputs), count)
+    return dice.random.uniform(-1 if model.loss == "mse" else 0, 1, shape)
+
+
+def _scaling(dice, model):
+    if dice.flip(0.7):
+        return None
+    size = model.input[-1]
+    return Scaling(dice.random.integers(-2, 3, size) / 4, dice.random.choice([1.0, 2.0, 4.0], size))
+
+
+def _train(dice):
+    optimizer = dice.pick(
+        {},
+        {"momentum": dice.pick(0.9, 0.5)},
+        {"optimizer": "adam"},
+        {"optimizer": "adam", "beta_1": 0.8, "beta_2": 0.95, "epsilon": 1e-4},
+    )
+    return Train(
+        learning_rate=dice.pick(0.01, 0.03),
+        epochs=dice.between(1, 3),
+        batch_size=dice.pick(1, 1, 2, 3, 8),
+        **optimizer,
+    )
