@@ -1,0 +1,1 @@
+"""Where lessons come from: lesson files, data and saved models."""

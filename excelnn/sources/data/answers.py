@@ -1,0 +1,126 @@
+"""Turning labels and targets into what the network's last layer is compared with."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.maths.blocks import Floats
+from excelnn.maths.model import Model
+from excelnn.sources.data.found import Answers, Label
+from excelnn.sources.words import folded, listed, shortened, shown, suggestion
+
+_SUM_TOLERANCE = 1e-6
+
+
+def class_count(model: Model) -> int:
+    """A single output tells two classes apart."""
+    return max(model.outputs, 2)
+
+
+def name_of(label: Label) -> str:
+    return label if isinstance(label, str) else shown(label + 0.0)
+
+
+def categories(labels: Iterable[Label]) -> dict[str, str]:
+    """Each distinct label's commonest spelling, by its folded form, sorted as Keras sorts classes."""
+    commonest: dict[str, Label] = {}
+    for label, _ in Counter(labels).most_common():
+        commonest.setdefault(folded(name_of(label)), label)
+    in_order = sorted(commonest.items(), key=lambda item: (isinstance(item[1], str), item[1]))
+    return {key: shortened(name_of(label), limits.NAME_LENGTH) for key, label in in_order}
+
+
+def fit_answers(answers: Answers, model: Model, classes: tuple[str, ...]) -> tuple[Floats, tuple[str, ...]]:
+    """`Samples.y`, and the names of the classes."""
+    values = answers.values
+    binary = model.outputs == 1 and model.loss == "binary_cross_entropy"
+    if isinstance(values, np.ndarray):
+        rows = values
+    elif model.outputs > 1 or _are_two_classes(answers, binary, classes):
+        numbers, classes = _class_numbers(answers, class_count(model), classes)
+        if binary or model.last_activation == "softmax":
+            return numbers, classes
+        stands_for = np.arange(model.outputs) if model.outputs > 1 else np.array([1])
+        return np.equal.outer(numbers, stands_for).astype(float), classes
+    else:
+        rows = np.array(values, float)[:, np.newaxis]
+
+    _check_rows(rows, answers, model)
+    if np.isin(rows, (0, 1)).all():
+        if binary:
+            return rows[:, 0], classes
+        if model.last_activation == "softmax" and (rows.sum(1) == 1).all():
+            return rows.argmax(1).astype(float), classes
+    return rows, classes
+
+
+def _are_two_classes(answers: Answers, binary: bool, classes: tuple[str, ...]) -> bool:
+    distinct = set(answers.values)
+    if any(isinstance(label, str) for label in distinct):
+        return True
+    whole = all(float(label).is_integer() for label in distinct)
+    return binary and whole and answers.numbers_may_be_names and (len(distinct) == 2 or bool(classes))
+
+
+def _class_numbers(answers: Answers, count: int, classes: tuple[str, ...]) -> tuple[Floats, tuple[str, ...]]:
+    labels: Sequence[Label] = list(answers.values)
+    distinct = dict.fromkeys(labels)
+    found = categories(labels)
+    numeric = not any(isinstance(label, str) for label in distinct)
+    by_name = {folded(name): number for number, name in enumerate(classes)}
+
+    if numeric and not (answers.numbers_may_be_names and found.keys() <= by_name.keys()):
+        strays = [label for label in distinct if label not in range(count)]
+        if not strays:
+            return np.array(labels, float), classes
+        if not (answers.numbers_may_be_names and len(found) == count):
+            raise ExcelnnError(
+                f"{answers.place(labels.index(strays[0]))} is {shown(strays[0])}, but the network has "
+                f"{count} classes, numbered 0 to {count - 1}. Mend it, change the last layer's units, "
+                "or give a target for each output."
+            )
+        by_name = {}
+    if not by_name:
+        if len(found) != count:
+            raise ExcelnnError(
+                f"The network tells {count} classes apart, but the labels name {len(found)}: "
+                f"{listed(found.values())}. Check their spelling, give the last layer a unit for each, "
+                "use class numbers, or list all the classes in data.classes."
+            )
+        by_name = {key: number for number, key in enumerate(found)}
+        classes = classes or tuple(found.values())
+
+    numbers = {label: by_name.get(folded(name_of(label))) for label in distinct}
+    for label, number in numbers.items():
+        if number is None:
+            raise ExcelnnError(
+                f"{answers.place(labels.index(label))} is {shown(label)}, which is not in data.classes. "
+                + suggestion(label, classes)
+            )
+    return np.array([numbers[label] for label in labels], float), classes
+
+
+def _check_rows(rows: Floats, answers: Answers, model: Model) -> None:
+    if rows.shape[1] != model.outputs:
+        raise ExcelnnError(
+            f"{answers.place(0)} begins targets of length {rows.shape[1]}, but the last layer, "
+            f"{model.layers[-1].name}, gives {model.outputs}. Give one target for each output."
+        )
+    if model.loss not in ("cross_entropy", "binary_cross_entropy"):
+        return
+    outside = ((rows < 0) | (rows > 1)).any(1)
+    if outside.any():
+        raise ExcelnnError(
+            f"{answers.place(int(outside.argmax()))} has a target outside 0 to 1, which {model.loss} "
+            'cannot take. Mend it, or use loss = "mse".'
+        )
+    sums = rows.sum(1)
+    wrong = np.abs(sums - 1) > _SUM_TOLERANCE
+    if model.loss == "cross_entropy" and wrong.any():
+        raise ExcelnnError(
+            f"{answers.place(int(wrong.argmax()))} has targets that add up to {sums[wrong][0]:.9g}, but "
+            "cross_entropy needs probabilities that add up to 1. Mend them, or give class numbers."
+        )

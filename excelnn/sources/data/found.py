@@ -1,0 +1,27 @@
+"""Data as a reader found it, before it is labelled, split and scaled."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from excelnn.lesson import Remark
+from excelnn.maths.blocks import Floats
+
+Label = str | float
+
+
+@dataclass(frozen=True)
+class Answers:
+    values: Sequence[Label] | Floats  # a name or a number for each sample, or else rows of targets
+    place: Callable[[int], str]  # where a sample's answer is written, for messages
+    names: tuple[str, ...] = ()  # of the columns that they came from
+    numbers_may_be_names: bool = True  # a file's classes 1, 2, 3 can stand for a network's 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Found:
+    x: Floats
+    answers: Answers | None
+    features: tuple[str, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    indicators: tuple[int, ...] = ()  # the 0/1 inputs that were made from text
+    from_picture_files: bool = False  # x is then 0 to 255

@@ -1,0 +1,50 @@
+"""How data is to be read and prepared: the keys of `[data]` other than the data itself."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from excelnn import limits
+from excelnn.maths.options import Count, Fraction, Options, Whole
+
+
+def _one_or_many(given: object) -> object:
+    return given if isinstance(given, list | tuple) else (given,)
+
+
+def _as_text(given: object) -> object:
+    return str(given) if type(given) is int else given
+
+
+Flag = Annotated[bool, Field(strict=True)]
+Number = Annotated[float, Field(strict=True)]
+Numbers = Annotated[tuple[Number, ...], BeforeValidator(_one_or_many)]
+Name = Annotated[
+    str, Field(strict=True, min_length=1, max_length=limits.NAME_LENGTH), BeforeValidator(_as_text)
+]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many)]
+
+
+class OwnScale(Options):
+    offset: Numbers = (0.0,)
+    spread: Numbers = (1.0,)
+
+
+Scale = str | Number | OwnScale
+
+
+class DataOptions(Options):
+    classes: Names = ()
+    features: Names = ()
+    outputs: Names = ()
+    held_out: Whole | Fraction = 0
+    scale: Scale | None = None
+    shuffle: Flag = True
+    max_samples: Count | None = None
+    target_unit: Annotated[Number, Field(ge=1 / limits.MAGNITUDE)] = 1.0
+    # For tables alone.
+    target: Names = ()
+    columns: Names = ()
+    header: Flag | None = None
+    decimal: Literal[".", ","] | None = None
+    sheet: Name | None = None

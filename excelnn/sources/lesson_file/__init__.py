@@ -1,0 +1,85 @@
+"""Reading a lesson file. docs/lesson-file.md describes its keys."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from excelnn.errors import ExcelnnError
+from excelnn.lesson import Data, Lesson
+from excelnn.sources.data import load_data
+from excelnn.sources.lesson_file.complaints import complaint
+from excelnn.sources.lesson_file.document import read_document
+from excelnn.sources.lesson_file.inline import inline_data
+from excelnn.sources.lesson_file.schema import TOPICS, LessonFile
+from excelnn.sources.lesson_file.weights import starting_weights
+from excelnn.sources.words import suggestion
+
+_SOURCES = ("x", "pictures", "path")
+_FOR_TABLES = ("target", "columns", "header", "decimal", "sheet")
+
+
+def read_lesson(
+    path: Path, data: Path | None = None, target: str | None = None, scale: str | None = None
+) -> Lesson:
+    """`data` takes the place of the whole `[data]` section; `target` and `scale`, of those keys in it."""
+    try:
+        document = read_document(path)
+        section = {"path": str(data)} if data else document.get("data", {})
+        if isinstance(section, dict):
+            section |= {
+                key: value for key, value in (("target", target), ("scale", scale)) if value is not None
+            }
+        document["data"] = section
+        try:
+            file = LessonFile.model_validate(document)
+        except ValidationError as error:
+            raise ExcelnnError(complaint(error, document)) from error
+        _check_loss(file)
+        _check_notes(file)
+        weights = starting_weights(file)
+        samples = _data(file, Path() if data else path.parent)
+        notes = {topic: note.strip() for topic, note in file.notes.items()}
+        return Lesson(file.title.strip() or path.stem, file.model, file.train, samples, weights, notes)
+    except ExcelnnError as error:
+        raise ExcelnnError(f"{path}: {error}") from error
+
+
+def _check_loss(file: LessonFile) -> None:
+    if file.train and not file.model.loss:
+        losses = {"softmax": "cross_entropy", "sigmoid": "binary_cross_entropy"}
+        loss = losses.get(file.model.last_activation, "mse")
+        raise ExcelnnError(
+            f'model.loss is missing, and training needs it. Add loss = "{loss}" under [model].'
+        )
+
+
+def _check_notes(file: LessonFile) -> None:
+    sheets = [*(layer.name for layer in file.model.layers), *TOPICS]
+    for topic in file.notes:
+        if topic not in sheets:
+            raise ExcelnnError(f"notes.{topic} names no sheet. {suggestion(topic, sheets)}")
+
+
+def _data(file: LessonFile, folder: Path) -> Data:
+    section = file.data
+    given = section.model_fields_set
+    sources = [f"data.{key}" for key in _SOURCES if key in given]
+    if not sources:
+        raise ExcelnnError("There are no samples. Give x, pictures or path under [data], or use --data.")
+    if len(sources) > 1:
+        raise ExcelnnError(f"{' and '.join(sources)} each give the samples. Keep one of them.")
+    if section.path:
+        if "y" in given:
+            raise ExcelnnError("data.y does not go with data.path. Name the answers' column in data.target.")
+        fresh = not any("kernel" in layer.model_fields_set for layer in file.weights.values())
+        path = folder / section.path
+        return load_data(path, file.model, section, seed=file.seed, fresh=fresh, labelled=bool(file.train))
+    if stray := next((key for key in _FOR_TABLES if key in given), None):
+        raise ExcelnnError(
+            f"data.{stray} is for a table, but the samples are in the lesson. Remove it, or name a table."
+        )
+    if file.train and section.y is None:
+        raise ExcelnnError(
+            "data.y is missing, and training needs it. Give each sample's class or targets, or remove [train]."
+        )
+    return inline_data(section, file.model, file.seed)

@@ -1,0 +1,95 @@
+"""Samples that are written in the lesson file itself."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.lesson import Data
+from excelnn.maths.blocks import Floats, Shape
+from excelnn.maths.layers import spell
+from excelnn.maths.model import Model
+from excelnn.sources.data.found import Answers, Found, Label
+from excelnn.sources.data.prepare import prepare
+from excelnn.sources.lesson_file.arrays import drawn_picture, number_array
+from excelnn.sources.lesson_file.schema import DataSection
+from excelnn.sources.words import key_path, shown
+
+
+def inline_data(section: DataSection, model: Model, seed: int) -> Data:
+    if section.pictures is None:
+        x = _numbers(section.x, model.input)
+    else:
+        x = _pictures(section.pictures, model.input)
+    limits.within(len(x), limits.ROWS, "Samples in [data]", "Use fewer samples.")
+    answers = None if section.y is None else _answers(section.y, len(x), model.outputs)
+    in_order = {} if "shuffle" in section.model_fields_set else {"shuffle": False}
+    data = prepare(Found(x, answers), model, section.model_copy(update=in_order), seed=seed)
+    # The author of the lesson need not be told that nothing was done.
+    return replace(data, remarks=tuple(each for each in data.remarks if each.key != "not_scaled"))
+
+
+def _numbers(given: Any, shape: Shape) -> Floats:
+    x = number_array(given, "data.x")
+    shapes = (shape, shape[:-1]) if shape[-1] == 1 else (shape,)
+    if x.ndim and (x.shape[1:] in shapes or x.shape in shapes):
+        return x.reshape(-1, *shape)
+    found = (
+        f"samples of {spell(x.shape[1:])} numbers" if x.ndim > 1 else "no samples in brackets of their own"
+    )
+    raise ExcelnnError(
+        f"data.x has {found}, but model.input is {list(shape)}. "
+        f"Give a list of samples, each of {spell(shape)} numbers, or change model.input."
+    )
+
+
+def _pictures(given: Any, shape: Shape) -> Floats:
+    if shape[2:] != (1,):
+        raise ExcelnnError(
+            f"data.pictures are grey, but model.input is {list(shape)}. "
+            "Set it to [rows, columns, 1], or give numbers in data.x."
+        )
+    drawings = given if isinstance(given, list) and given else [given]
+    limits.within(
+        len(drawings) * math.prod(shape), limits.DATA_NUMBERS, "Pixels in data.pictures", "Use fewer."
+    )
+    pictures = [
+        drawn_picture(drawing, shape[0], shape[1], key_path("data.pictures", index))
+        for index, drawing in enumerate(drawings)
+    ]
+    return np.array(pictures)[..., np.newaxis]
+
+
+def _answers(given: Any, count: int, outputs: int) -> Answers:
+    if not isinstance(given, list):
+        raise ExcelnnError(f"data.y is {shown(given)}. Give a list, with an answer for each sample.")
+    if count == 1 and len(given) == outputs > 1:
+        given = [given]
+    if len(given) != count:
+        raise ExcelnnError(
+            f"data.y has length {len(given)}, but the samples number {count}. Give one answer for each sample."
+        )
+
+    def place(index: int) -> str:
+        return key_path("data.y", index)
+
+    values: list[Label] | Floats
+    if isinstance(given[0], str):
+        for index, name in enumerate(given):
+            if not isinstance(name, str) or not 0 < len(name.strip()) <= limits.NAME_LENGTH:
+                raise ExcelnnError(
+                    f"{place(index)} is {shown(name)}, but the first answer is a class name. "
+                    f"Give a name in quotes, of 1 to {limits.NAME_LENGTH} characters."
+                )
+        values = [name.strip() for name in given]
+    else:
+        numbers = number_array(given, "data.y")
+        if numbers.ndim > 2:
+            raise ExcelnnError(
+                "data.y has too many brackets. Give a class, or one flat row, for each sample."
+            )
+        values = numbers if numbers.size > count else numbers.ravel().tolist()
+    return Answers(values, place, numbers_may_be_names=False)

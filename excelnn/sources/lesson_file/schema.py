@@ -1,0 +1,39 @@
+"""The keys of a lesson file."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from excelnn import limits
+from excelnn.maths.model import Model
+from excelnn.maths.optimizers import Train
+from excelnn.maths.options import Options, Whole
+from excelnn.sources.data.options import DataOptions
+
+TOPICS = (
+    *("start", "data", "output", "backward", "gradients", "batch", "update"),
+    *("training", "held_out", "check", "pad", "follow", "look", "map"),
+)
+
+
+# Arrays are left as they were typed: arrays.py says better than a schema where one goes wrong.
+class DataSection(DataOptions):
+    x: Any = None
+    pictures: Any = None
+    y: Any = None
+    path: Annotated[str, Field(min_length=1)] | None = None
+
+
+class LayerWeights(Options):
+    kernel: Any = None
+    bias: Any = None
+
+
+class LessonFile(Options):
+    title: Annotated[str, Field(max_length=2 * limits.NAME_LENGTH)] = ""
+    seed: Whole = 0
+    model: Model
+    train: Train | None = None
+    data: DataSection = Field(default_factory=DataSection)
+    weights: dict[str, LayerWeights] = Field(default_factory=dict)
+    notes: dict[str, Annotated[str, Field(max_length=limits.NOTE_LENGTH)]] = Field(default_factory=dict)
