@@ -1,0 +1,118 @@
+"""What real Keras, in float64, makes of a lesson. It shares no maths with excelnn."""
+
+import numpy as np
+
+from tests import needs
+
+
+class Oracle:
+    """The lesson as a Keras model in which each activation is a layer of its own, so `z` can be seen."""
+
+    def __init__(self, lesson):
+        self.lesson = lesson
+        self.keras = keras = needs.module("keras")
+        keras.config.set_floatx("float64")
+        keras.config.set_dtype_policy("float64")
+        self.chain = [(layer.name, *self._parts(layer)) for layer in lesson.model.layers]
+        # Keras clips probabilities, which kills a confidently wrong gradient: give it the scores.
+        self.from_logits = lesson.model.loss in ("cross_entropy", "binary_cross_entropy")
+        layers = [each for _, linear, activation in self.chain for each in (*linear, *activation)]
+        self.model = keras.Sequential(
+            [keras.Input(lesson.model.input), *(layers[:-1] if self.from_logits else layers)]
+        )
+        self.variables = {
+            f"{name}.{variable.name}": variable
+            for name, linear, _ in self.chain
+            for variable in linear[-1].weights
+        }
+        assert self.variables.keys() == lesson.weights.keys()
+        for name, variable in self.variables.items():
+            assert variable.dtype == "float64"
+            variable.assign(lesson.weights[name])
+        self.loss = {
+            "cross_entropy": keras.losses.CategoricalCrossentropy(from_logits=True),
+            "binary_cross_entropy": keras.losses.BinaryCrossentropy(from_logits=True),
+            "mse": keras.losses.MeanSquaredError(),
+        }.get(lesson.model.loss)
+
+    def _parts(self, layer):
+        """The Keras layers that give `z`, and those that then give `a`."""
+        layers = self.keras.layers
+        options = layer.model_dump(exclude={"name", "type"})
+        activation, slope = options.pop("activation", "linear"), options.pop("negative_slope", None)
+        linear = []
+        if isinstance(options.get("padding"), tuple):
+            linear.append(layers.ZeroPadding2D(options.pop("padding")))
+        kind = {
+            "conv2d": _conv2d(self.keras) if options.get("filters") == 1 else layers.Conv2D,
+            "max_pool": layers.MaxPooling2D,
+            "average_pool": layers.AveragePooling2D,
+            "global_average_pool": layers.GlobalAveragePooling2D,
+            "flatten": layers.Flatten,
+            "dense": layers.Dense,
+            "activation": layers.Identity,
+        }[layer.type]
+        linear.append(kind(**options))
+        if activation == "linear":
+            return linear, []
+        return linear, [
+            layers.LeakyReLU(slope) if activation == "leaky_relu" else layers.Activation(activation)
+        ]
+
+    @property
+    def x(self):
+        x, scaling = self.lesson.data.samples.x, self.lesson.data.scaling
+        return (x - scaling.offset) / scaling.spread if scaling else x
+
+    @property
+    def y(self):
+        y, outputs = self.lesson.data.samples.y, self.model.output_shape[-1]
+        if y.ndim == 2:
+            return y
+        return np.eye(outputs)[y.astype(int)] if outputs > 1 else y[:, None]
+
+    def blocks(self, sample):
+        """Everything in one sample's forward and backward pass, by block name."""
+        torch = needs.module("torch")  # Keras leaves gradients to its back end
+        flow = torch.tensor(self.x[sample : sample + 1], requires_grad=True)
+        values, along = {}, {}
+        for name, linear, activation in self.chain:
+            along[f"{name}.back"] = flow
+            for layer in linear:
+                flow = layer(flow)
+            scores = flow = values[f"{name}.z"] = along[f"{name}.delta"] = flow.clone()
+            for layer in activation:
+                flow = values[f"{name}.a"] = layer(flow)
+        loss = self.loss(self.y[sample : sample + 1], scores if self.from_logits else flow)
+        assert loss.dtype == torch.float64
+        weights = {f"{name}_gradient": variable.value for name, variable in self.variables.items()}
+        for name, tensor in along.items():
+            values[name] = torch.autograd.grad(loss, tensor, retain_graph=True)[0]
+        found = {name: tensor[0] for name, tensor in values.items()} | {"loss": loss}
+        found |= zip(weights, torch.autograd.grad(loss, list(weights.values())), strict=True)
+        return {name: tensor.detach().numpy() for name, tensor in found.items()}
+
+    def fit(self):
+        """Each epoch's loss, and the final weights by block name."""
+        train, optimizers = self.lesson.train, self.keras.optimizers
+        if train.optimizer == "adam":
+            optimizer = optimizers.Adam(train.learning_rate, train.beta_1, train.beta_2, train.epsilon)
+        else:
+            optimizer = optimizers.SGD(train.learning_rate, train.momentum)
+        self.model.compile(optimizer, self.loss)
+        history = self.model.fit(
+            self.x, self.y, epochs=train.epochs, batch_size=train.batch_size, shuffle=False, verbose=0
+        )
+        weights = {name: variable.value.detach().numpy() for name, variable in self.variables.items()}
+        return history.history["loss"], weights
+
+
+def _conv2d(keras):
+    """On torch 2.13, Keras cannot train a lone float64 filter over several channels ("grad_weight must
+    be contiguous"). A second copy of the filter, whose map is thrown away, changes no number."""
+
+    class Conv2D(keras.layers.Conv2D):
+        def convolution_op(self, inputs, kernel):
+            return super().convolution_op(inputs, keras.ops.repeat(kernel, 2, -1))[..., :1]
+
+    return Conv2D
