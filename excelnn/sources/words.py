@@ -1,8 +1,16 @@
 """Comparing what people type, and quoting it back in messages."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """On one line, without stray spaces or what a cell cannot hold."""
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def folded(text: str) -> str:

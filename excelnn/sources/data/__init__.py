@@ -1,10 +1,13 @@
-"""Samples from the user's own files: tables, and folders of pictures."""
+"""Samples from the user's own files: tables, and pictures. docs/own-data.md says how they are read."""
 
 from pathlib import Path
 
+from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data
 from excelnn.maths.model import Model
+from excelnn.sources.data.found import PICTURE_SUFFIXES, Found
 from excelnn.sources.data.options import DataOptions
+from excelnn.sources.data.prepare import prepare
 
 
 def load_data(
@@ -16,9 +19,35 @@ def load_data(
     fresh: bool = False,
     labelled: bool = False,
 ) -> Data:
-    raise NotImplementedError
+    """The data, fitted to the model. It is scaled unasked for `fresh` weights; `labelled` demands answers."""
+    return prepare(find_samples(path, model, options, labelled), model, options, seed=seed, fresh=fresh)
 
 
 def data_for_model(path: Path, model: Model, *, target: str | None = None, scale: str | None = None) -> Data:
     """Samples for a trained model: all of them, in the file's order, and scaled only on request."""
-    return load_data(path, model, DataOptions(shuffle=False))
+    return load_data(path, model, given_options(target, scale).model_copy(update={"shuffle": False}))
+
+
+def given_options(target: str | None, scale: str | None) -> DataOptions:
+    """From --target and --scale, which are checked where they are used."""
+    return DataOptions.model_construct(target=(target,) if target else (), scale=scale)
+
+
+def find_samples(path: Path, model: Model | None, options: DataOptions, labelled: bool) -> Found:
+    """With no model, the samples keep the shape that suits them."""
+    # The readers are imported late: a lesson with its samples inline needs neither.
+    try:
+        path.stat()
+        if not path.is_dir() and path.suffix.lower() not in PICTURE_SUFFIXES:
+            from excelnn.sources.data.from_table import table_samples
+
+            return table_samples(path, model, options, labelled)
+        if options.target:
+            raise ExcelnnError(
+                f"{path} holds pictures, whose classes are their folders. Leave out the target."
+            )
+        from excelnn.sources.data.from_pictures import picture_samples
+
+        return picture_samples(path, model, labelled)
+    except OSError as error:
+        raise ExcelnnError(f"{path} could not be read ({error.strerror}). Check the name.") from error

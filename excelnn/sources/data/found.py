@@ -8,6 +8,8 @@ from excelnn.maths.blocks import Floats
 
 Label = str | float
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff")
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -15,6 +17,7 @@ class Answers:
     place: Callable[[int], str]  # where a sample's answer is written, for messages
     names: tuple[str, ...] = ()  # of the columns that they came from
     numbers_may_be_names: bool = True  # a file's classes 1, 2, 3 can stand for a network's 0, 1, 2
+    are_classes: bool = False  # even where they are numbers, as folders named 0 to 9 are
 
 
 @dataclass(frozen=True)

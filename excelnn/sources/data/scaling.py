@@ -34,7 +34,8 @@ def find_scaling(scale: Scale, x: Floats, indicators: tuple[int, ...]) -> tuple[
         if len(numbers) not in (1, width):
             each = "feature" if x.ndim == 2 else "channel"
             raise ExcelnnError(
-                f"data.scale.{key} has length {len(numbers)}. Give one number, or one for each {each}: {width}."
+                f"data.scale.{key} has length {len(numbers)}. "
+                f"Give one number, or one for each {each}: {width}."
             )
     offset, spread = np.full(width, own.offset), np.full(width, own.spread)
     if (np.abs(spread) < 1 / limits.MAGNITUDE).any():

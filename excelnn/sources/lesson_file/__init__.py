@@ -80,6 +80,6 @@ def _data(file: LessonFile, folder: Path) -> Data:
         )
     if file.train and section.y is None:
         raise ExcelnnError(
-            "data.y is missing, and training needs it. Give each sample's class or targets, or remove [train]."
+            "data.y is missing, and training needs it. Give an answer for each sample, or remove [train]."
         )
     return inline_data(section, file.model, file.seed)

@@ -14,7 +14,8 @@ _SHADES = {".": 0.0, " ": 0.0, "#": 1.0} | {str(digit): digit / 10 for digit in 
 
 def number_array(value: Any, key: str) -> Floats:
     """Refuses ragged lists, and anything in them that is not a number."""
-    shape, first = [], value
+    shape: list[int] = []
+    first = value
     while isinstance(first, list) and len(shape) < _DEEPEST:
         if not first:
             raise ExcelnnError(f"{key_path(key, *[0] * len(shape))} is an empty list. Put numbers in it.")
@@ -58,7 +59,8 @@ def drawn_picture(drawing: Any, height: int, width: int, where: str) -> list[lis
     for number, row in enumerate(rows, 1):
         if stray := next((mark for mark in row if mark not in _SHADES), None):
             raise ExcelnnError(
-                f"{where} has {shown(stray)} in row {number}. Draw with . for 0, # for 1, and digits for tenths."
+                f"{where} has {shown(stray)} in row {number}. "
+                "Draw with . for 0, # for 1, and digits for tenths."
             )
         if len(row) != width:
             raise ExcelnnError(

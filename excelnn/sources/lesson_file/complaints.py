@@ -72,11 +72,9 @@ def complaint(failure: ValidationError, document: dict[str, Any]) -> str:
                 f"{key_path(*place, 'type')} is {shown(value['type'])}. {suggestion(value['type'], _LAYERS)}"
             )
         case "literal_error":
-            return f"{where} is {shown(value)}. {suggestion(value, re.findall(_QUOTED, error['ctx']['expected']))}"
+            choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+            return f"{where} is {shown(value)}. {suggestion(value, choices)}"
     return f"{where} is {shown(value)}. Give {_wanted(place, error)}."
-
-
-_QUOTED = r"'([^']*)'"
 
 
 def _follow(steps: Place, document: Any) -> tuple[Place, Any]:

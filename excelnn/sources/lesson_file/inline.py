@@ -1,6 +1,7 @@
 """Samples that are written in the lesson file itself."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -70,13 +71,13 @@ def _answers(given: Any, count: int, outputs: int) -> Answers:
         given = [given]
     if len(given) != count:
         raise ExcelnnError(
-            f"data.y has length {len(given)}, but the samples number {count}. Give one answer for each sample."
+            f"data.y has length {len(given)}, but the samples number {count}. Give each one answer."
         )
 
     def place(index: int) -> str:
         return key_path("data.y", index)
 
-    values: list[Label] | Floats
+    values: Sequence[Label] | Floats
     if isinstance(given[0], str):
         for index, name in enumerate(given):
             if not isinstance(name, str) or not 0 < len(name.strip()) <= limits.NAME_LENGTH:

@@ -1,0 +1,135 @@
+"""A lesson for data that comes with none: a network small enough to read, which still learns."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.lesson import Lesson
+from excelnn.maths.blocks import Floats, Shape
+from excelnn.sources.data import find_samples, given_options
+from excelnn.sources.data.answers import categories
+from excelnn.sources.data.found import Answers
+from excelnn.sources.data.prepare import prepare
+from excelnn.sources.lesson_file.schema import LessonFile
+from excelnn.sources.lesson_file.weights import starting_weights
+from excelnn.sources.words import listed, printable, shortened
+
+Keys = dict[str, Any]
+
+_MOST_SAMPLES = 2_000
+_MOST_NUMBERS = 400_000  # each is a typed cell in the workbook
+_MOST_HELD_OUT = 300
+_FEWEST_TO_SPLIT = 15
+_MOST_NUMBERED_CLASSES = 12
+_STEPS = 2_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 8, 200
+
+
+@dataclass(frozen=True)
+class Choice:
+    lesson: Lesson
+    data: Path
+    keys: Keys  # of the lesson file that gives this lesson, all but data.path
+
+
+def lesson_for_data(path: Path, *, target: str | None = None, scale: str | None = None) -> Lesson:
+    return choose(path, target=target, scale=scale).lesson
+
+
+def choose(path: Path, *, target: str | None = None, scale: str | None = None) -> Choice:
+    found = find_samples(path, None, given_options(target, scale), labelled=True)
+    assert found.answers
+    shape, classes = found.x.shape[1:], _class_count(path, found.answers)
+    count = min(len(found.x), _MOST_SAMPLES, max(_MOST_NUMBERS // math.prod(shape), 10 * classes, 100))
+    held_out = min(count // 5, _MOST_HELD_OUT) if count >= _FEWEST_TO_SPLIT else 0
+
+    hidden = _hidden_dense(shape, classes) if len(shape) == 1 else _convolution(shape, classes)
+    last = {"units": classes, "activation": "softmax"} if classes else {"units": 1}
+    keys: Keys = {
+        "title": shortened(printable(path.resolve().name if path.is_dir() else path.stem), limits.NAME_LENGTH)
+        or "?",
+        "seed": 0,
+        "model": {
+            "input": list(shape),
+            "loss": "cross_entropy" if classes else "mse",
+            "layers": [*hidden, {"type": "dense", **last}],
+        },
+        "train": _training(count - held_out, shape, classes),
+        "data": {"held_out": held_out},
+    }
+    if found.answers.names:
+        keys["data"]["target"] = target or found.answers.names[0]
+    if scale is not None:
+        keys["data"]["scale"] = scale
+    if count < len(found.x):
+        keys["data"]["max_samples"] = count
+    if not classes:
+        _suit_amounts(keys, np.array(found.answers.values))
+
+    file = LessonFile.model_validate(keys)
+    data = prepare(found, file.model, file.data, seed=file.seed, fresh=True)
+    return Choice(Lesson(file.title, file.model, file.train, data, starting_weights(file)), path, keys)
+
+
+def _class_count(path: Path, answers: Answers) -> int:
+    """0 if the answers are amounts."""
+    distinct = categories(answers.values)
+    count, samples = len(distinct), len(answers.values)
+    source = f"The target, {answers.names[0]}, in {path}" if answers.names else f"The folder {path}"
+    if count < 2:
+        raise ExcelnnError(
+            f"{source} has only {listed(distinct.values())}, so there is nothing to learn. "
+            "Add samples of another kind, or name another column with --target."
+        )
+    if answers.are_classes or isinstance(answers.values[0], str):
+        if count > limits.CLASSES or (answers.names and count > max(samples / 2, _MOST_NUMBERED_CLASSES)):
+            raise ExcelnnError(
+                f"{source} has {count:,} different values in {samples:,} samples: "
+                f"{listed(distinct.values(), 4)}. Classes must repeat, and {limits.CLASSES} is the limit. "
+                "Name another column with --target."
+            )
+        return count
+    numbers = np.unique(answers.values)
+    are_codes = count <= _MOST_NUMBERED_CLASSES and samples >= 3 * count
+    return count if count == 2 or (are_codes and (numbers % 1 == 0).all()) else 0
+
+
+def _hidden_dense(shape: Shape, classes: int) -> list[Keys]:
+    # Unlike ReLUs, a handful of tanh units cannot all fall silent.
+    return [{"type": "dense", "units": min(max(4, classes + 1), 16), "activation": "tanh"}]
+
+
+def _convolution(shape: Shape, classes: int) -> list[Keys]:
+    side = min(shape[:2])
+    if side < 4:
+        return [{"type": "flatten"}, *_hidden_dense(shape, classes)]
+    # Larger pictures take longer strides, so that every map stays about a dozen cells wide.
+    stride = max(1, side // 12)
+    slide = {"kernel_size": 2 * stride + 1} | ({"strides": stride} if stride > 1 else {})
+    return [
+        {"type": "conv2d", "filters": 4 if classes <= 4 else 6, **slide, "activation": "relu"},
+        {"type": "max_pool", "pool_size": 2},
+        {"type": "flatten"},
+    ]
+
+
+def _training(samples: int, shape: Shape, classes: int) -> Keys:
+    # With many inputs, one step moves a unit's sum further.
+    rate = (0.05 if classes else 0.01) * (0.4 if math.prod(shape) > 50 else 1)
+    epochs = min(max(round(_STEPS / samples), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    return {"optimizer": "sgd", "learning_rate": round(rate, 3), "epochs": epochs, "batch_size": 1}
+
+
+def _suit_amounts(keys: Keys, amounts: Floats) -> None:
+    """Count the target in a unit in which it varies by about 1, and start the output at its mean."""
+    power = round(math.log10(max(amounts.std(), 1e-12)))
+    unit = float(f"1e{power}")
+    if power:
+        keys["data"]["target_unit"] = unit
+    last = sum(layer["type"] == "dense" for layer in keys["model"]["layers"])
+    keys["weights"] = {f"dense{last}": {"bias": [round(float(amounts.mean()) / unit, 1)]}}
