@@ -68,5 +68,7 @@ def optimizer_line(train: Train) -> str:
     return f"{name}({', '.join([f'learning_rate={train.learning_rate}', *arguments])})"
 
 
-def fit_line(train: Train) -> str:
-    return f"model.fit(x, y, epochs={train.epochs}, batch_size={train.batch_size}, shuffle=False)"
+def fit_line(train: Train, *, rows: str = "", quiet: bool = False) -> str:
+    """`rows` is a slice, such as "[3:5]", for when only some samples are meant."""
+    options = f"epochs={train.epochs}, batch_size={train.batch_size}, shuffle=False"
+    return f"model.fit(x{rows}, y{rows}, {options}{', verbose=0' if quiet else ''})"

@@ -74,6 +74,6 @@ def test_limits_refuse_before_allocating(make):
 def test_divergence_names_its_step(keep, epochs):
     # Each step multiplies the weight by 1 − 2 × 1000: it passes 1e100 at step 31, and its square
     # overflows at step 48.
-    with pytest.raises(ExcelnnError, match="Lower train.learning_rate") as refusal:
+    with pytest.raises(ExcelnnError, match=r"Lower train\.learning_rate") as refusal:
         numbers.run(one_weight(Train(learning_rate=1000.0, epochs=epochs)), keep=keep)
     assert 31 <= int(re.search(r"step (\d+)", str(refusal.value))[1]) <= min(epochs, 94)

@@ -1,0 +1,157 @@
+"""What the Keras and the PyTorch script share: the comparison, and the numbers at the end.
+
+A user's text enters a script only through `ascii()`, as a string literal.
+"""
+
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from excelnn.maths.blocks import Floats
+from excelnn.maths.layers import Activated, AnyLayer
+from excelnn.snapshot import Snapshot
+
+_COMPARE = """\
+def compare(results, shown=40):
+    print(*[f"{{label}}: {{text}}" for label, text in ABOUT.items()], sep="\\n")
+    for name, theirs in results.items():
+        print(f"\\n{{name}}\\n{{'':16}}{{'{framework}':>22}}{{'workbook':>22}}")
+        for place in list(np.ndindex(theirs.shape))[:shown]:
+            print(f"{{list(place)!s:16}}{{theirs[place]:22.15f}}{{WORKBOOK[name][place]:22.15f}}")
+        if theirs.size > shown:
+            print(f"... and {{theirs.size - shown}} more")
+    difference = np.max([np.abs(results[name] - WORKBOOK[name]).max() for name in WORKBOOK])
+    print(f"\\nLargest difference: {{difference:.1e}}")"""
+
+_MAIN = """\
+if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="backslashreplace")  # for consoles that cannot show every name
+    compare(run())
+"""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Some epochs over the same samples."""
+
+    rows: str  # a slice, or nothing for all the samples
+    epochs: int
+
+
+def stretches(snapshot: Snapshot) -> list[Stretch]:
+    """The live steps in as few calls of `fit` as possible: usually one."""
+    lesson = snapshot.lesson
+    assert lesson.train
+    passes: list[range] = []
+    for batch in snapshot.batches:
+        if passes and passes[-1].stop == batch.start and len(passes[-1]) % lesson.train.batch_size == 0:
+            passes[-1] = range(passes[-1].start, batch.stop)
+        else:
+            passes.append(batch)
+    return [
+        Stretch(
+            "" if len(rows) == len(lesson.data.samples) else f"[{rows.start}:{rows.stop}]", len(list(repeats))
+        )
+        for rows, repeats in groupby(passes)
+    ]
+
+
+def from_logits(snapshot: Snapshot) -> bool:
+    """Cross-entropy is taken from the scores, since frameworks clip or round probabilities."""
+    return bool(snapshot.batches) and snapshot.lesson.model.loss != "mse"
+
+
+def layers(snapshot: Snapshot) -> list[AnyLayer]:
+    """The layers to write: the last has no activation if the loss applies it."""
+    *others, last = snapshot.lesson.model.layers
+    if from_logits(snapshot):
+        assert isinstance(last, Activated)
+        last = last.model_copy(update={"activation": "linear"})
+    return [*others, last]
+
+
+def layer_list(snapshot: Snapshot, lines: Iterable[str]) -> list[str]:
+    listed = [f"    {line}," for line in lines]
+    if from_logits(snapshot):
+        listed.append(
+            f"    # The last {snapshot.lesson.model.last_activation} is inside the loss, for exactness."
+        )
+    return listed
+
+
+def inputs(snapshot: Snapshot) -> str:
+    return "(SAMPLES - OFFSET) / SPREAD" if snapshot.lesson.data.scaling else "SAMPLES"
+
+
+def targets(snapshot: Snapshot) -> str:
+    if not snapshot.lesson.network.labelled:
+        return "TARGETS"
+    outputs = snapshot.lesson.model.outputs
+    return f"np.eye({outputs})[LABELS.astype(int)]" if outputs > 1 else "LABELS.reshape(-1, 1)"
+
+
+def remembered(snapshot: Snapshot) -> dict[str, dict[str, Floats]]:
+    """The optimizer's state for each weight, under the script's names; nothing if it starts afresh."""
+    lesson = snapshot.lesson
+    if not (
+        lesson.train
+        and snapshot.batches
+        and (snapshot.first_step or any(map(np.any, snapshot.memory.values())))
+    ):
+        return {}
+    kinds = {"sgd": [], "momentum": ["velocity"], "adam": ["m", "v"]}[lesson.train.method]
+    return {
+        f"START_{kind.upper()}": {
+            name: snapshot.memory[f"{name}_{kind}"] for name in lesson.model.weight_shapes
+        }
+        for kind in kinds
+    }
+
+
+def whole_script(
+    snapshot: Snapshot, framework: str, imports: str, run: list[str], helpers: Iterable[str]
+) -> str:
+    job = f"Train an excelnn workbook's network in {framework}, and compare the weights"
+    if not snapshot.batches:
+        job = f"Run an excelnn workbook's network in {framework}, and compare the outputs"
+    parts = [
+        f'"""{job}."""\n\n{imports}',
+        "def run():\n" + textwrap.indent("\n".join(run), "    "),
+        *helpers,
+        _COMPARE.format(framework=framework),
+        "# The workbook's numbers, in Keras's layouts: a picture is rows, columns, channels.\n"
+        + "\n".join(_numbers(snapshot)),
+        _MAIN,
+    ]
+    return "\n\n\n".join(parts)
+
+
+def _numbers(snapshot: Snapshot) -> list[str]:
+    lesson, data = snapshot.lesson, snapshot.lesson.data
+    about = {"Lesson": lesson.title, "Features": list(data.features), "Classes": list(data.classes)}
+    arrays = {"SAMPLES": data.samples.x}
+    if snapshot.batches and data.samples.y is not None:
+        arrays["LABELS" if data.samples.y.ndim == 1 else "TARGETS"] = data.samples.y
+    if data.scaling:
+        arrays |= {"OFFSET": data.scaling.offset, "SPREAD": data.scaling.spread}
+    start = {name: lesson.weights[name] for name in lesson.model.weight_shapes}
+    lines = [f"ABOUT = { {label: text for label, text in about.items() if text or label == 'Lesson'}!a}"]
+    lines += [f"{name} = {_literal(array)}" for name, array in arrays.items()]
+    for name, group in {"START": start, **remembered(snapshot), "WORKBOOK": snapshot.results}.items():
+        entries = "".join(f"{key!a}: {_literal(array)},\n" for key, array in group.items())
+        lines.append(f"{name} = {{\n{textwrap.indent(entries, '    ')}}}")
+    return lines
+
+
+def _literal(array: Floats) -> str:
+    """A line for each sample, or each row of a kernel, with every digit kept."""
+    rows = array.reshape(len(array) if array.ndim > 1 else 1, -1).tolist()
+    texts = [", ".join(repr(number).removesuffix(".0") for number in row) + "," for row in rows]
+    lines = [line for text in texts for line in textwrap.wrap(text, 100, break_on_hyphens=False)]
+    reshape = f".reshape{array.shape}" if array.ndim > 1 else ""
+    if len(lines) == 1:
+        return f"np.array([{lines[0].rstrip(',')}], float){reshape}"
+    return "np.array([\n" + "".join(f"    {line}\n" for line in lines) + f"], float){reshape}"

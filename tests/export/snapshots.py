@@ -1,0 +1,21 @@
+"""Snapshots as a workbook would give them, with numpy standing in for its formulas."""
+
+from dataclasses import replace
+
+from excelnn.maths import training
+from excelnn.snapshot import Snapshot
+from tests.maths import numbers
+
+
+def trained(lesson, first_step=0):
+    schedule, run = lesson.schedule, numbers.run(lesson)
+    memory, final = numbers.named(training.pick(run.states, [first_step])), numbers.named(run.final)
+    weights = {name: memory.pop(name) for name in lesson.weights}
+    batches = [schedule.batch(step) for step in range(first_step, schedule.steps)]
+    return Snapshot(
+        replace(lesson, weights=weights), batches, first_step, memory, {name: final[name] for name in weights}
+    )
+
+
+def forward_only(lesson):
+    return Snapshot(replace(lesson, train=None), [], 0, {}, {"output": numbers.blocks(lesson)["output"]})
