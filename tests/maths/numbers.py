@@ -14,7 +14,8 @@ def blocks(lesson, state=None):
     given = (
         lesson.fixed_values() | (state or lesson.starting_state()) | lesson.sample_values(lesson.data.samples)
     )
-    values = Program([*wanted, *network.gradients.values(), *network.scores])(given)
+    scores = [] if lesson.data.samples.y is None else network.scores
+    values = Program([*wanted, *network.gradients.values(), *scores])(given)
     found = {block.name: block for block in values} | {"output": network.output}
     # A layer with no activation shares its delta with the layer after it, under that one's name.
     found |= {

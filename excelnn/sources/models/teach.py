@@ -1,0 +1,152 @@
+"""What a trained model needs to become a lesson: an ending, a loss, samples and answers."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.lesson import Data, Lesson, Remark, Samples, Scaling
+from excelnn.maths import training
+from excelnn.maths.blocks import Floats
+from excelnn.maths.layers import Activated, Activation, Dense, Flatten, spell
+from excelnn.maths.model import LossName, Model
+from excelnn.maths.optimizers import Train
+from excelnn.sources.data import data_for_model
+from excelnn.sources.data.scaling import find_scaling
+from excelnn.sources.models.assemble import Assembly, assemble
+from excelnn.sources.models.chain import Chain
+
+_LOSSES: dict[str, LossName] = {"softmax": "cross_entropy", "sigmoid": "binary_cross_entropy"}
+_ENDINGS = {loss: activation for activation, loss in _LOSSES.items()}
+# A model that itself divides its input by more than this was made for pixels from 0 to 255.
+_RAW_PIXELS = 16
+
+
+def lesson_from_chain(
+    title: str, chain: Chain, *, data: Path | None, target: str | None, scale: str | None
+) -> Lesson:
+    if not data and (target or scale):
+        raise ExcelnnError("--target and --scale say how to read the data. Add --data, or leave them out.")
+    assembly = assemble(chain)
+    model = Model(input=assembly.input, layers=tuple(assembly.layers))
+    weights = {
+        f"{layer.name}.{part}": array
+        for layer, parts in zip(model.layers, assembly.weights, strict=True)
+        for part, array in parts.items()
+    }
+    # Told of the ending first, the data can be read as classes or as amounts.
+    ending = _ENDINGS.get(chain.loss) if chain.loss and _ends_in_scores(model, assembly) else None
+    model = _finished(model, ending, chain.loss)
+    found = _read_data(data, model, assembly, target, scale) if data else _blank(model)
+    if not chain.loss and _ends_in_scores(model, assembly) and _seems_to_classify(model, found):
+        ending = "softmax" if model.outputs > 1 else "sigmoid"
+        model, found = _finished(model, ending, None), _as_classes(found)
+
+    remarks = _remarks(chain, assembly, model)
+    if ending:
+        remarks.append(Remark(f"model_{ending}_added"))
+    found = replace(found, scaling=_one_after_other(found.scaling, assembly.scaling))
+    if not weights:
+        return Lesson(title, model.model_copy(update={"loss": None}), None, found, {}, remarks=tuple(remarks))
+    if found.samples.y is None:
+        answers = _stand_in_answers(Lesson(title, model, None, found, weights))
+        found = replace(found, samples=Samples(found.samples.x, answers))
+        remarks.append(
+            Remark("model_zero_targets" if model.loss == "mse" and answers.ndim == 2 else "model_own_answers")
+        )
+    return Lesson(title, model, Train(epochs=0), found, weights, remarks=tuple(remarks))
+
+
+def _ends_in_scores(model: Model, assembly: Assembly) -> bool:
+    last = next((layer for layer in reversed(model.layers) if not isinstance(layer, Flatten)), None)
+    activated = isinstance(last, Activated) and last.activation != "linear"
+    return assembly.flat and not activated and bool(model.weight_shapes) and model.outputs <= limits.CLASSES
+
+
+def _finished(model: Model, ending: str | None, trained_with: LossName | None) -> Model:
+    """The model with its ending, if it needs one, and the loss that suits it."""
+    *layers, last = model.layers
+    if ending and isinstance(last, Activated):
+        last = last.model_copy(update={"activation": ending})
+    elif ending:
+        layers, last = [*layers, last], Activation.model_validate({"activation": ending})
+    loss = "mse" if trained_with == "mse" else _LOSSES.get(ending or model.last_activation, "mse")
+    return Model(input=model.input, layers=(*layers, last), loss=loss)
+
+
+def _seems_to_classify(model: Model, data: Data) -> bool:
+    y = data.samples.y
+    if y is None:
+        return len(model.input) == 3 and model.outputs > 1 and isinstance(model.layers[-1], Dense)
+    if not np.isin(y, (0, 1)).all():
+        return False
+    return bool((y.sum(1) == 1).all() if model.outputs > 1 else data.classes or np.ptp(y))
+
+
+def _as_classes(data: Data) -> Data:
+    if (y := data.samples.y) is None:
+        return data
+    several = y.shape[1] > 1
+    samples = Samples(data.samples.x, y.argmax(1).astype(float) if several else y[:, 0])
+    return replace(
+        data, samples=samples, classes=data.classes or (data.outputs if several else ()), outputs=()
+    )
+
+
+def _blank(model: Model) -> Data:
+    return Data(Samples(np.zeros((1, *model.input)), None), placeholder=True)
+
+
+def _read_data(path: Path, model: Model, assembly: Assembly, target: str | None, scale: str | None) -> Data:
+    if not scale and assembly.scaling and assembly.scaling.spread.min() > _RAW_PIXELS:
+        scale = "none"
+    data = data_for_model(path, model, target=target, scale=scale)
+    if not assembly.planar or path.is_dir() or path.suffix.lower() in Image.registered_extensions():
+        return data
+    # A row is taken to be the model's own input, flattened: here that is one channel after another.
+    rows, columns, channels = model.input
+    x = data.samples.x.reshape(-1, channels, rows, columns).transpose(0, 2, 3, 1)
+    return replace(
+        data,
+        samples=Samples(x, data.samples.y),
+        scaling=find_scaling(scale, x, ())[0] if scale else None,
+        remarks=(*data.remarks, Remark("model_rows_by_channel")),
+    )
+
+
+def _one_after_other(first: Scaling | None, second: Scaling | None) -> Scaling | None:
+    if first and second:
+        return Scaling(first.offset + second.offset * first.spread, first.spread * second.spread)
+    return first or second
+
+
+def _stand_in_answers(lesson: Lesson) -> Floats:
+    """A backward pass needs answers: a classifier's own, and otherwise zeros."""
+    network, samples = lesson.network, lesson.data.samples
+    if not network.classifies and lesson.model.loss == "mse":
+        return np.zeros((len(samples), lesson.model.outputs))
+    given = lesson.fixed_values() | lesson.starting_state() | lesson.sample_values(samples)
+    verdict = training.for_each(network, network.verdict, given)
+    # Several sigmoids each answer a question of their own.
+    return verdict[network.guess] if network.classifies else verdict[network.output].T.round()
+
+
+def _remarks(chain: Chain, assembly: Assembly, model: Model) -> list[Remark]:
+    changes: dict[str, list[str]] = {
+        change: [label for label in labels if label not in assembly.unfolded]
+        for change, labels in chain.changes.items()
+    }
+    changes["unfolded"] = assembly.unfolded
+    remarks = [
+        Remark(f"model_{key}", {"layers": ", ".join(labels)}) for key, labels in changes.items() if labels
+    ]
+    if len(chain.input) == 1 and len(model.input) == 3:
+        remarks.append(Remark("model_picture", {"count": chain.input[0], "shape": spell(model.input)}))
+    if assembly.scaling:
+        remarks.append(Remark("model_scaling"))
+    if not assembly.flat:
+        remarks.append(Remark("model_flattened"))
+    return remarks
