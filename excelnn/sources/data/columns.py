@@ -1,6 +1,8 @@
 """What a table's columns hold: amounts, or names."""
 
+import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +17,8 @@ from excelnn.sources.data.rows import Cell
 from excelnn.sources.data.spelling import is_missing, readings
 from excelnn.sources.data.table import Column, Table
 from excelnn.sources.words import folded, shown
+
+_UNIT = re.compile(r"(?<=\d)[ °][^\d\s]{0,8}$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +76,7 @@ class Contents:
                 value_of[cell] = values[mark]
                 continue
             if not values:
-                problem = "but its column holds numbers. Write a number there, or leave it empty"
+                problem = "but its column must hold numbers. Write a number there, or leave it empty"
             elif mark:
                 problem = f"and the limit is {limits.MAGNITUDE:.0e}. Use a larger unit, or leave it empty"
             else:
@@ -88,7 +92,15 @@ class Contents:
 
 def read_contents(column: Column) -> Contents:
     counts = {cell: count for cell, count in Counter(column.cells).items() if not is_missing(cell)}
-    return Contents(column, counts, {cell: values for cell in counts if (values := readings(cell))})
+    unit = _shared_unit(counts)
+    bare = {cell: str(cell).removesuffix(unit) if unit else cell for cell in counts}
+    return Contents(column, counts, {cell: values for cell in counts if (values := readings(bare[cell]))})
+
+
+def _shared_unit(cells: Collection[Cell]) -> str:
+    """Such as " mm", if every cell ends in it."""
+    unit = _UNIT.search(str(next(iter(cells), "")))
+    return unit[0] if unit and all(str(cell).endswith(unit[0]) for cell in cells) else ""
 
 
 def _decimal_mark(cell: Cell, values: dict[str, float], marks: set[str]) -> str | None:

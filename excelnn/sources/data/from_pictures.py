@@ -128,10 +128,8 @@ def _open(file: Path, shape: Shape) -> Image.Image | None:
             picture: Image.Image = stored
             if picture.mode.startswith("I;16"):
                 picture = picture.point(lambda value: value / 257 + 0.5).convert("L")
-            if picture.has_transparency_data:
+            if picture.mode not in ("L", "RGB", "RGBA") or "transparency" in picture.info:
                 picture = picture.convert("RGBA")
-            elif picture.mode not in ("L", "RGB"):
-                picture = picture.convert("RGB")
             size = min(width, picture.width), min(height, picture.height)
             small = picture.resize(size, Image.Resampling.BOX).convert("RGBA")
             return Image.alpha_composite(Image.new("RGBA", size, "white"), small).convert("RGB")

@@ -39,7 +39,7 @@ def assign_roles(
         if clash := next((each for each in targets if each in named), None):
             raise ExcelnnError(f"{clash.column.name} is both the target and in data.columns. Keep one.")
         usable = named or [each for each in columns if each not in targets and _is_usable(each)]
-        informative = named or [each for each in usable if not _numbers_rows(each, each is columns[0])]
+        informative = named or [each for each in usable if not _numbers_rows(each, columns)]
         ways += [Roles(inputs, targets) for inputs in (informative, usable) if inputs]
     if not ways:
         raise ExcelnnError(
@@ -102,7 +102,11 @@ def _likely_targets(columns: list[Contents], model: Model | None, labelled: bool
     choices: list[list[Contents]] = [] if labelled else [[]]
     if filled:
         choices.append([_first_or_last(filled)])
-    if model and 1 < model.outputs < len(filled):
+    if (
+        model
+        and 1 < model.outputs < len(filled)
+        and all(each.is_numeric for each in filled[-model.outputs :])
+    ):
         choices.append(filled[-model.outputs :])
     return choices
 
@@ -129,19 +133,20 @@ def _is_mostly_empty(contents: Contents) -> bool:
 
 
 def _is_usable(contents: Contents) -> bool:
-    """Names, dates and free text would make an input for nearly every row."""
+    """Names, dates and free text would make an input for nearly every row; a constant word says nothing."""
     if _is_mostly_empty(contents):
         return False
     rows = sum(contents.counts.values())
-    return contents.is_numeric or contents.width <= min(_MOST_CATEGORIES, max(rows, _FEW_ROWS) // 2)
+    return contents.is_numeric or 1 < contents.width <= min(_MOST_CATEGORIES, max(rows, _FEW_ROWS) // 2)
 
 
-def _numbers_rows(contents: Contents, is_first: bool) -> bool:
+def _numbers_rows(contents: Contents, columns: list[Contents]) -> bool:
     """In a table that is sorted by class, a row's number would give the answer away."""
     if not contents.is_numeric or set(contents.counts.values()) != {1}:
         return False
-    header = contents.column.header
-    if _ID_NAME.fullmatch(folded(header)) or re.search("[a-z]I[Dd]$", header):
+    header, is_first = contents.column.header, contents is columns[0]
+    is_pandas_index = is_first and not header and bool(columns[-1].column.header)
+    if is_pandas_index or _ID_NAME.fullmatch(folded(header)) or re.search("[a-z]I[Dd]$", header):
         return all(value.is_integer() for values in contents.numbers.values() for value in values.values())
     if not is_first or len(contents.numbers) < _FEW_ROWS:
         return False

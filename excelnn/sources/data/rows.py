@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
@@ -22,21 +22,12 @@ Cell = str | float  # "" where it is empty
 Rows = dict[int, list[Cell]]  # by row number, from 1; no empty rows, and no empty cells at a row's end
 
 _WORKBOOKS = (".xlsx", ".xlsm")
-_OTHER_FORMATS = (
-    ".xls",
-    ".xlsb",
-    ".ods",
-    ".numbers",
-    ".json",
-    ".parquet",
-    ".npy",
-    ".npz",
-    ".zip",
-    ".gz",
-    ".pdf",
-)
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".parquet", ".npy", ".npz", ".zip", ".gz")
 # What spreadsheets save in. Given every encoding there is, a short file is easily mistaken for a rare one.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "cp949", "cp950", "gb18030"]
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "big5", "gb18030"),
+)
 _SEPARATORS = "\t;|,"  # the comma last: it may be a decimal comma
 _SAMPLE_ROWS = 100
 
@@ -47,7 +38,7 @@ def read_rows(path: Path, sheet: str | None = None) -> tuple[Rows, list[Remark]]
         limits.within(path.stat().st_size, limits.FILE_BYTES, f"Bytes in {path}", "Keep fewer rows.")
         if suffix in _OTHER_FORMATS:
             raise ExcelnnError(f"{path} is not a kind of table that can be read. Save it as CSV or xlsx.")
-        return _workbook_rows(path, sheet) if suffix in _WORKBOOKS else (_text_rows(path), [])
+        return _workbook_rows(path, sheet) if suffix in _WORKBOOKS else _text_rows(path)
     except OSError as error:
         raise ExcelnnError(f"{path} could not be read ({error.strerror}). Check the name.") from error
 
@@ -93,17 +84,22 @@ def _cell(value: object) -> Cell:
     return str(value)
 
 
-def _text_rows(path: Path) -> Rows:
-    decoded = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
-    text = str(decoded).removeprefix("\ufeff").rstrip("\x00\x1a")
-    if decoded is None or "\x00" in text:
+def _text_rows(path: Path) -> tuple[Rows, list[Remark]]:
+    data = path.read_bytes().removesuffix(b"\x1a")  # the end-of-file mark of old programs
+    guess = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, prefer_superset=True
+    )
+    if not (encoding := guess["encoding"]):
         raise ExcelnnError(f"{path} is not a table of text. Save it as CSV UTF-8, or as xlsx.")
+    text = data.decode(encoding, "replace")
+    is_certain = text.isascii() or encoding.lower().startswith("utf")
     # Excel reads a first line such as sep=; and does not show it as a row.
     if declared := re.match(r'"?sep=(.)"?[\r\n]+', text, re.IGNORECASE):
         text, separator = text[declared.end() :], declared[1]
     else:
         separator = _separator(text[:2_000_000])
-    return _collect(path, _records(path, text, separator))
+    rows = _collect(path, _records(path, text, separator))
+    return rows, [] if is_certain else [Remark("encoding", {"encoding": encoding})]
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:

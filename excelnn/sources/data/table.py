@@ -15,6 +15,7 @@ from excelnn.sources.data.spelling import is_missing, readings
 from excelnn.sources.words import folded, listed, shortened
 
 _LOOK_AT = 60  # rows from the top, to see what the columns hold
+_FOOTER_ROWS = 5
 _TOTALS = {
     *("total", "totals", "grand total", "sum", "mean", "average", "totaux", "moyenne", "summe", "gesamt"),
     *("합계", "평균", "合計", "總計", "合计", "总计", "平均"),
@@ -61,9 +62,8 @@ def read_table(path: Path, *, header: bool | None = None, sheet: str | None = No
     has_header = is_header if header is None else header
     names = rows[top] if has_header else []
     skipped = [number for number in rows if number < top or (number > top and rows[number] == names)]
-    if _is_total(rows):
-        skipped.append(max(rows))
-    for number in {*skipped, top} if has_header else skipped:
+    skipped += [number for number in _footer(rows, _filled(rows[top])) if number > top]
+    for number in {*skipped, top} if has_header else {*skipped}:
         del rows[number]
     if not rows:
         raise ExcelnnError(f"{path} has a header but no rows under it. Add a row for each sample.")
@@ -96,7 +96,12 @@ def _top_row(rows: Rows) -> tuple[int, bool]:
     top = dict(islice(rows.items(), _LOOK_AT))
     widths = Counter(map(_filled, top.values()))
     usual = max(widths, key=lambda width: (widths[width] * min(width, 2), width))
-    wide = {number: row for number, row in top.items() if 2 * _filled(row) > usual or _lacks_corner(row)}
+
+    def is_full(row: list[Cell]) -> bool:
+        # pandas and R leave the header of their row names empty.
+        return _filled(row) + (row[0] == "" and len(row) == usual) >= usual
+
+    wide = {number: row for number, row in top.items() if 2 * _filled(row) > usual or is_full(row)}
     numbers_in = {
         number: {at for at, cell in enumerate(row) if readings(cell)} for number, row in wide.items()
     }
@@ -104,13 +109,13 @@ def _top_row(rows: Rows) -> tuple[int, bool]:
     numeric = {at for at, count in votes.items() if 2 * count >= len(wide)}
 
     if not numeric:
-        first = next(number for number, row in wide.items() if _filled(row) >= usual or _lacks_corner(row))
+        first = next(number for number, row in wide.items() if is_full(row))
         return first, not _recurs(wide[first], [row for number, row in wide.items() if number > first])
 
     def is_data(number: int) -> bool:
         row = wide[number]
         words = [at for at in numeric - numbers_in[number] if at < len(row) and not is_missing(row[at])]
-        is_title = _filled(row) < usual and not _lacks_corner(row) and not numeric <= numbers_in[number]
+        is_title = not is_full(row) and not numeric <= numbers_in[number]
         looks_like = len(words) < len(numeric & numbers_in[number]) or not (words or is_title)
         return looks_like and not _numbers_columns(row, bool(words))
 
@@ -120,11 +125,6 @@ def _top_row(rows: Rows) -> tuple[int, bool]:
         return first_data, False
     # Of rows that are equally full the first is the header; one below it, such as units, is then reported.
     return max(above, key=lambda number: (min(_filled(wide[number]), usual), len(wide[number]))), True
-
-
-def _lacks_corner(row: list[Cell]) -> bool:
-    """pandas and R leave the header of their row names empty."""
-    return row[0] == "" and _filled(row) == len(row) - 1
 
 
 def _numbers_columns(row: list[Cell], has_words: bool) -> bool:
@@ -142,11 +142,17 @@ def _recurs(row: list[Cell], below: list[list[Cell]]) -> bool:
     return 2 * again > len(row)
 
 
-def _is_total(rows: Rows) -> bool:
-    *others, last = rows.values()
-    at, word = next((at, cell) for at, cell in enumerate(last) if cell != "")
-    is_total = folded(name_of(word)).rstrip(": ") in _TOTALS
-    return is_total and len(others) > 1 and not any(row[at : at + 1] == [word] for row in others)
+def _footer(rows: Rows, width: int) -> list[int]:
+    """The rows at the bottom that are notes or totals."""
+    footer: list[int] = []
+    for number in reversed(list(rows)[2:][-_FOOTER_ROWS:]):
+        at, word = next((at, cell) for at, cell in enumerate(rows[number]) if cell != "")
+        is_note = _filled(rows[number]) == 1 and width > 2 and not readings(word)
+        is_total = folded(name_of(word)).rstrip(": ") in _TOTALS
+        if not (is_note or is_total) or sum(row[at : at + 1] == [word] for row in rows.values()) > 1:
+            break
+        footer.insert(0, number)
+    return footer
 
 
 def _check_widths(path: Path, rows: Rows, named: int) -> None:

@@ -39,9 +39,11 @@ def read_document(path: Path) -> dict[str, Any]:
 def _syntax_complaint(problem: str, text: str) -> str:
     place = re.search(r"at line (\d+)", problem)
     line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
-    quote = f" The line reads: {shortened(line, 80)}\n" if line else " "
+    quote = f" The line reads: «{shortened(line, 80)}». " if line else " "
     if "overwrite" in problem or "twice" in problem:
         remedy = "Give each key, and each [section], only once."
+    elif "\xa0" in line:
+        remedy = "It has a no-break space, as copied text often does. Type its spaces again."
     elif "\\" in line:
         remedy = "Write a path with / between its folders."
     else:

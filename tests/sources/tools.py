@@ -1,0 +1,23 @@
+from excelnn.maths.model import Model
+from excelnn.maths.training import for_each, train
+
+
+def score(lesson):
+    """After training: the share of right answers, or of variance explained. Held-out ones, if any."""
+    network, schedule, fixed = lesson.network, lesson.schedule, lesson.fixed_values()
+    batches = map(schedule.batch, range(schedule.steps))
+    run = train(network, fixed, lesson.starting_state(), lesson.sample_values(lesson.data.samples), batches)
+    samples = lesson.data.held_out or lesson.data.samples
+    scores = for_each(network, network.scores, fixed | run.final | lesson.sample_values(samples))
+    if network.classifies:
+        return scores[network.right].mean()
+    return 1 - scores[network.loss].mean() / samples.y.var()
+
+
+def classifier(shape, classes):
+    layers = [{"type": "flatten"}, {"type": "dense", "units": classes, "activation": "softmax"}]
+    return Model.model_validate({"input": shape, "layers": layers, "loss": "cross_entropy"})
+
+
+def remarks(data):
+    return {remark.key: dict(remark.details) for remark in data.remarks}
