@@ -3,6 +3,7 @@
 from excelnn.errors import ExcelnnError
 
 FORMULAS = 4_000_000
+FORMULA_LENGTH = 8_192  # Excel's own limit
 LAYERS = 32
 WEIGHTS = 250_000
 LAYER_OUTPUTS = 400_000  # numbers that one sample makes, over all layers
@@ -11,10 +12,12 @@ TRAINING_WORK = 100_000_000_000  # multiplications in the forward passes of a wh
 STEPS = 1_000_000
 EPOCHS = 20_000
 COLUMNS = 16_000  # samples side by side on a long sheet; a sheet ends at 16,384
+BATCH = 512
 CLASSES = 200
 PICTURE_SIDE = 128
 POOL_CELLS = 200  # in one pooling window
 ROWS = 100_000
+TABLE_COLUMNS = 50_000  # a row of the largest colour picture fits
 MAGNITUDE = 10**15  # of a number in a lesson or a table; a cell keeps 15 digits
 NAME_LENGTH = 100
 NOTE_LENGTH = 600
