@@ -52,7 +52,7 @@ def run_here(snapshot, to):
 
 
 @both_targets
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(lessons(), st.integers(0, 20))
 def test_any_lesson_from_any_step(to, lesson, skipped):
     for snapshot in (

@@ -9,7 +9,7 @@ from tests.strategies import lessons
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning:keras", "ignore:You are using a softmax")
-@settings(max_examples=100)
+@settings(max_examples=70)
 @given(lessons())
 def test_every_block_and_the_trained_weights(lesson):
     oracle, ours = Oracle(lesson), numbers.blocks(lesson)

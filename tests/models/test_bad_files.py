@@ -83,6 +83,13 @@ def test_archives_as_keras_2_laid_them_out(tmp_path, layer):
     assert lesson_from_model(keras_file(tmp_path, layer=layer)).model.outputs == 3
 
 
+def test_a_list_of_unstated_length_is_as_long_as_its_kernel(tmp_path):
+    path = h5_file(tmp_path)
+    with needs.module("h5py").File(path, "r+") as file:
+        file.attrs["model_config"] = CONFIG.replace("[null, 2]", "[null, null]")
+    assert lesson_from_model(path).model.input == (2,)
+
+
 def test_an_archive_that_unpacks_to_gigabytes(tmp_path):
     path = keras_file(tmp_path)
     packed = bytearray(path.read_bytes())

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from excelnn.errors import ExcelnnError
@@ -42,7 +42,7 @@ def assert_comes_through(model, folder, order=np.asarray):
     for layer in model.layers:
         getattr(layer, "finalize_state", lambda: None)()
     x = random.uniform(-1, 1, (3, *model.input_shape[1:]))
-    expected = model(x).detach().numpy()
+    expected = model(x, training=False).detach().numpy()
     for form in FORMS:
         lesson = read(model, form, folder)
         checks.assert_same_outputs(lesson, order(x), order(expected), 1e-4)
@@ -97,7 +97,9 @@ def random_layers(keras, dice, data_format):
 
 
 @settings(max_examples=40)
-@given(st.integers(0, 2**32 - 1))
+@given(seed=st.integers(0, 2**32 - 1))
+@example(seed=5)  # a normalisation after Flatten that cannot be folded
+@example(seed=69)  # an activation on a 1×1 map, and then another window
 def test_random_chains(keras, tmp_path_factory, seed):
     dice = Dice(seed)
     first, shape = dice.flip(0.3), (dice.between(4, 6), dice.between(5, 6), dice.between(1, 3))

@@ -15,7 +15,17 @@ from excelnn.lesson import Scaling
 from excelnn.maths.blocks import Floats, Ints, Shape
 from excelnn.maths.layers import Activation, AnyLayer, Conv2D, Dense, Flatten, MaxPool, Weighted
 from excelnn.maths.layers.windows import Margins, Padding
-from excelnn.sources.models.chain import SMALLER, Apply, Chain, Pad, Reshape, Scale, Transpose, unsupported
+from excelnn.sources.models.chain import (
+    SMALLER,
+    Apply,
+    Chain,
+    Operation,
+    Pad,
+    Reshape,
+    Scale,
+    Transpose,
+    unsupported,
+)
 
 _MNIST = (28, 28, 1)
 
@@ -56,6 +66,10 @@ def _unpad(view: Ints) -> tuple[Ints, Ints]:
     return view[top:bottom, left:right], np.array(margins)
 
 
+def _has_window(operation: Operation) -> bool:
+    return isinstance(operation, Apply) and not isinstance(operation.layer, Dense | Activation)
+
+
 def _our_input(chain: Chain) -> Ints:
     """For each cell of our input, its place in the source's."""
     source = view = _places(chain.input)
@@ -65,7 +79,7 @@ def _our_input(chain: Chain) -> Ints:
                 view = _rearrange(view, operation)
             case Apply(Dense()):
                 break
-            case Apply(layer) if layer.type != "activation":
+            case Apply() if _has_window(operation):
                 picture, _ = _unpad(view)
                 if not any(np.array_equal(each, np.arange(source.size)) for each in _readings(picture)):
                     raise unsupported(label, "the picture is rearranged or its channels are padded before it")
@@ -95,6 +109,7 @@ class _Assembler:
         self.view: Ints = np.argsort(order.ravel()).reshape(chain.input)
         # A scaling of our output that waits for a layer to take it in. It has our shape.
         self.waiting: Scale | None = None
+        self.windows_left = sum(_has_window(operation) for _, operation in chain.operations)
         self.label = self.scale_label = self.pad_label = ""
 
     def run(self) -> Assembly:
@@ -111,6 +126,8 @@ class _Assembler:
                     self._apply(operation)
         self._need_no_padding()
         self._scale_input()
+        if self.waiting and not _by_channel(self.waiting):
+            self._flatten()
         self._stop_waiting()
         if len(self.shape) > 1 or not self.result.layers:
             self._append(Flatten())
@@ -120,6 +137,7 @@ class _Assembler:
 
     def _apply(self, operation: Apply) -> None:
         layer, weights = operation.layer, operation.weights
+        self.windows_left -= _has_window(operation)
         self._scale_input()
         if not isinstance(layer, Conv2D):
             self._need_no_padding()
@@ -137,9 +155,9 @@ class _Assembler:
         self.view = _places(self.shape)
 
     def _activate(self, layer: Activation) -> None:
-        self._stop_waiting()
-        if self.view.size == self.view.shape[-1]:
+        if not self.windows_left and self.view.size == self.view.shape[-1]:
             self._flatten()
+        self._stop_waiting()
         if layer.activation == "softmax":
             cells = self.view // self.shape[-1]
             if self.view.shape[-1] != self.shape[-1] or (cells != cells[..., :1]).any():

@@ -81,6 +81,9 @@ def read_config(
     first = layers[0][1]["config"]
     shape = first.get("batch_shape") or first.get("batch_input_shape")
     shape = shape or (model.get("build_config") or {}).get("input_shape")
+    dense = [place for place, layer in layers if layer["class_name"] == "Dense"]
+    if shape and shape[1:] == [None] and dense:  # as Keras 2 leaves it after Normalization.adapt
+        shape = [None, len(weights(dense[0])[0])]
     chain = Chain(shape and shape[1:], input_shape, channels_first=False)
     for place, layer in layers:
         chain.label = _label(layer)
