@@ -10,7 +10,9 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\ud800-\udfff\
 
 def printable(text: str) -> str:
     """On one line, without stray spaces or what a cell cannot hold."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
 
 
 def folded(text: str) -> str:

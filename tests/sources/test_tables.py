@@ -96,6 +96,7 @@ def test_text_becomes_indicators_and_what_is_left_out_is_reported(saved):
     ("text", "options", "words"),
     [
         (PLAIN.replace("30", "3o"), {}, r'Cell B3 \(mass\) .*"3o"'),
+        (PLAIN.replace("30", "3 kg"), {}, "Cell B3"),
         (PLAIN.replace("30", "inf"), {}, "Cell B3"),
         ('a,b\n"1,200",x\n5,y\n', {}, "Cell A2.*1200 or 1.2"),
         (PLAIN.replace("-2.25", "-2,25"), {}, "Row 3 .*4 cells"),

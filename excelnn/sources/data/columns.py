@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats
 from excelnn.sources.data.answers import categories, name_of
 from excelnn.sources.data.rows import Cell
-from excelnn.sources.data.spelling import is_missing, readings
+from excelnn.sources.data.spelling import is_missing, plain_number, readings
 from excelnn.sources.data.table import Column, Table
 from excelnn.sources.words import folded, shown
 
@@ -23,29 +24,38 @@ _UNIT = re.compile(r"(?<=\d)[ °][^\d\s]{0,8}$")
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """One column. Each distinct cell is read once, which keeps tables of pixels quick."""
+    """One column. Most numbers are plain; each other distinct cell is looked at closely, once."""
 
     column: Column
-    counts: dict[Cell, int]  # of the cells that are not missing
-    numbers: dict[Cell, dict[str, float]]  # the readings of those that are numbers
+    plain: Floats  # nan where a cell is not a plain number
+    dressed: dict[Cell, dict[str, float]]  # the readings of the other numbers
+    words: dict[Cell, int]  # how often each text comes
+    missing: NDArray[np.bool_]
+
+    @cached_property
+    def filled(self) -> int:
+        return int((~self.missing).sum())
 
     @cached_property
     def is_numeric(self) -> bool:
         """Mostly numbers: the rest are then mistakes."""
-        return 2 * sum(self.counts[cell] for cell in self.numbers) > sum(self.counts.values())
+        return 2 * sum(self.words.values()) < self.filled
 
     @cached_property
-    def missing(self) -> NDArray[np.bool_]:
-        return ~np.fromiter(map(self.counts.__contains__, self.column.cells), bool)
+    def counts(self) -> Counter[Cell]:
+        return Counter(compress(self.column.cells, ~self.missing))
 
     @cached_property
     def categories(self) -> dict[str, str]:
-        return categories(cell for cell in self.column.cells if cell in self.counts)
+        return categories(self.counts.elements())
 
     @cached_property
     def decimal_marks(self) -> set[str]:
         """Those that some cell leaves no doubt of."""
-        return {mark for values in self.numbers.values() if len(values) == 1 for mark in values}
+        plain = compress(self.column.cells, np.isfinite(self.plain).tolist())
+        written = "".join(cell for cell in plain if isinstance(cell, str))
+        certain = {mark for values in self.dressed.values() if len(values) == 1 for mark in values}
+        return certain | {mark for mark in ".," if mark in written}
 
     @property
     def width(self) -> int:
@@ -67,34 +77,39 @@ class Contents:
 
     def amounts(self, table: Table, table_marks: set[str]) -> Floats:
         """Missing cells give nan. A doubtful 1,234 follows its column's decimal mark, or the table's."""
-        marks = self.decimal_marks or table_marks
-        value_of = {}
-        for cell in self.counts:
-            values = self.numbers.get(cell, {})
-            mark = _decimal_mark(cell, values, marks)
-            if mark and abs(values[mark]) <= limits.MAGNITUDE:
-                value_of[cell] = values[mark]
-                continue
+        marks, cells = self.decimal_marks or table_marks, self.column.cells
+        amounts = self.plain.copy()
+        for row in np.flatnonzero(np.isnan(amounts) & ~self.missing).tolist():
+            values = self.dressed.get(cells[row])
             if not values:
                 problem = "but its column must hold numbers. Write a number there, or leave it empty"
-            elif mark:
-                problem = f"and the limit is {limits.MAGNITUDE:.0e}. Use a larger unit, or leave it empty"
-            else:
+                raise self._refusal(table, row, problem)
+            if not (mark := _decimal_mark(cells[row], values, marks)):
                 problem = (
-                    f"which may mean {shown(values['.'])} or {shown(values[','])}. Save the table as xlsx or "
-                    'without thousands separators, or set data.decimal to "." or "," in a lesson file'
+                    f"which may mean {shown(values['.'])} or {shown(values[','])}. Write it without a "
+                    'thousands separator, or set data.decimal to "." or "," in a lesson file'
                 )
-            raise ExcelnnError(
-                f"{table.place(self.column, self.column.cells.index(cell))} is {shown(cell)}, {problem}."
-            )
-        return np.array([value_of.get(cell, np.nan) for cell in self.column.cells])
+                raise self._refusal(table, row, problem)
+            amounts[row] = values[mark]
+        too_large = np.abs(amounts) > limits.MAGNITUDE
+        if too_large.any():
+            problem = f"and the limit is {limits.MAGNITUDE:.0e}. Use a larger unit, or leave it empty"
+            raise self._refusal(table, int(too_large.argmax()), problem)
+        return amounts
+
+    def _refusal(self, table: Table, row: int, problem: str) -> ExcelnnError:
+        return ExcelnnError(f"{table.place(self.column, row)} is {shown(self.column.cells[row])}, {problem}.")
 
 
 def read_contents(column: Column) -> Contents:
-    counts = {cell: count for cell, count in Counter(column.cells).items() if not is_missing(cell)}
-    unit = _shared_unit(counts)
-    bare = {cell: str(cell).removesuffix(unit) if unit else cell for cell in counts}
-    return Contents(column, counts, {cell: values for cell in counts if (values := readings(bare[cell]))})
+    plain = np.fromiter(map(plain_number, column.cells), float)
+    others = Counter(compress(column.cells, np.isnan(plain).tolist()))
+    gaps = set(filter(is_missing, others))
+    counts = {cell: count for cell, count in others.items() if cell not in gaps}
+    unit = _shared_unit(counts) if np.isnan(plain).all() else ""
+    dressed = {cell: values for cell in counts if (values := readings(str(cell).removesuffix(unit)))}
+    words = {cell: count for cell, count in counts.items() if cell not in dressed}
+    return Contents(column, plain, dressed, words, np.fromiter(map(gaps.__contains__, column.cells), bool))
 
 
 def _shared_unit(cells: Collection[Cell]) -> str:

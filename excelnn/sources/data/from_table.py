@@ -80,20 +80,16 @@ def _complete_rows(table: Table, used: list[Contents], remarks: list[Remark]) ->
 def _answers(table: Table, targets: list[Contents], kept: NDArray[np.intp], marks: set[str]) -> Answers:
     first = targets[0]
     # Classes such as 1, 2 and "3+" are names, but one word among many amounts is a mistake.
-    has_words = len(first.numbers) < len(first.counts)
+    words_recur = min(first.words.values(), default=0) > 2
     values: list[Label] | Floats
     if len(targets) > 1:
         values = np.column_stack([each.amounts(table, marks)[kept] for each in targets])
-    elif not first.is_numeric or (has_words and _words_recur(first)):
+    elif not first.is_numeric or words_recur:
         values = [name_of(first.column.cells[row]) for row in kept]
     else:
         values = first.amounts(table, marks)[kept].tolist()
     names = tuple(each.column.name for each in targets)
     return Answers(values, lambda sample: table.place(first.column, kept[sample]), names)
-
-
-def _words_recur(contents: Contents) -> bool:
-    return all(count > 2 for cell, count in contents.counts.items() if cell not in contents.numbers)
 
 
 def _picture_shape(x: Floats, inputs: list[Contents]) -> Shape | None:

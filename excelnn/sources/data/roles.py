@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from excelnn.errors import ExcelnnError
 from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
@@ -129,26 +131,27 @@ def _looks_like_classes(contents: Contents) -> bool:
 
 
 def _is_mostly_empty(contents: Contents) -> bool:
-    return bool(contents.missing.mean() > 0.5)
+    return 2 * contents.filled < len(contents.missing)
 
 
 def _is_usable(contents: Contents) -> bool:
     """Names, dates and free text would make an input for nearly every row; a constant word says nothing."""
     if _is_mostly_empty(contents):
         return False
-    rows = sum(contents.counts.values())
-    return contents.is_numeric or 1 < contents.width <= min(_MOST_CATEGORIES, max(rows, _FEW_ROWS) // 2)
+    return contents.is_numeric or 1 < contents.width <= min(
+        _MOST_CATEGORIES, max(contents.filled, _FEW_ROWS) // 2
+    )
 
 
 def _numbers_rows(contents: Contents, columns: list[Contents]) -> bool:
     """In a table that is sorted by class, a row's number would give the answer away."""
-    if not contents.is_numeric or set(contents.counts.values()) != {1}:
-        return False
-    header, is_first = contents.column.header, contents is columns[0]
+    numbers, header, is_first = contents.plain, contents.column.header, contents is columns[0]
     is_pandas_index = is_first and not header and bool(columns[-1].column.header)
     if is_pandas_index or _ID_NAME.fullmatch(folded(header)) or re.search("[a-z]I[Dd]$", header):
-        return all(value.is_integer() for values in contents.numbers.values() for value in values.values())
-    if not is_first or len(contents.numbers) < _FEW_ROWS:
-        return False
-    numbers = [max(values.values()) for values in contents.numbers.values()]
-    return numbers in ([*range(len(numbers))], [*range(1, len(numbers) + 1)])
+        return np.array_equal(numbers, numbers.round()) and len(contents.counts) == len(numbers)
+    return (
+        is_first
+        and len(numbers) >= _FEW_ROWS
+        and numbers[0] in (0, 1)
+        and bool((np.diff(numbers) == 1).all())
+    )

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -45,15 +46,16 @@ def read_rows(path: Path, sheet: str | None = None) -> tuple[Rows, list[Remark]]
 
 def _collect(path: Path, raw_rows: Iterable[Iterable[object]]) -> Rows:
     rows: Rows = {}
-    tidy: dict[str, Cell] = _TidyTexts()
+    tidy = lru_cache(maxsize=4096)(printable)  # tables repeat themselves; this also saves memory
     widest = 0
     for number, raw in enumerate(raw_rows, 1):
-        row = [tidy[value] if isinstance(value, str) else _cell(value) for value in raw]
+        row = [tidy(value) if isinstance(value, str) else _cell(value) for value in raw]
         while row and row[-1] == "":
             row.pop()
         if row:
             rows[number] = row
             widest = max(widest, len(row))
+            limits.within(widest, limits.TABLE_COLUMNS, f"Columns in {path}", "Keep fewer columns.")
             # A header and a title may come on top of the rows of data.
             if len(rows) > limits.ROWS + _SAMPLE_ROWS or len(rows) * widest > limits.DATA_NUMBERS:
                 raise ExcelnnError(
@@ -61,14 +63,6 @@ def _collect(path: Path, raw_rows: Iterable[Iterable[object]]) -> Rows:
                     f"{limits.DATA_NUMBERS:,} cells. Keep fewer rows or columns."
                 )
     return rows
-
-
-class _TidyTexts(dict[str, Cell]):
-    """Tables repeat themselves, so each text is tidied, and kept in memory, once."""
-
-    def __missing__(self, text: str) -> Cell:
-        self[text] = printable(text)
-        return self[text]
 
 
 def _cell(value: object) -> Cell:
@@ -103,7 +97,8 @@ def _text_rows(path: Path) -> tuple[Rows, list[Remark]]:
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # a StringIO is 4 times as large
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:
@@ -112,10 +107,9 @@ def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:
     try:
         for number, record in enumerate(_split(text, separator), 1):
             # A quote that is left open swallows the rows below it.
-            if any("\n" in cell or "\r" in cell for cell in record if len(cell) > len(record)):
-                inner_lines = "".join(record).splitlines()[1:]
-                if any(line.count(separator) >= max(len(record) - 1, 2) for line in inner_lines):
-                    raise ExcelnnError(f"Row {number} of {path} {unclosed}")
+            inner_lines = "".join(record).splitlines()[1:]
+            if any(line.count(separator) >= max(len(record) - 1, 2) for line in inner_lines):
+                raise ExcelnnError(f"Row {number} of {path} {unclosed}")
             yield record
     except csv.Error as error:
         raise ExcelnnError(f"Row {number + 1} of {path} {unclosed}") from error

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 from excelnn.sources.data.rows import Cell
 
@@ -16,7 +17,7 @@ _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}})([{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
-_PLAIN = re.compile(r"-?\d+")
+_PLAIN = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d+([.,]\d+)?([eE][-+]?\d+)?")
 _LONGEST = 60
 
 
@@ -26,10 +27,18 @@ def is_missing(cell: Cell) -> bool:
     return cell.lower() in _MISSING or bool(_SPREADSHEET_ERROR.fullmatch(cell.lower()))
 
 
+@lru_cache(maxsize=4096)
+def plain_number(cell: Cell) -> float:
+    """The quick way, for a number with no dressing that can be read only one way. Anything else is nan."""
+    if isinstance(cell, float):
+        return cell
+    return float(cell.replace(",", ".")) if _PLAIN.fullmatch(cell) else math.nan
+
+
 def readings(cell: Cell) -> dict[str, float]:
     """The cell's value by each decimal mark under which it is a number: 1,234 has two, and text has none."""
-    if isinstance(cell, float) or _PLAIN.fullmatch(cell):
-        return dict.fromkeys(_DIGITS, float(cell))
+    if isinstance(cell, float):
+        return dict.fromkeys(_DIGITS, cell)
     if len(cell) > _LONGEST:
         return {}
     text = unicodedata.normalize("NFKC", cell).lower().translate(str.maketrans("−–’", "--'"))
