@@ -1,1 +1,21 @@
-"""A small neural network as a workbook of live formulas."""
+"""A small neural network as a workbook of live formulas. docs/python.md describes these functions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from excelnn.errors import ExcelnnError
+
+if TYPE_CHECKING:
+    from excelnn.api.build import Built, build
+    from excelnn.api.lessons import lessons, new
+
+__all__ = ["Built", "ExcelnnError", "build", "lessons", "new"]
+
+_MODULES = {"Built": "build", "build": "build", "lessons": "lessons", "new": "lessons"}
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that `excelnn --help` does not wait for numpy.
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(import_module(f"excelnn.api.{_MODULES[name]}"), name)

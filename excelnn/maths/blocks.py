@@ -121,6 +121,10 @@ class Fold(Expr):
     name: Literal["SUM", "MAX", "AVERAGE", "FIRST"]
     body: Expr
 
+    @property
+    def terms(self) -> int:
+        return max(leaf.index.shape[-1] for leaf in leaves(self.body) if isinstance(leaf, Ref))
+
     @cached_property
     def present(self) -> Mask:
         return _all_of(leaf.inside for leaf in leaves(self.body) if isinstance(leaf, Ref))

@@ -1,6 +1,6 @@
 """Training with numpy: the numbers that the workbook's formulas must arrive at."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Block, Floats
 from excelnn.maths.evaluate import Program, Values
 from excelnn.maths.network import Network
+from excelnn.progress import Advance
 
 _CHUNK = 4_000_000  # multiplications held in memory at once
 _DIVERGED = 1e100  # its square still fits in a cell
@@ -67,7 +68,7 @@ def train(
     *,
     first_step: int = 0,
     keep: bool = True,
-    tick: Callable[[], None] = lambda: None,
+    advance: Advance = lambda steps: None,
 ) -> Run:
     """Take a step for each batch of `samples`. `fixed` holds the rate and the scaling."""
     gradients = list(network.gradients.values())
@@ -92,7 +93,7 @@ def train(
                 states.append(state)
             else:
                 scores.append({block: values[block] for block in scored})
-            tick()
+            advance(1)
     run = Run(stack(states) if keep else state, stack(scores) if scores else {})
     for array in run.states.values():
         wild = ~(np.abs(array) < _DIVERGED).reshape(-1, array.shape[-1]).all(0)

@@ -1,0 +1,3 @@
+from excelnn.cli import main
+
+main()

@@ -1,0 +1,85 @@
+"""`build`: from a lesson, a model or bare data to a workbook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from excelnn.errors import ExcelnnError
+from excelnn.files import write_text
+from excelnn.lesson import Lesson
+from excelnn.progress import Progress, silently
+from excelnn.sources.load import load
+from excelnn.words import load_words
+from excelnn.workbook.assemble import assemble, facts
+from excelnn.workbook.history import History
+from excelnn.xlsx.package import check_replaceable, save
+
+
+@dataclass(frozen=True)
+class Built:
+    path: Path
+    lesson: Lesson
+    sheets: int
+    formulas: int
+    facts: list[str]  # which steps are live and how the data was read, as the first sheet says it
+    held_out_accuracy: float | None
+
+
+def build(
+    source: object = None,
+    output: str | Path | None = None,
+    *,
+    lang: str = "en",
+    data: str | Path | None = None,
+    target: str | None = None,
+    scale: str | None = None,
+    input_shape: Sequence[int] | None = None,
+    save_lesson: str | Path | None = None,
+    force: bool = False,
+    progress: Progress = silently,
+) -> Built:
+    """Write a workbook.
+
+    `source` is a built-in lesson's name, the path of a lesson file or a saved model, a `Lesson`,
+    a live Keras model or a PyTorch `nn.Sequential`. With `data` alone, a network is chosen for it,
+    and `save_lesson` keeps that choice for editing. With neither, the lesson is `rabbit`.
+    """
+    data = Path(data) if data else None
+    path = Path(output) if output else _default_output(source, data)
+    if data and path.resolve() == data.resolve():
+        raise ExcelnnError(f"{path} is the data itself. Choose another name with -o.")
+    check_replaceable(path, force=force)
+    words = load_words(lang)
+    if save_lesson:
+        source = _choose_and_save(source, data, target, scale, Path(save_lesson), force)
+    history = History(load(source, words, data=data, target=target, scale=scale, input_shape=input_shape))
+    with progress("Training", history.steps) as advance:
+        history.run(advance)
+    scene = assemble(history, words)
+    book = scene.canvas.book
+    with progress("Writing", book.cells) as advance:
+        save(book, path, force=force, advance=advance)
+    right = scene.long.get("held_out", {}).get(scene.network.right)
+    accuracy = float(right.values.mean()) if right else None
+    return Built(path, history.lesson, len(book.sheets) - 1, book.formulas, facts(history, words), accuracy)
+
+
+def _default_output(source: object, data: Path | None) -> Path:
+    if source is None:
+        return Path(f"{data.resolve().stem}-network.xlsx" if data else "rabbit.xlsx")
+    return Path(f"{Path(source).stem if isinstance(source, str | Path) else 'network'}.xlsx")
+
+
+def _choose_and_save(
+    source: object, data: Path | None, target: str | None, scale: str | None, path: Path, force: bool
+) -> Lesson:
+    from excelnn.sources.choose import choose
+    from excelnn.sources.lesson_file.write import lesson_text
+
+    if source is not None or not data:
+        raise ExcelnnError(
+            "--save-lesson keeps the network chosen for --data. Give --data, and no lesson or model."
+        )
+    choice = choose(data, target=target, scale=scale)
+    write_text(path, lesson_text(choice, beside=path.parent), force=force)
+    return choice.lesson

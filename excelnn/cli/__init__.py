@@ -1,0 +1,14 @@
+"""The command line: a thin layer over the functions of `excelnn`."""
+
+import click
+
+from excelnn.cli.build import build, lessons, new
+from excelnn.cli.terminal import Commands
+
+
+@click.group(
+    cls=Commands, commands=[build, lessons, new], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="excelnn")
+def main() -> None:
+    """A small neural network as a workbook of live formulas, for teaching backpropagation."""

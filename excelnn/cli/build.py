@@ -1,0 +1,62 @@
+"""The commands that make a workbook or a lesson file."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import excelnn
+from excelnn.cli.terminal import PATH, force_option, lang_option, progress
+
+
+@click.command()
+@click.argument("source", required=False)
+@click.option(
+    "-o", "--output", type=PATH, metavar="FILE", help="Where to write; by default SOURCE.xlsx, here."
+)
+@lang_option
+@click.option("--data", type=PATH, help="A table, or a folder of pictures for each class.")
+@click.option("--target", metavar="COLUMN", help="The table's column that holds the answers.")
+@click.option("--scale", metavar="HOW", help="none, standard, or a number to divide the data by.")
+@click.option("--save-lesson", type=PATH, metavar="FILE", help="Keep the network chosen for --data, to edit.")
+@click.option("--open", "launch", is_flag=True, help="Open the workbook afterwards.")
+@force_option
+def build(source: str | None, output: Path | None, launch: bool, **options: Any) -> None:
+    """Write a network as a workbook of live formulas.
+
+    SOURCE is a built-in lesson (rabbit, if none is given), a lesson file, or a .keras, .h5 or .onnx model.
+    """
+    built = excelnn.build(source, output, progress=progress, **options)
+    for fact in built.facts:
+        click.echo(fact)
+    if built.held_out_accuracy is not None:
+        click.echo(f"Accuracy on the held-out samples: {built.held_out_accuracy:.1%}")
+    if options["save_lesson"]:
+        click.echo(f"Wrote {options['save_lesson'].resolve()}")
+    click.echo(f"Wrote {built.path.resolve()} ({built.sheets} sheets, {built.formulas:,} formulas)")
+    if launch and click.launch(str(built.path.resolve())):
+        click.echo("No program was found to open it. Open it from Excel or LibreOffice.", err=True)
+
+
+@click.command()
+@lang_option
+def lessons(lang: str) -> None:
+    """List the built-in lessons."""
+    for name, summary in excelnn.lessons(lang).items():
+        click.echo(f"{name:8}{summary}")
+
+
+@click.command()
+@click.argument("lesson", required=False)
+@click.option(
+    "-o", "--output", type=PATH, metavar="FILE", help="Where to write; by default LESSON.toml, here."
+)
+@lang_option
+@force_option
+def new(lesson: str | None, output: Path | None, lang: str, force: bool) -> None:
+    """Write a commented lesson file to edit.
+
+    LESSON is a built-in lesson to copy, or the name of your own.
+    """
+    path = excelnn.new(lesson, output, lang=lang, force=force)
+    click.echo(f'Wrote {path.resolve()}\nEdit it, then run: excelnn build "{path}"')

@@ -1,0 +1,55 @@
+"""What all commands share: options, progress bars, and errors as plain messages."""
+
+import io
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from excelnn.errors import ExcelnnError
+from excelnn.progress import Advance
+
+_PATIENCE = 0.4  # seconds that a piece of work may take without a bar
+
+PATH = click.Path(path_type=Path)
+force_option = click.option("--force", is_flag=True, help="Replace a file that holds someone's work.")
+lang_option = click.option(
+    "--lang", default="en", metavar="LANG", help="en, fr, ko, zh-TW, zh-CN, or a wording file."
+)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")  # not every console can show every name
+        try:
+            return super().invoke(ctx)
+        except ExcelnnError as error:
+            raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            click.echo("\nStopped. No file was left half written, and earlier files are whole.", err=True)
+            ctx.exit(130)
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Advance]:
+    """A bar that appears once the work turns out to be slow."""
+    bar = click.progressbar(length=total, label=label, file=sys.stderr, update_min_steps=max(total // 200, 1))
+    due, waiting = time.monotonic() + _PATIENCE, 0
+    with ExitStack() as shown:
+
+        def advance(done: int) -> None:
+            nonlocal waiting
+            waiting += done
+            if not bar.entered and time.monotonic() > due:
+                shown.enter_context(bar)
+            if bar.entered:
+                bar.update(waiting)
+                waiting = 0
+
+        yield advance

@@ -1,0 +1,1 @@
+"""Blocks as formulas and pictures on a page: what workbooks and worksheets share."""

@@ -1,0 +1,111 @@
+"""Rectangles of cells that can be measured and arranged before anything is drawn."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import zip_longest
+from unicodedata import east_asian_width
+
+from excelnn.xlsx.style import Style
+
+GAP = 14  # pixels between boxes that stand above one another
+_WORD = re.compile(
+    r"[\u2e80-\u9fff\uff00-\uffef]|[^ \u2e80-\u9fff\uff00-\uffef]+ ?| "
+)  # Chinese breaks anywhere
+
+
+@dataclass(frozen=True)
+class Box:
+    heights: tuple[int, ...]  # of its rows, in pixels
+    width: int  # in columns
+    draw: Callable[[int, int], object] = lambda row, column: None
+    # The first row and the height of each stretch that an operator before the box should point at.
+    cores: tuple[tuple[int, int], ...] = ()
+
+
+def space(heights: Iterable[int] = (), width: int = 0) -> Box:
+    return Box(tuple(heights), width)
+
+
+def beside(*boxes: Box, gap: int = 0) -> Box:
+    def draw(row: int, column: int) -> None:
+        for box in boxes:
+            box.draw(row, column)
+            column += box.width + gap
+
+    heights = tuple(map(max, zip_longest(*(box.heights for box in boxes), fillvalue=0)))
+    width = sum(box.width for box in boxes) + gap * (len(boxes) - 1)
+    return Box(heights, width, draw, next((box.cores for box in boxes if box.cores), ()))
+
+
+def above(*boxes: Box, gap: int = 0, centred: bool = False) -> Box:
+    if gap:
+        boxes = tuple(each for box in boxes if box.heights for each in (space([gap]), box))[1:]
+    width = max((box.width for box in boxes), default=0)
+
+    def draw(row: int, column: int) -> None:
+        for box in boxes:
+            box.draw(row, column + ((width - box.width) // 2 if centred else 0))
+            row += len(box.heights)
+
+    heights: list[int] = []
+    cores: tuple[tuple[int, int], ...] = ()
+    for box in boxes:
+        cores = cores or tuple((len(heights) + first, rows) for first, rows in box.cores)
+        heights += box.heights
+    return Box(tuple(heights), width, draw, cores)
+
+
+def shifted(box: Box, columns: int) -> Box:
+    return replace(beside(space(width=columns), box), cores=box.cores)
+
+
+def wrap(boxes: Iterable[Box], columns: int, gap: int) -> list[Box]:
+    """Lines of boxes, as words make lines of text."""
+    lines: list[list[Box]] = []
+    for box in boxes:
+        if not lines or sum(each.width + gap for each in lines[-1]) + box.width > columns:
+            lines.append([])
+        lines[-1].append(box)
+    return [beside(*line, gap=gap) for line in lines]
+
+
+@lru_cache(maxsize=10_000)
+def text_width(text: str, style: Style) -> int:
+    """In pixels, erring on the wide side, since programs and fonts differ."""
+
+    def ems(letter: str) -> float:
+        if east_asian_width(letter) in "WF" or letter > "\u218f":
+            return 1
+        return (
+            0.27 if letter in " \u00a0iljtf.,:;'’()" else 0.64 if letter.isupper() or letter in "mw" else 0.51
+        )
+
+    return round(sum(map(ems, text)) * style.size * 4 / 3 * (1.05 if style.bold else 1))
+
+
+def longest_word(text: str, style: Style) -> int:
+    return max((text_width(word.strip(), style) for word in _WORD.findall(text)), default=0)
+
+
+def text_lines(text: str, style: Style, width: int) -> int:
+    room = max(width - margin(style), 1)
+    lines = 0
+    for paragraph in text.split("\n"):
+        lines, used = lines + 1, 0
+        for word in _WORD.findall(paragraph):
+            if used and used + text_width(word.rstrip(), style) > room:
+                lines, used = lines + 1, 0
+            lines += text_width(word.rstrip(), style) // (room + 1)
+            used += text_width(word, style)
+    return lines
+
+
+def text_height(text: str, style: Style, width: int) -> int:
+    leading = 1.95 if any(east_asian_width(letter) == "W" for letter in text) else 1.66
+    return round(text_lines(text, style, width) * style.size * leading) + 5
+
+
+def margin(style: Style) -> int:
+    return 8 if style.align == "center" else 22

@@ -1,0 +1,191 @@
+"""A block on a page: its caption, its cells as a picture, and the names around them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from excelnn.layout.boxes import Box, above, beside, space, text_width
+from excelnn.layout.kit import Kit
+from excelnn.layout.page import Shown
+from excelnn.layout.shading import Shade
+from excelnn.layout.theme import SMALL, THEME, TYPED, colour
+from excelnn.maths.blocks import Block, Floats
+from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.sheet import Formulas
+from excelnn.xlsx.style import Style
+
+LABEL_ROW = 22
+_LONGEST_CORE = 8  # an operator beside a long list stays near its top
+
+
+def decimals(*arrays: Floats, least: int = 2, most: int = 4) -> int:
+    """Enough to show about three digits of the largest number in each of the arrays."""
+    sizes = [size for array in arrays if (size := float(np.abs(array).max())) > 1e-9] or [1.0]
+    if max(sizes) >= 100:
+        return 1 if max(sizes) < 1000 else 0
+    return int(np.clip(2 - np.floor(np.log10(min(sizes))), least, most))
+
+
+def number_format(places: int) -> str:
+    """Shows what rounds to nothing as a plain 0, never as −0.00."""
+    digits, half = "0." + "0" * places if places else "0", f"{0.5 * 10**-places:.{places + 1}f}"
+    return f"[<=-{half}]\\-{digits};[<{half}]0;{digits}"
+
+
+def _short_places(*arrays: Floats) -> int | None:
+    """The decimals of numbers that are short as they stand, such as 1 and 0.25."""
+    return next((at for at in range(5) if all(np.array_equal(each, each.round(at)) for each in arrays)), None)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """How to show a block. The first figure of a block works it out, and later ones copy that."""
+
+    kit: Kit
+    block: Block
+    caption: str | None = None
+    values: Floats | None = None  # other than the step's own
+    source: Callable[[], Area] | None = None  # where to copy from
+    formulas: Callable[[Area], Formulas] | None = None  # or formulas of its own
+    fixed: bool = False  # or plain numbers
+    typed: bool = False  # or cells to type in
+    placed: Callable[[Area], object] = lambda area: None  # is told where the cells are
+    allowed: DataValidation | None = None  # what may be typed, if not any number
+    lane: int = 0  # rows for each map or filter, to keep it level with its neighbours
+    tiled: int = 0  # columns within which to set the panels side by side
+    flat: bool = False  # a list runs across, not down
+    places: int | None = None
+    shading: Shade | None = None
+
+    def but(self, **changes: object) -> "Figure":
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    @property
+    def role(self) -> str:
+        return "typed" if self.typed else self.block.role
+
+    @property
+    def numbers(self) -> Floats:
+        return self.kit.canvas.values[self.block] if self.values is None else self.values
+
+    @property
+    def grid(self) -> Grid:
+        shape = self.block.shape
+        if len(shape) >= 3:
+            grid = Grid(shape, 0, 1, (2,) if len(shape) == 3 else (3, 2), shape[2] if len(shape) == 4 else 1)
+        elif len(shape) == 2:
+            return Grid(shape, 0, 1)
+        elif shape and self.lane:
+            grid = Grid(shape, panels=(0,))
+        else:
+            return Grid(shape) if not shape else Grid(shape, across=0) if self.flat else Grid(shape, down=0)
+        height, width = grid.panel
+        per_row = max(1, min(grid.count, (self.tiled + 1) // (width + 1))) if self.tiled else grid.per_row
+        return replace(grid, per_row=per_row, pitch=(max(height, self.lane) + 1, width + 1))
+
+    @property
+    def style(self) -> Style:
+        kit = self.kit
+        seen = [self.numbers] if self.values is not None else [self.numbers, kit.canvas.late[self.block]]
+        short = _short_places(*seen) if self.places is None else None
+        places = (
+            self.places
+            or short
+            or (0 if short == 0 else decimals(*seen, most=4 if kit.cell_width > 44 else 3))
+        )
+        digits = len(str(int(np.abs(self.numbers).max()))) + max(places, 1) + 1.3
+        size = min(kit.cell_height * 0.36, (kit.cell_width - 5) / digits / 0.68, 24)
+        style = Style(
+            size=max(round(size), 4),
+            colour=THEME.text,
+            border=colour(self.block.role) if kit.cell_width > 30 else THEME.rule,
+            shrink=short is None,  # General rounds to the cell's width by itself
+            number_format=number_format(places) if short is None else "General",
+        )
+        return style.but(fill=TYPED.fill, border=TYPED.border, locked=False) if self.typed else style
+
+    @property
+    def _shading(self) -> Shade:
+        if self.shading:
+            return self.shading
+        network = self.kit.names.network
+        picture = self.block in (network.sample, network.x, network.stages[0].parts.blocks.get("padded"))
+        if self.block.part == "won" or (picture and len(self.block.shape) == 3 and self.numbers.min() >= 0):
+            return "ink"
+        return "none" if self.typed or self.block.size == 1 or self.block.part == "winner" else "heat"
+
+    def cells(self) -> Box:
+        """The numbers alone, with a name under each panel."""
+        kit, grid = self.kit, self.grid
+        (rows, width), height = grid.extent, grid.panel[0]
+        lane = max(height, self.lane)
+        inset = (lane - height) // 2
+        if grid.panels:
+            lines = -(-grid.count // grid.per_row)
+            heights = ((kit.cell_height,) * lane + (LABEL_ROW,)) * lines
+            cores = tuple((at * (lane + 1), lane) for at in range(1 if self.tiled else lines))
+        else:
+            heights, cores = (kit.cell_height,) * rows, ((0, min(rows, _LONGEST_CORE)),)
+
+        def draw(row: int, column: int) -> None:
+            area = Area(kit.page.sheet.name, row + inset, column, grid, self.numbers)
+            self._fill(area)
+            if grid.count > 1:
+                self._name_panels(area)
+
+        return Box(heights, width, draw, cores)
+
+    def _fill(self, area: Area) -> None:
+        page, block, canvas = self.kit.page, self.block, self.kit.canvas
+        page.shown[area] = Shown(area, self._shading)
+        if self.values is None:
+            page.blocks.setdefault(block, []).append(area)
+        self.placed(area)
+        if self.typed:
+            page.sheet.validate(area.bands, self.allowed or self.kit.numbers())
+        if self.typed or self.fixed:
+            page.sheet.fill(area, self.style)
+        elif own := self.formulas:
+            if self.values is None:
+                canvas.homes[block] = area
+            canvas.later(lambda: page.sheet.fill(area, self.style, own(area)))
+        elif self.source or block in canvas.homes:
+            page.copy(self.source or (lambda: canvas.homes[block]), area, self.style)
+        else:
+            page.work_out(block, area, self.style)
+
+    def _name_panels(self, area: Area) -> None:
+        kit, grid = self.kit, area.grid
+        names = kit.names.entries(self.block)
+        if len(grid.panels) == 2 and grid.shape[2] > 1:
+            names = [f"{name} · {channel + 1}" for name in names for channel in range(grid.shape[2])]
+        height, width = grid.panel
+        style = SMALL.but(valign="top", shrink=True)
+        if max(text_width(name, style) for name in names) > width * kit.cell_width * 1.3:
+            names = [str(at + 1) for at in range(len(names))]
+        for panel, name in enumerate(names):
+            row, column = grid.corner(panel)
+            kit.page.sheet.put(area.top + row + height, area.left + column, name, style, (1, width))
+
+    def box(self, *, rows: Sequence[str] = (), heads: Sequence[str] | None = None) -> Box:
+        """With its caption. Empty `heads` leave their row free, to stay level with a figure that has some."""
+        kit, cells = self.kit, self.cells()
+        if heads is not None:
+            cells = above(kit.heads(heads) if heads else space([4]), cells)
+        if rows:
+            cells = beside(above(space([4] if heads is not None else []), kit.labels(rows)), cells)
+        caption = kit.caption(self.role, self.caption or kit.names.caption(self.block), cells.width)
+        return above(caption, space([4]), cells, centred=True)
+
+    def named(self) -> Box:
+        """With the names of its rows, if it is a list."""
+        return self.box(rows=self.kit.names.entries(self.block) if len(self.block.shape) == 1 else ())
+
+    def strip(self, width: int, sign: str = "") -> Box:
+        """A list that runs across, with its caption `width` columns wide to its left."""
+        kit = self.kit
+        text = f"{self.caption or kit.names.caption(self.block)}  {sign}".strip()
+        caption = kit.caption(self.role, text, width, [kit.cell_height])
+        return above(space([4]), beside(caption, self.but(flat=True).cells()))

@@ -1,0 +1,193 @@
+"""Expressions as formulas: the second reader of an expression, beside `maths.evaluate`.
+
+A whole block is printed at once. A formula is a list of pieces, each either one string for all
+cells or an array with a string for each.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from excelnn.layout.rectangles import alike, cover
+from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, Shape
+from excelnn.xlsx.grid import Area, Grid, Strings, digits, letters
+from excelnn.xlsx.live import ATOM, COMPARISON, PRODUCT, SUM, number, prefix
+
+Pieces = list[str | Strings]
+_PRECEDENCE = {
+    "+": SUM,
+    "-": SUM,
+    "*": PRODUCT,
+    "/": PRODUCT,
+    "=": COMPARISON,
+    ">": COMPARISON,
+    ">=": COMPARISON,
+}
+_NESTED_IFS = 16  # Excel stops at 64 levels
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a formula finds an operand."""
+
+    area: Area
+    slot: str = ""  # stands for the column, where one formula serves many columns
+    pinned: bool = False
+
+    @cached_property
+    def flat(self) -> tuple[Ints, Ints]:
+        rows, columns = self.area.positions
+        return rows.ravel(), columns.ravel()
+
+
+def formulas(expr: Expr, grid: Grid, sheet: str, places: Mapping[Block, Place]) -> list[str]:
+    """One formula for each cell of `grid`, in the array's order."""
+    return _joined(_Printer(grid, sheet, places).print(expr, grid.shape)[0], grid.shape)
+
+
+def _joined(pieces: Pieces, shape: Shape) -> list[str]:
+    count = int(np.prod(shape))
+    columns = [
+        repeat(piece, count) if isinstance(piece, str) else np.broadcast_to(piece, shape).ravel().tolist()
+        for piece in pieces
+        if not isinstance(piece, str) or piece
+    ]
+    return list(map("".join, zip(*columns, strict=True)))
+
+
+def _strings(texts: list[str], shape: Shape) -> Strings:
+    return np.array(texts, dtype=object).reshape(shape)
+
+
+@dataclass(frozen=True)
+class _Operand:
+    """The cells that one reference picks, and the `$` signs that let its formula be filled across a panel."""
+
+    sheet: str
+    slot: str
+    rows: Ints
+    columns: Ints
+    row_anchor: str
+    column_anchor: str
+
+    def address(self, rows: Ints, columns: Ints) -> Pieces:
+        return [self.column_anchor, self.slot or letters(columns), self.row_anchor, digits(rows)]
+
+
+@dataclass(frozen=True)
+class _Printer:
+    grid: Grid
+    sheet: str
+    places: Mapping[Block, Place]
+
+    def print(self, expr: Expr, shape: Shape) -> tuple[Pieces, int]:
+        match expr:
+            case Const():
+                texts = _strings([number(value) for value in expr.values.flat], expr.values.shape)
+                return [texts.item() if texts.size == 1 else texts], ATOM
+            case Block() | Ref():
+                operand = self._operand(expr, shape)
+                pieces = [operand.sheet, *operand.address(operand.rows, operand.columns)]
+                if isinstance(expr, Ref) and not expr.inside.all():
+                    return [np.where(expr.inside, _strings(_joined(pieces, shape), shape), "0")], ATOM
+                return pieces, ATOM
+            case Fold():
+                return [_strings(self._fold(expr), shape)], SUM if expr.name == "SUM" else ATOM
+        assert isinstance(expr, Call)
+        return self._call(expr, shape)
+
+    def _call(self, call: Call, shape: Shape) -> tuple[Pieces, int]:
+        def argument(at: int, needs: int = COMPARISON) -> Pieces:
+            pieces, precedence = self.print(call.arguments[at], shape)
+            return pieces if precedence >= needs else ["(", *pieces, ")"]
+
+        if call.name == "NEG":
+            return ["-", *argument(0, ATOM)], PRODUCT
+        if call.name not in _PRECEDENCE:
+            listed = [piece for at in range(len(call.arguments)) for piece in (",", *argument(at))]
+            return [f"{call.name}(", *listed[1:], ")"], ATOM
+        precedence = _PRECEDENCE[call.name]
+        right = argument(1, precedence + 1)
+        subtracts = call.name == "+" and isinstance(right[0], str) and right[0] == "-"
+        return [*argument(0, precedence), "" if subtracts else call.name, *right], precedence
+
+    def _operand(self, leaf: Block | Ref, shape: Shape) -> _Operand:
+        block = leaf.block if isinstance(leaf, Ref) else leaf
+        index = leaf.index if isinstance(leaf, Ref) else np.arange(block.size).reshape(block.shape)
+        index = index.reshape((1,) * (len(shape) - index.ndim) + index.shape)
+        place = self.places[block]
+        rows, columns = (np.asarray(along[index]) for along in place.flat)
+
+        def stays(positions: Ints, axis: int | None) -> bool | None:
+            return None if axis is None or shape[axis] == 1 else not np.diff(positions, axis=axis).any()
+
+        down, across = self.grid.down, self.grid.across
+        checks = [stays(positions, axis) for positions in (rows, columns) for axis in (down, across)]
+        pinned = place.pinned or (True in checks and False not in checks)
+        anchors = ["$" if pinned or fixed else "" for fixed in (checks[0], checks[3])]
+        return _Operand(prefix(place.area.sheet, self.sheet), place.slot, rows, columns, *anchors)
+
+    def _fold(self, fold: Fold) -> list[str]:
+        body = fold.body
+        refs = (
+            [body]
+            if isinstance(body, Ref)
+            else body.arguments
+            if isinstance(body, Call) and body.name == "*"
+            else []
+        )
+        shape = (*self.grid.shape, fold.terms)
+        if refs and all(isinstance(ref, Ref) for ref in refs):
+            return self._ranges(
+                fold, [self._operand(ref, shape) for ref in refs if isinstance(ref, Ref)], shape
+            )
+        terms = _strings(_joined(self.print(body, shape)[0], shape), (-1, fold.terms)).tolist()
+        present = np.broadcast_to(fold.present, shape).reshape(-1, fold.terms).tolist()
+        each_cell = (
+            {place: term for place, (term, there) in enumerate(zip(*pair, strict=True), 1) if there}
+            for pair in zip(terms, present, strict=True)
+        )
+        return [
+            _first(kept) if fold.name == "FIRST" else "+".join(kept.values()) or "0" for kept in each_cell
+        ]
+
+    def _ranges(self, fold: Fold, operands: list[_Operand], shape: Shape) -> list[str]:
+        """A fold over cells, or over products of cells, with each rectangle of them as one range."""
+        result = np.empty(int(np.prod(shape[:-1])), dtype=object)
+        present = np.broadcast_to(fold.present, shape)
+        spread = [
+            (np.broadcast_to(each.rows, shape), np.broadcast_to(each.columns, shape)) for each in operands
+        ]
+        for cells in alike([(each.rows, each.columns) for each in operands], fold.present, shape):
+            at: tuple[Any, ...] = np.unravel_index(cells, shape[:-1]) if shape[:-1] else ()
+            example = tuple(along[0] for along in at)
+            rectangles = cover(
+                [(rows[example], columns[example]) for rows, columns in spread], present[example]
+            )
+            pieces: Pieces = []
+            for first, last in rectangles:
+                corners = (first,) if first == last else (first, last)
+                sides: Pieces = []
+                for operand, (rows, columns) in zip(operands, spread, strict=True):
+                    sides += ["*" if first == last else ",", operand.sheet]
+                    for corner in corners:
+                        ends = np.asarray(rows[(*at, corner)]), np.asarray(columns[(*at, corner)])
+                        sides += ["" if corner == first else ":", *operand.address(*ends)]
+                if len(operands) == 1:
+                    pieces += [",", *sides[1:]]
+                else:
+                    pieces += ["+", *sides[1:]] if first == last else ["+", "SUMPRODUCT(", *sides[1:], ")"]
+            whole = [f"{fold.name}(", *pieces[1:], ")"] if len(operands) == 1 else pieces[1:]
+            result[cells] = _joined(whole if rectangles else ["0"], cells.shape)
+        return list(result)
+
+
+def _first(conditions: dict[int, str]) -> str:
+    *earlier, last = conditions
+    if len(earlier) > _NESTED_IFS:
+        return "MIN(" + ",".join(f"IF({conditions[place]},{place},{last})" for place in earlier) + ")"
+    return "".join(f"IF({conditions[place]},{place}," for place in earlier) + str(last) + ")" * len(earlier)

@@ -1,0 +1,181 @@
+"""The frame that every page shares, and the choice of a cell size at which a page fills one screen."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from excelnn.layout.boxes import Box, above, beside, space, text_height, text_width
+from excelnn.layout.kit import Kit, Text
+from excelnn.layout.page import WORKINGS, Page
+from excelnn.layout.theme import LINK, PANEL, PLAIN, SMALL, STRONG, THEME, banner, colour, marked
+from excelnn.xlsx.grid import span
+from excelnn.xlsx.style import Style
+
+SCREEN_HEIGHT = 850
+_LEFT = WORKINGS + 2
+_ONE_SCREEN = (88, 80, 72, 66, 60, 56, 52, 49, 46, 43, 40, 37, 34, 31)  # heights of a cell, in pixels
+_SCROLLING = (40, 36, 32, 28, 25, 22, 20, 18)
+
+Body = Callable[[Kit], Box]
+
+
+@dataclass(frozen=True)
+class Link:
+    text: Text
+    sheet: str
+
+
+@dataclass(frozen=True)
+class Frame:
+    title: str
+    role: str = "input"
+    intro: str = ""
+    equation: str = ""
+    try_this: str = ""
+    keras: str = ""
+    note: str = ""
+    route: Sequence[tuple[str, bool]] = ()  # the stops through the network, and whether this page is there
+    status: Link | None = None
+    warning: Text = None
+    previous: Link | None = None
+    next: Link | None = None
+
+
+def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3) -> None:
+    """Draw the page with the largest cells that suit it. `widest` is how far from square they may be."""
+    kit, whole = _fit(page, frame, body, widest)
+    whole.draw(1, _LEFT)
+    sheet = page.sheet
+    sheet.heights.update(enumerate(whole.heights, 1))
+    sheet.set_widths(WORKINGS, WORKINGS, 60, hidden=True)
+    sheet.set_widths(WORKINGS + 1, WORKINGS + 1, 10)
+    sheet.set_widths(_LEFT, _LEFT + whole.width - 1, kit.cell_width)
+    sheet.worksheet.sheet_properties.tabColor = f"FF{colour(frame.role)}"
+    selection = sheet.worksheet.sheet_view.selection[0]
+    selection.activeCell = selection.sqref = span(1, WORKINGS + 1, 1, 1)
+    sheet.print_on_one_page(span(1, _LEFT, len(whole.heights), whole.width))
+    sheet.protect()
+
+
+def _fit(page: Page, frame: Frame, body: Body, widest: float) -> tuple[Kit, Box]:
+    def attempts(heights: Sequence[int], shapes: Sequence[float]) -> Iterator[tuple[Kit, Box]]:
+        for height in heights:
+            for shape in shapes:
+                kit = Kit(page, height, round(height * shape))
+                yield kit, body(kit)
+
+    probe = Kit(page, 50, 50)
+    room = SCREEN_HEIGHT - sum(_header(probe, frame).heights) - sum(_footer(probe, frame).heights) - 12
+    shapes = sorted({widest, (widest + 1) / 2, 1.15, 1}, reverse=True)
+
+    def whole(kit: Kit, box: Box) -> bool:
+        return box.width <= kit.columns and not kit.wrapped
+
+    def on_one_screen(kit: Kit, box: Box) -> bool:
+        return box.width <= kit.columns and sum(box.heights) <= room
+
+    # Large models are ruled out by their smallest attempt, which spares them all the others.
+    hopeful = sum(next(attempts(_ONE_SCREEN[-1:], [1]))[1].heights) <= room * 1.3
+    candidates = chain(
+        (
+            each
+            for each in attempts(_ONE_SCREEN if hopeful else (), shapes)
+            if on_one_screen(*each) and whole(*each)
+        ),
+        (each for each in attempts(_SCROLLING[:3], shapes) if whole(*each)),
+        (each for each in attempts(_SCROLLING[3:], [1]) if whole(*each)),
+        (each for each in attempts(_SCROLLING[3:], [1]) if each[1].width <= each[0].columns),
+        attempts(_SCROLLING[-1:], [1]),
+    )
+    kit, box = next(candidates)
+    slack = space([6 + max(0, min(room - sum(box.heights), 160)) // 2])
+    middle = above(space(width=kit.columns), slack, box, slack, centred=True)
+    # Under a page that scrolls, nobody would find the footer.
+    parts = (
+        (middle, _footer(kit, frame))
+        if sum(box.heights) <= room
+        else (space([6]), _footer(kit, frame), middle)
+    )
+    return kit, above(_header(kit, frame), *parts)
+
+
+def link(kit: Kit, target: Link | None, style: Style, heights: Sequence[int], width: int) -> Box:
+    if not target:
+        return space(heights, width)
+    return kit.cell(
+        target.text, style, heights, width, lambda row, column: kit.page.sheet.link(row, column, target.sheet)
+    )
+
+
+def _paragraph(kit: Kit, text: str, style: Style, width: int) -> Box:
+    return (
+        kit.cell(text, style, [text_height(text, style, width * kit.cell_width)], width) if text else space()
+    )
+
+
+def _header(kit: Kit, frame: Frame) -> Box:
+    columns, step = kit.columns, kit.across(190)
+    title = STRONG.but(size=22, colour=colour(frame.role), wrap=False, shrink=True)
+    top = beside(
+        kit.cell(frame.title, title, [40], columns - 2 * step),
+        link(kit, frame.previous, LINK, [40], step),
+        link(kit, frame.next, LINK, [40], step),
+    )
+    status = kit.across(620)
+    where = beside(
+        _route(kit, frame, columns - status), link(kit, frame.status, LINK.but(align="right"), [26], status)
+    )
+    maths = PLAIN.but(size=16, italic=True, colour=colour(frame.role))
+    alarm = STRONG.but(size=13, colour=THEME.warning, wrap=False, shrink=True)
+    return above(
+        top,
+        where if frame.route or frame.status else space(),
+        space([4]),
+        _paragraph(kit, frame.intro, PLAIN.but(size=15), columns),
+        _paragraph(kit, frame.equation, maths, columns),
+        kit.cell(frame.warning, alarm, [20], columns),
+    )
+
+
+def _route(kit: Kit, frame: Frame, columns: int) -> Box:
+    """The stops nearest to this page, as many as there is room for."""
+    other = SMALL.but(size=12, fill=THEME.panel, shrink=True)
+    current = banner(frame.role).but(wrap=False, shrink=True)
+    backward = frame.role == "delta"
+    chips = []
+    for at, (name, here) in enumerate(frame.route):
+        text = f"{name}  {'◄' if backward else '►'}" if at < len(frame.route) - 1 else name
+        chips.append(
+            (
+                kit.cell(
+                    text, current if here else other, [26], kit.across(min(text_width(text, other), 200))
+                ),
+                here,
+            )
+        )
+    while sum(chip.width for chip, _ in chips) > columns:
+        at = next((at for at, (_, here) in enumerate(chips) if here), 0)
+        chips.pop(0 if at > len(chips) / 2 else -1)
+    row = beside(*(chip for chip, _ in chips)) if chips else space()
+    return beside(row, space(width=columns - row.width))
+
+
+def _footer(kit: Kit, frame: Frame) -> Box:
+    words, columns = kit.words, kit.columns
+    code = PANEL.but(size=11, font="Courier New")
+    code_width = (
+        min(kit.across(max(map(len, frame.keras.split("\n"))) * 9 + 40), columns // 2) if frame.keras else 0
+    )
+    cards = []
+    if frame.try_this:
+        text = marked("typed", f"{words('frame.try_this')} {frame.try_this}")
+        cards.append(_paragraph(kit, text, PLAIN.but(fill="FFFCE8"), columns - code_width))
+    if frame.keras:
+        lines = sum(
+            -(-(len(line) * 9 + 30) // (code_width * kit.cell_width)) for line in frame.keras.split("\n")
+        )
+        cards.append(kit.cell(frame.keras, code, [lines * 17 + 8], code_width))
+    note = _paragraph(
+        kit, frame.note and f"{words('frame.note')} {frame.note}", PANEL.but(italic=True), columns
+    )
+    return above(beside(*cards) if cards else space(), note, gap=4)

@@ -1,0 +1,194 @@
+"""The boxes that pages are made of, at one size of cell."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from excelnn.layout.boxes import (
+    GAP,
+    Box,
+    above,
+    beside,
+    longest_word,
+    margin,
+    space,
+    text_height,
+    text_lines,
+    text_width,
+    wrap,
+)
+from excelnn.layout.page import Page
+from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
+from excelnn.xlsx.charts import Axis, Trace, add_chart
+from excelnn.xlsx.grid import address
+from excelnn.xlsx.live import Live, number
+from excelnn.xlsx.sheet import Content
+from excelnn.xlsx.style import Style
+
+SCREEN_WIDTH = 1830  # what a 1920×1080 window leaves for cells, in pixels
+_CAPTION = 42
+_LARGEST = 1_000_000_000  # that may be typed
+
+Text = Content | Callable[[], Content]  # a function is called once all pages are laid out
+
+
+@dataclass
+class Kit:
+    page: Page
+    cell_height: int
+    cell_width: int
+    wrapped: bool = False  # some sum had to be broken over lines
+
+    def __post_init__(self) -> None:
+        self.canvas = self.page.canvas
+        self.words, self.names = self.canvas.words, self.canvas.names
+        self.columns = SCREEN_WIDTH // self.cell_width
+        self.caption_rows = self.rows(_CAPTION + (8 if self.words("language.tall") == "yes" else 0))
+
+    def rows(self, pixels: int) -> tuple[int, ...]:
+        """Rows that make up this height without stretching the cells beside them."""
+        count = math.ceil(pixels / max(self.cell_height, 1) / 1.2)
+        return (math.ceil(pixels / count),) * count
+
+    def across(self, pixels: float) -> int:
+        return max(1, math.ceil(pixels / self.cell_width))
+
+    def fitting(self, text: str, style: Style, lines: int = 1) -> int:
+        """The fewest columns that hold the text."""
+        columns = self.across(max(longest_word(text, style), text_width(text, style) / lines) + margin(style))
+        while text_lines(text, style, columns * self.cell_width) > lines + text.count("\n"):
+            columns += 1
+        return columns
+
+    def cell(
+        self,
+        content: Text,
+        style: Style,
+        heights: Sequence[int],
+        width: int,
+        placed: Callable[[int, int], object] = lambda row, column: None,
+    ) -> Box:
+        """One cell, merged to this size."""
+
+        def draw(row: int, column: int) -> None:
+            def put() -> None:
+                self.page.sheet.put(
+                    row, column, content() if callable(content) else content, style, (len(heights), width)
+                )
+
+            self.canvas.later(put)
+            placed(row, column)
+
+        return Box(tuple(heights), width, draw)
+
+    def text(self, text: str, width: int = 0, style: Style = PLAIN, live: Text = None) -> Box:
+        """As high as `text` needs. With `live`, `text` only stands in for its length."""
+        width = width or min(self.fitting(text, style), self.columns)
+        return self.cell(
+            live or text, style, self.rows(text_height(text, style, width * self.cell_width) + 4), width
+        )
+
+    def caption(self, role: str, text: str, width: int = 1, heights: Sequence[int] = ()) -> Box:
+        text, style = marked(role, text), banner(role, 13)
+        if self.fitting(text, style, 2) > width:
+            style = banner(role, 11.5)
+        return self.cell(text, style, heights or self.caption_rows, max(width, self.fitting(text, style, 2)))
+
+    def labels(self, texts: Sequence[str], width: int = 0) -> Box:
+        """A name to the left of each row of cells."""
+        style = SMALL.but(
+            size=min(13, round(self.cell_height * 0.5)), align="right", shrink=True, colour=THEME.text
+        )
+        needs = max(text_width(text, style) for text in texts) + margin(style)
+        width = width or self.across(min(needs, 260))
+        return above(*(self.cell(text, style, [self.cell_height], width) for text in texts))
+
+    def heads(self, texts: Sequence[str]) -> Box:
+        """A name above each column of cells, upright where it would not fit."""
+        style = SMALL.but(size=12, valign="bottom", wrap=True, colour=THEME.text)
+        if max(longest_word(text, style) for text in texts) + margin(style) <= self.cell_width:
+            height = max(text_height(text, style, self.cell_width) for text in texts)
+        else:
+            style = style.but(size=min(12, self.cell_width // 2), upright=True, wrap=False, shrink=True)
+            height = min(max(text_width(text, style) for text in texts) + 12, 170)
+        return beside(*(self.cell(text, style, [height], 1) for text in texts))
+
+    def operator(self, sign: str, target: Box) -> Box:
+        style = Style(size=min(26, self.cell_height // 2 + 4), colour=THEME.quiet, bold=True, shrink=True)
+        width = self.across(28)
+
+        def draw(row: int, column: int) -> None:
+            for first, rows in target.cores:
+                self.page.sheet.put(row + first, column, sign, style, (rows, width))
+
+        return Box((), width, draw)
+
+    def line(self, *items: Box | str, may_wrap: bool = False) -> Box:
+        """Boxes with operators between them, to be read as a sum. An empty operator is a gap."""
+        terms, sign = [], None
+        for item in items:
+            if isinstance(item, str):
+                sign = item
+            else:
+                terms.append(item if sign is None else beside(self.operator(sign, item), item))
+                sign = None
+        lines = wrap(terms, self.columns, 0)
+        self.wrapped |= len(lines) > 1 and not may_wrap
+        return above(*lines, gap=GAP)
+
+    def flow(self, *boxes: Box) -> Box:
+        return above(*wrap(boxes, self.columns, self.across(30)), gap=GAP)
+
+    def entry(
+        self,
+        value: float,
+        allowed: DataValidation,
+        placed: Callable[[Live], object],
+        *,
+        pixels: int = 60,
+        heights: Sequence[int] = (44,),
+    ) -> Box:
+        """A cell to type a number into. `placed` is given a reference to it."""
+        sheet, width = self.page.sheet, self.across(pixels * 0.8)
+
+        def draw(row: int, column: int) -> None:
+            sheet.validate(address(row, column), allowed)
+            placed(sheet.put(row, column, value, TYPED, (len(heights), width)))
+
+        return Box(tuple(heights), width, draw)
+
+    def whole_numbers(self, low: int, high: int) -> DataValidation:
+        message = self.words("typing.whole", low=low, high=high)
+        if high - low < 40:  # few enough to choose from a list
+            return self._allow(
+                message, type="list", formula1='"' + ",".join(map(str, range(low, high + 1))) + '"'
+            )
+        return self._allow(message, type="whole", operator="between", formula1=low, formula2=high)
+
+    def numbers(self, low: float = -_LARGEST) -> DataValidation:
+        message = self.words("typing.positive" if low == 0 else "typing.number")
+        return self._allow(
+            message, type="decimal", operator="between", formula1=number(low), formula2=_LARGEST
+        )
+
+    def _allow(self, message: str, **rule: object) -> DataValidation:
+        return DataValidation(showErrorMessage=True, error=message[:255], **rule)  # type: ignore[arg-type]
+
+    def headed(self, title: str, box: Box) -> Box:
+        style = STRONG.but(size=13, fill=THEME.panel, wrap=False, shrink=True)
+        return above(
+            self.cell(title, style, [24], max(box.width, self.fitting(title, style))), space([4]), box
+        )
+
+    def chart(self, width: int, height: int, x: Axis, y: Axis, traces: Callable[[], list[Trace]]) -> Box:
+        heights, sheet = self.rows(height), self.page.sheet
+
+        def draw(row: int, column: int) -> None:
+            self.canvas.later(lambda: add_chart(sheet, row, column, (len(heights), width), traces(), x, y))
+
+        return Box(heights, width, draw)
+
+    def gap(self, pixels: int = 30) -> Box:
+        return space(width=self.across(pixels))

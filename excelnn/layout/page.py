@@ -1,0 +1,159 @@
+"""Pages, and how the blocks shown on them come to point at one another."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
+
+import numpy as np
+
+from excelnn.layout.formulas import Place, formulas
+from excelnn.layout.names import LISTING, Names
+from excelnn.layout.shading import Light, Shade, shade
+from excelnn.layout.theme import SMALL
+from excelnn.maths.blocks import Block, Floats, Shape, operands
+from excelnn.words import Words
+from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.live import MAX, MIN, Live, Operand, join
+from excelnn.xlsx.sheet import Book, Content, Formulas, Sheet
+from excelnn.xlsx.style import Style
+
+WORKINGS = 1  # the hidden column of a page
+
+
+def listed(shape: Shape) -> Grid:
+    """All cells in one column."""
+    return Grid(shape, panels=LISTING[len(shape)])
+
+
+@dataclass
+class Canvas:
+    """A book of pages that show the blocks of one step."""
+
+    book: Book
+    words: Words
+    names: Names
+    values: dict[Block, Floats]
+    late: dict[Block, Floats]  # the same blocks at the last step, which must be legible too
+    # Where a block is worked out; wherever else it is shown, it is copied from there.
+    homes: dict[Block, Area] = field(default_factory=dict)
+    # How to fetch a block that has no expression.
+    fetchers: dict[Block, Callable[["Page"], Formulas]] = field(default_factory=dict)
+    typed: list[tuple[Live, int]] = field(
+        default_factory=list
+    )  # ranges, and how many numbers each should hold
+    pages: list["Page"] = field(default_factory=list)
+    _pending: deque[Callable[[], object]] = field(default_factory=deque)
+
+    def add_page(self, name: str) -> "Page":
+        self.pages.append(Page(self, self.book.add(name)))
+        return self.pages[-1]
+
+    def later(self, job: Callable[[], object]) -> None:
+        """Do this once all pages are laid out, since it points at cells that may not have a place yet."""
+        self._pending.append(job)
+
+    def say(self, key: str, /, **details: Operand) -> Live:
+        """A sentence with live details."""
+        return join(*self.words.pieces(key, details))
+
+    def finish(self) -> None:
+        while self._pending:
+            self._pending.popleft()()
+        for page in self.pages:
+            page.shade()
+
+
+@dataclass(eq=False)
+class Shown:
+    area: Area
+    shading: Shade
+    largest: Live | None = None  # else that of its own cells
+    lights: list[Light] = field(default_factory=list)
+    middle: float = 0  # the value that is white
+
+
+class Page:
+    def __init__(self, canvas: Canvas, sheet: Sheet) -> None:
+        self.canvas, self.sheet = canvas, sheet
+        self.shown: dict[Area, Shown] = {}
+        self.blocks: dict[Block, list[Area]] = {}
+        self._next_working = 1
+
+    def work(self, content: Content) -> Live:
+        """Keep a value in the hidden column, and return its cell."""
+        self._next_working += 1
+        return self.sheet.put(self._next_working - 1, WORKINGS, content, SMALL)
+
+    def work_list(self, contents: list[Content]) -> Area:
+        top = self._next_working
+        values = [self.work(each).value for each in contents]
+        return Area(
+            self.sheet.name, top, WORKINGS, Grid((len(values),), down=0), np.array(values, dtype=object)
+        )
+
+    def area(self, block: Block, reader: Area | None = None) -> Area:
+        """Where to read a block: its last figure before the reader, else its home, else the hidden column."""
+        if here := self.blocks.get(block):
+            earlier = set(takewhile(lambda area: area is not reader, self.shown))
+            return next((area for area in reversed(here) if area in earlier), here[0])
+        if block not in self.canvas.homes:
+            area = Area(
+                self.sheet.name, self._next_working, WORKINGS, listed(block.shape), self.canvas.values[block]
+            )
+            self._next_working += block.size
+            self.work_out(block, area, SMALL)
+        return self.canvas.homes[block]
+
+    def cell(self, block: Block, *coordinates: int | Live) -> Live:
+        return self.area(block).cell(*coordinates)
+
+    def work_out(self, block: Block, area: Area, style: Style) -> None:
+        """Make `area` the block's home."""
+        self.canvas.homes[block] = area
+
+        def fill() -> None:
+            if block.expr is None:
+                self.sheet.fill(area, style, self.canvas.fetchers[block](self))
+            else:
+                places = {operand: Place(self.area(operand, area)) for operand in operands(block.expr)}
+                self.sheet.fill(area, style, partial(formulas, block.expr, area.grid, area.sheet, places))
+
+        self.canvas.later(fill)
+
+    def copy(self, source: Callable[[], Area], area: Area, style: Style) -> None:
+        def fill() -> None:
+            original = source()
+            self.sheet.fill(area, style, lambda: original.addresses(area.sheet).ravel().tolist())
+
+        self.canvas.later(fill)
+
+    def fetch(self, many: Area, which: Live) -> Formulas:
+        """Formulas that look up one entry, from 0, along the last axis of `many`."""
+        shifts = many.grid.locate([*[0] * (len(many.grid.shape) - 1), which])
+        starts = [
+            self.work(shift + 1).on(self.sheet.name) if isinstance(shift, Live) else "" for shift in shifts
+        ]
+        cells = many.all.on(self.sheet.name)
+
+        def printed() -> list[str]:
+            rows, columns = (
+                [
+                    f"{start}+{at}".removesuffix("+0") if start else str(at + 1)
+                    for at in (along[..., 0] - corner).flat
+                ]
+                for start, along, corner in zip(starts, many.positions, (many.top, many.left), strict=True)
+            )
+            return [f"INDEX({cells},{row},{column})" for row, column in zip(rows, columns, strict=True)]
+
+        return printed
+
+    def shade(self) -> None:
+        for shown in self.shown.values():
+            cells = shown.area.all
+            if shown.shading != "none" or shown.lights:
+                largest = shown.largest or self.work(
+                    MAX(MAX(cells) - shown.middle, -MIN(cells) + shown.middle, 1e-12)
+                )
+                shade(self.sheet, shown.area.bands, shown.shading, largest, shown.lights, shown.middle)

@@ -1,0 +1,50 @@
+"""Finding the ranges in a sum, so that a formula says C7:D8 and not C7, D7, C8, D8."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from excelnn.maths.blocks import Ints, Mask, Shape
+
+Positions = tuple[Ints, Ints]  # the rows and the columns of an operand's terms, along the last axis
+
+
+def alike(operands: list[Positions], present: Mask, shape: Shape) -> list[Ints]:
+    """Groups of result cells whose terms lie in the same pattern, so that one search serves a group."""
+    kinds = np.zeros(shape[:-1], dtype=np.int64)
+    for rows, columns in operands:
+        positions, there = np.broadcast_arrays(rows * (1 << 15) + columns, present)
+        first = np.take_along_axis(positions, there.argmax(-1)[..., np.newaxis], -1)
+        patterns = np.where(there, positions - first, np.iinfo(np.int64).min)
+        seen: dict[bytes, int] = {}
+        own = [
+            seen.setdefault(each.tobytes(), len(seen)) for each in patterns.reshape(-1, patterns.shape[-1])
+        ]
+        kinds = kinds * len(seen) + np.reshape(own, patterns.shape[:-1])
+    order = kinds.ravel().argsort(kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(kinds.ravel()[order])) + 1)
+
+
+def cover(operands: list[Positions], present: Mask) -> list[tuple[int, int]]:
+    """The first and last term of each rectangle. In it, all operands' cells lie the same way round."""
+    (rows, columns), (other_rows, other_columns) = (np.array(operands[at]).tolist() for at in (0, -1))
+    by_offset: dict[tuple[int, int], dict[tuple[int, int], int]] = defaultdict(dict)
+    for term in np.flatnonzero(present).tolist():
+        offset = (other_rows[term] - rows[term], other_columns[term] - columns[term])
+        by_offset[offset][rows[term], columns[term]] = term
+
+    rectangles = []
+    for terms in by_offset.values():
+        for top, left in sorted(terms):
+            if (top, left) not in terms:
+                continue
+            bottom, right = top, left
+            while (top, right + 1) in terms:
+                right += 1
+            while all((bottom + 1, column) in terms for column in range(left, right + 1)):
+                bottom += 1
+            rectangles.append((terms[top, left], terms[bottom, right]))
+            for row in range(top, bottom + 1):
+                for column in range(left, right + 1):
+                    del terms[row, column]
+    return sorted(rectangles)

@@ -1,0 +1,1 @@
+"""The lesson workbook: which sheets it has, and what stands on each."""

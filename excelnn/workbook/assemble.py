@@ -1,0 +1,126 @@
+"""Putting a workbook together: its pages in their frames, then the long sheets behind them."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+from excelnn.layout.frame import Frame, Link, compose
+from excelnn.words import Words
+from excelnn.workbook.history import History
+from excelnn.workbook.long.epochs import add_epochs
+from excelnn.workbook.long.forward import add_held_out, add_map, add_pad
+from excelnn.workbook.long.steps import add_steps
+from excelnn.workbook.long.trials import add_trials
+from excelnn.workbook.outline import Chapter, chapters
+from excelnn.workbook.pages import reference
+from excelnn.workbook.pages.start import Stop, start
+from excelnn.workbook.record import add_record_sheet, write_record
+from excelnn.workbook.scene import Scene
+from excelnn.workbook.status import status, warning
+
+_STEP_FREE = (
+    "training",
+    "held_out",
+    "held_out_data",
+    "pad",
+    "glossary",
+    "notes",
+)  # training_step changes nothing here
+
+
+def facts(history: History, words: Words) -> list[str]:
+    """What the user must know about this workbook. The terminal and the first sheet both say it."""
+    lesson = history.lesson
+    remarks = [*history.remarks, *lesson.remarks, *lesson.data.remarks]
+    return [words(f"remark.{remark.key}", **remark.details) for remark in remarks]
+
+
+def assemble(history: History, words: Words) -> Scene:
+    scene = Scene(history, words)
+    lesson, canvas = scene.lesson, scene.canvas
+    stops: list[Stop] = []
+    notes: list[list[str]] = []
+    inner = chapters(scene)
+    spare_notes = [
+        note for key, note in lesson.notes.items() if not any(key in chapter.notes for chapter in inner)
+    ]
+    outline = [
+        Chapter("start", "", "input", partial(start, scene, stops, facts(history, words)), 1),
+        *inner,
+        Chapter("glossary", "explore", "input", reference.glossary),
+        Chapter("notes", "explore", "input", partial(reference.notes, notes), 1),
+    ]
+    tabs = [
+        canvas.add_page(f"{at} {_text(scene, each, 'tab')}").sheet.name for at, each in enumerate(outline, 1)
+    ]
+    stops += [Stop(tab, each.role, each.group, each.detail) for tab, each in zip(tabs, outline, strict=True)]
+    for tab, chapter in zip(tabs, outline, strict=True):
+        parts = [_text(scene, chapter, part) for part in reference.NOTE_PARTS]
+        if parts[0] and parts not in [row[1:] for row in notes]:
+            notes.append([tab, *parts])
+
+    topics = [chapter.topic for chapter in outline]
+    _add_long_sheets(scene, topics)
+    record = add_record_sheet(scene)
+    live_status, live_warning = cache(partial(status, scene)), cache(partial(warning, scene))
+    for at, (page, chapter) in enumerate(zip(canvas.pages, outline, strict=True)):
+        own_notes = [lesson.notes[key] for key in chapter.notes if key in lesson.notes] if at else spare_notes
+        frame = Frame(
+            title=_title(scene, chapter) if at else lesson.title,
+            role=chapter.role,
+            intro=_text(scene, chapter, "intro"),
+            equation="      ".join(words(f"equation.{key}") for key in dict.fromkeys(chapter.equations)),
+            try_this=_text(scene, chapter, "try"),
+            keras="\n".join(chapter.keras),
+            note=" ".join(own_notes),
+            route=_route(scene, chapter),
+            status=None if chapter.topic in _STEP_FREE else Link(live_status, tabs[0]),
+            warning=live_warning,
+            previous=Link(f"◄ {tabs[at - 1]}", tabs[at - 1]) if at else None,
+            next=Link(f"{tabs[at + 1]} ►", tabs[at + 1]) if at + 1 < len(tabs) else None,
+        )
+        compose(page, frame, chapter.body, chapter.widest)
+    canvas.finish()
+    write_record(scene, record)
+    canvas.book.open_on(canvas.pages[topics.index("pad") if lesson.data.placeholder else 0].sheet)
+    return scene
+
+
+def _add_long_sheets(scene: Scene, topics: Sequence[str]) -> None:
+    if scene.trains:
+        add_steps(scene)
+        add_epochs(scene)
+    if scene.lesson.train:
+        add_trials(scene)
+    if scene.lesson.data.held_out:
+        add_held_out(scene)
+    if "map" in topics:
+        add_map(scene)
+    add_pad(scene)
+
+
+def _text(scene: Scene, chapter: Chapter, part: str) -> str:
+    """A built-in lesson's own words come first, then those for a lesson that does not train."""
+    key, words = f"{chapter.topic}.{part}", scene.words
+    untrained = [] if scene.trains else [f"page.{key}_untrained"]
+    found = words.first(f"lessons.{scene.lesson.builtin}.{key}", *untrained, f"page.{key}")
+    return words(found) if found in words else ""
+
+
+def _title(scene: Scene, chapter: Chapter) -> str:
+    title = _text(scene, chapter, "title")
+    kinds = [stage.layer.type for stage in scene.network.stages]
+    if chapter.stages and chapter.topic != "gradients" and kinds.count(chapter.stages[0].layer.type) > 1:
+        return f"{title} ({chapter.stages[0].layer.name})"
+    return title
+
+
+def _route(scene: Scene, chapter: Chapter) -> list[tuple[str, bool]]:
+    if not chapter.stages and not chapter.stops:
+        return []
+
+    def stop(key: str) -> tuple[str, bool]:
+        return scene.words(f"route.{key}"), key in chapter.stops
+
+    layers = [(stage.layer.name, stage in chapter.stages) for stage in scene.network.stages]
+    ends = ["loss"] * bool(scene.network.model.loss) + ["update"] * bool(scene.lesson.train)
+    return [stop("input"), *layers, *map(stop, ends)]

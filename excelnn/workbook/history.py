@@ -1,0 +1,170 @@
+"""The numbers of a lesson's training run, and which of its steps are live."""
+
+from bisect import bisect_left
+from functools import cached_property
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.lesson import Lesson, Remark, Samples
+from excelnn.maths.blocks import Block, needed
+from excelnn.maths.evaluate import Program, Values
+from excelnn.maths.network import Network
+from excelnn.maths.training import for_each, pick, train
+from excelnn.progress import Advance
+
+_BROWSABLE_NUMBERS = 100_000  # of samples in a workbook that does not train
+_BROWSABLE_SAMPLES = 1_000
+
+
+def written(targets: list[Block], given: list[Block]) -> list[Block]:
+    """The blocks that take rows on a long sheet, to work out the targets."""
+    return [block for block in needed(targets, given) if block.expr and not block.aside]
+
+
+def per_sample(network: Network) -> list[Block]:
+    return written([*network.verdict, *network.scores, *network.gradients.values()], [])
+
+
+def per_step(network: Network) -> list[Block]:
+    return written(list(network.following.values()), list(network.gradients.values()))
+
+
+def cells(blocks: list[Block]) -> int:
+    return sum(block.size for block in blocks)
+
+
+class History:
+    """Steps count from 0. Before `first`, numpy alone trained; from there on, each sample is a column."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson, self.network, self.schedule = lesson, lesson.network, lesson.schedule
+        self.steps = self.schedule.steps
+        self.first = self._first_live_step() if self.steps else 0
+        count = len(lesson.data.samples)
+        if self.steps:  # the workbook holds the samples that its live steps take
+            self.held = range(
+                self.schedule.batch(self.first).start if self._columns(self.first) < count else 0, count
+            )
+        else:
+            room = max(1, min(_BROWSABLE_NUMBERS // self.network.sample.size, _BROWSABLE_SAMPLES))
+            self.held = range(min(count, room))
+        self._check_size()
+
+    def _columns(self, first: int) -> int:
+        return self.schedule.seen_before(self.steps) - self.schedule.seen_before(first)
+
+    @cached_property
+    def _costs(self) -> tuple[int, int]:
+        network = self.network
+        return (
+            cells([network.sample, network.answer, *per_sample(network)]),
+            cells([*network.means.values(), *per_step(network)]),
+        )
+
+    def _formulas(self, first: int) -> int:
+        return (
+            self._columns(first) * self._costs[0] + (self.steps - first) * self._costs[1] if self.steps else 0
+        )
+
+    def _first_live_step(self) -> int:
+        options = self.lesson.train
+        assert options
+        if options.live_steps:
+            return max(self.steps - options.live_steps, 0)
+
+        def fits(first: int) -> bool:
+            return self._formulas(first) <= options.budget and self._columns(first) <= limits.COLUMNS
+
+        return min(bisect_left(range(self.steps), True, key=fits), self.steps - 1)
+
+    def _check_size(self) -> None:
+        network, held_out = self.network, len(self.lesson.data.held_out or ())
+        fewer = "Lower train.live_steps, train.budget or train.batch_size"
+        limits.within(self.schedule.batch_size, limits.BATCH, "train.batch_size", "Use smaller batches.")
+        limits.within(self._columns(self.first), limits.COLUMNS, "Samples in the live steps", f"{fewer}.")
+        limits.within(held_out, limits.COLUMNS, "Held-out samples", "Lower data.held_out.")
+        forward = cells([network.sample, *written([*network.verdict, *network.scores], [])])
+        lesson_sheets = 2 * cells(list(network.blocks.values())) + self.schedule.batch_size * cells(
+            network.weights
+        )
+        estimate = self._formulas(self.first) + (held_out + 4) * forward + lesson_sheets
+        remedy = f"{fewer}, hold out fewer samples, or use a smaller network."
+        limits.within(estimate, limits.FORMULAS, "Formulas in the workbook, roughly", remedy)
+
+    def run(self, advance: Advance) -> None:
+        lesson, network, schedule = self.lesson, self.network, self.schedule
+        self.fixed, self.start = lesson.fixed_values(), lesson.starting_state()
+        self.samples = lesson.sample_values(lesson.data.samples)
+        self.early_scores: Values = {}
+        self.states = self.final = self.start
+        if not self.steps:
+            return
+        if self.first:
+            batches = map(schedule.batch, range(self.first))
+            early = train(network, self.fixed, self.start, self.samples, batches, keep=False, advance=advance)
+            self.start, self.early_scores = early.final, early.scores
+        live = [schedule.batch(step) for step in range(self.first, self.steps)]
+        run = train(
+            network, self.fixed, self.start, self.samples, live, first_step=self.first, advance=advance
+        )
+        self.states, self.final = run.states, run.final
+
+        sizes = np.array([len(batch) for batch in live])
+        self.starts = np.concatenate([[0], sizes.cumsum()])  # each live step's first column, and the end
+        self.column_steps = np.repeat(np.arange(len(live)), sizes)
+        self.column_samples = (np.arange(self.starts[-1]) + live[0].start) % schedule.samples
+        weights = pick({block: self.states[block] for block in network.weights}, self.column_steps)
+        given = self.fixed | weights | pick(self.samples, self.column_samples)
+        self.trace = given | for_each(network, per_sample(network), given)
+        self.means = {
+            mean: np.add.reduceat(self.trace[gradient], self.starts[:-1], -1) / sizes
+            for gradient, mean in network.means.items()
+        }
+
+    @cached_property
+    def opening(self) -> tuple[int, int]:
+        """The step, and the place in its batch, that the workbook opens on."""
+        if not self.first:
+            return 0, 0
+        # Late in a run most samples teach the network nothing; the worst one still has deltas to see.
+        column = int(self.trace[self.network.loss].argmax())
+        step = int(self.column_steps[column])
+        return self.first + step, column - int(self.starts[step])
+
+    def values_at(self, step: int, member: int = 0) -> Values:
+        """Every block of one step, for one sample. Without training, a step is just a sample."""
+        sample = self.schedule.batch(step)[member] if self.steps else step
+        given = self.fixed | pick(self.samples, slice(sample, sample + 1))
+        at = slice(step - self.first, step - self.first + 1)
+        given |= pick(self.states, at) | pick(self.means, at) if self.steps else self.start
+        with np.errstate(all="ignore"):
+            return Program(self.wanted)(given)
+
+    @cached_property
+    def wanted(self) -> list[Block]:
+        known = self.lesson.data.samples.y is not None
+        return [
+            block
+            for block in self.network.blocks.values()
+            if known or self.network.answer not in needed([block])
+        ]
+
+    @property
+    def held_samples(self) -> Samples:
+        samples, some = self.lesson.data.samples, slice(self.held.start, self.held.stop)
+        return Samples(samples.x[some], None if samples.y is None else samples.y[some])
+
+    @property
+    def remarks(self) -> list[Remark]:
+        remarks, count = [], len(self.lesson.data.samples)
+        if self.first:
+            remarks.append(
+                Remark("tail_live", {"early": self.first, "first": self.first + 1, "last": self.steps})
+            )
+        elif self.steps:
+            remarks.append(Remark("all_live", {"steps": self.steps}))
+        if len(self.held) < count:
+            details = {"first": self.held.start + 1, "last": self.held.stop, "total": count}
+            remarks.append(Remark("samples_live" if self.steps else "samples_shown", details))
+        return remarks

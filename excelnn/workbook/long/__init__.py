@@ -1,0 +1,1 @@
+"""The long sheets, which repeat the network once in each column."""

@@ -1,0 +1,138 @@
+"""A sheet with one column for each case, and labelled rows for the blocks.
+
+Never one row for each case: LibreOffice then gets long chains of steps wrong, with no error.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from itertools import cycle, repeat
+
+import numpy as np
+
+from excelnn.layout.formulas import Place, formulas
+from excelnn.layout.names import LISTING
+from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
+from excelnn.maths.blocks import Block, Expr, Floats, Ints, without_asides
+from excelnn.maths.evaluate import Values
+from excelnn.maths.training import for_each
+from excelnn.workbook.history import written
+from excelnn.workbook.scene import Scene
+from excelnn.xlsx.grid import Area, Grid, letters, span
+from excelnn.xlsx.sheet import Formulas, Patch, Sheet
+from excelnn.xlsx.style import Style
+
+OWN, OTHER = "\x01", "\x02"  # slots for columns in a printed formula
+_LABELS, _SHARED, _FIRST = 1, 2, 3
+_PATCH = 30_000  # cells printed at a time
+NUMBER = Style(size=11, colour=THEME.text)
+HEADING = NUMBER.but(bold=True, fill=THEME.panel)
+
+
+def long_sheet(scene: Scene, topic: str, columns: int) -> Sheet:
+    words = scene.words
+    sheet = scene.canvas.book.add(words(f"long.{topic}.tab"))
+    sheet.put(1, 1, words(f"long.{topic}.title"), STRONG.but(size=18, wrap=False))
+    sheet.put(2, 1, words(f"long.{topic}.intro"), PLAIN.but(size=12, wrap=False))
+    sheet.heights.update({1: 34, 2: 28})
+    sheet.set_widths(_LABELS, _LABELS, 470)
+    sheet.set_widths(_LABELS + 1, _LABELS + columns, 90)
+    sheet.print_on_one_page(span(1, 1, 45, 12))  # a taste, not hundreds of pages
+    sheet.worksheet.sheet_properties.tabColor = f"FF{THEME.zero}"
+    sheet.protect()
+    return sheet
+
+
+class Columns:
+    def __init__(self, scene: Scene, topic: str, count: int) -> None:
+        self.scene, self.count = scene, count
+        self.sheet = long_sheet(scene, topic, count + 1)
+        self.areas: dict[Block, Area] = scene.long.setdefault(topic, {})
+        self.places: dict[Block, Place] = {}
+        self.values: Values = {}
+        self.row = 3
+        self.sheet.worksheet.freeze_panes = "B3"
+
+    def heading(self, label: str, values: Floats | Ints) -> Area:
+        """A row of fixed numbers that stays in view."""
+        area = Area(self.sheet.name, self.row, _FIRST, Grid((len(values),), across=0), values)
+        self.sheet.put(self.row, _LABELS, label, HEADING.but(align="left"))
+        self.sheet.put(self.row, _SHARED, None, HEADING)
+        self.sheet.fill(area, HEADING)
+        self.row += 1
+        self.sheet.worksheet.freeze_panes = f"B{self.row}"
+        return area
+
+    def reserve(self, block: Block, values: Floats, labels: list[str] | None = None) -> Area:
+        """Give a block its rows. `values` has an entry for each column."""
+        rank = len(block.shape)
+        area = Area(
+            self.sheet.name, self.row, _FIRST, Grid(values.shape, across=rank, panels=LISTING[rank]), values
+        )
+        names = labels or self.scene.names.cells(block)
+        style = SMALL.but(align="left", colour=colour(block.role), shrink=True)
+        self.sheet.fill(Area(self.sheet.name, self.row, _LABELS, Grid((block.size,), down=0), names), style)
+        self.row += block.size
+        self.areas[block], self.values[block], self.places[block] = area, values, Place(area.column(0), OWN)
+        return area
+
+    def share(self, block: Block, values: Floats, source: Callable[[], Area]) -> Area:
+        """Copy a block that all cases have in common into the column before them."""
+        own_rows = block not in self.areas
+        rows = self.reserve(block, values) if own_rows else self.areas[block]
+        area = Area(self.sheet.name, rows.top, _SHARED, rows.column(0).grid, values[..., 0])
+        if own_rows:
+            self.areas.pop(block)
+            self.places[block] = Place(area, pinned=True)
+        self.copy(area, source)
+        return area
+
+    def share_scaling(self) -> None:
+        for block in self.scene.network.scaling:
+            self.share(block, self.scene.history.fixed[block], self.scene.at_home(block))
+
+    def copy(self, area: Area, source: Callable[[], Area]) -> None:
+        self.sheet.fill(area, NUMBER, lambda: source().addresses(self.sheet.name).ravel().tolist())
+
+    def feed(self, block: Block, values: Floats, source: Callable[[], Area], picks: Ints) -> None:
+        """Each column copies one entry along the last axis of `source`."""
+        area = self.reserve(block, values)
+        self.sheet.fill(
+            area, NUMBER, lambda: source().addresses(self.sheet.name)[..., picks].ravel().tolist()
+        )
+
+    def write(
+        self, area: Area, columns: Ints, values: Floats, printed: Formulas, slots: Mapping[str, Ints]
+    ) -> None:
+        """Fill some columns of an area from formulas that are printed once, with slots for columns."""
+        rows = area.column(0).positions[0].ravel()
+        order, values, printed = rows.argsort(), values.reshape(len(rows), -1), cache(printed)
+        fillings = {slot: letters(which + _FIRST).tolist() for slot, which in slots.items()}
+        size = max(1, _PATCH // len(columns))
+        for start in range(0, len(rows), size):
+            some = order[start : start + size]
+            at = np.broadcast_arrays(rows[some, np.newaxis], columns + _FIRST)
+            self.sheet.patches.append(
+                Patch(at[0], at[1], values[some], NUMBER, partial(_fill, printed, some, fillings))
+            )
+
+    def printer(self, expr: Expr, area: Area, places: Mapping[Block, Place] | None = None) -> Formulas:
+        return partial(
+            formulas, without_asides(expr), area.column(0).grid, self.sheet.name, places or self.places
+        )
+
+    def work_out(self, targets: list[Block]) -> None:
+        """Add the rows that lead from those reserved so far to the targets, in every column."""
+        blocks, every = written(targets, list(self.places)), np.arange(self.count)
+        for block, values in for_each(self.scene.network, blocks, self.values).items():
+            assert block.expr
+            area = self.reserve(block, values)
+            self.write(area, every, values, self.printer(block.expr, area), {OWN: every})
+
+
+def _fill(printed: Formulas, which: Ints, fillings: Mapping[str, Sequence[str]]) -> list[str]:
+    all_printed = printed()
+    split = [all_printed[at].split(OWN) for at in which.tolist()]
+    filled = [column.join(parts) for parts in split for column in fillings[OWN]]
+    if OTHER in fillings and any(OTHER in all_printed[at] for at in which.tolist()):
+        return list(map(str.replace, filled, repeat(OTHER), cycle(fillings[OTHER])))
+    return filled

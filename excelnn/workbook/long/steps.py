@@ -1,0 +1,92 @@
+"""The training sheet: every live step of the run, a column for each sample."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from excelnn.maths.blocks import Block, Floats, Ints
+from excelnn.maths.evaluate import Program
+from excelnn.maths.training import pick
+from excelnn.workbook.history import per_sample, per_step
+from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns
+from excelnn.workbook.scene import Scene
+from excelnn.xlsx.grid import Area
+
+
+def add_steps(scene: Scene) -> None:
+    history, network, words = scene.history, scene.network, scene.words
+    # One more column holds the weights after the last step.
+    sheet = Columns(scene, "steps", int(history.starts[-1]) + 1)
+    steps = history.column_steps + history.first
+    scene.series["step"] = sheet.heading(words("axis.step"), steps + 1)
+    sheet.heading(words("axis.epoch"), steps // history.schedule.per_epoch + 1)
+    scene.series["sample"] = sheet.heading(words("axis.sample"), history.column_samples + 1)
+    sheet.share(network.rate, history.fixed[network.rate], scene.at_home(network.rate))
+    sheet.share_scaling()
+    for block in network.state:
+        first = _reserve_per_step(sheet, block, history.states[block]).column(0)
+        if block in network.weights:
+            sheet.copy(first, partial(scene.typed.__getitem__, block))
+        else:
+            sheet.sheet.fill(first, NUMBER)
+    _each_sample(scene, sheet)
+    _each_step(scene, sheet)
+
+
+def _reserve_per_step(sheet: Columns, block: Block, values: Floats) -> Area:
+    """A step's own blocks stand in its first column alone."""
+    spread = np.zeros((*block.shape, sheet.count))
+    spread[..., sheet.scene.history.starts[: values.shape[-1]]] = values
+    return sheet.reserve(block, spread)
+
+
+def _each_sample(scene: Scene, sheet: Columns) -> None:
+    history, network = scene.history, scene.network
+    for block in (network.sample, network.answer):
+        picks = history.column_samples - history.held.start
+        sheet.feed(block, history.trace[block], partial(scene.typed.__getitem__, block), picks)
+    blocks = per_sample(network)
+    for block in blocks:
+        sheet.reserve(block, history.trace[block])
+    every = np.arange(history.starts[-1])
+    places, slots = dict(sheet.places), {OWN: every}
+    if network.means:
+        places |= {weight: replace(places[weight], slot=OTHER) for weight in network.weights}
+        slots[OTHER] = history.starts[history.column_steps]
+    for block in blocks:
+        assert block.expr
+        area = sheet.areas[block]
+        sheet.write(area, every, area.values, sheet.printer(block.expr, area, places), slots)
+
+
+def _each_step(scene: Scene, sheet: Columns) -> None:
+    history, network = scene.history, scene.network
+    own, following = history.starts[:-1], history.starts[1:]
+    for gradient, mean in network.means.items():
+        rows = sheet.areas[gradient].column(0).positions[0]
+        area = _reserve_per_step(sheet, mean, history.means[mean])
+        sheet.write(
+            area, own, history.means[mean], partial(_averages, rows), {OWN: own, OTHER: following - 1}
+        )
+
+    # A new weight is not written twice: its place is the weight's own row, in the next step's column.
+    carried = {later: block for block, later in network.following.items()}
+    between = [block for block in per_step(network) if block not in carried]
+    values = Program(between, network.state)(history.fixed | pick(history.states, slice(-1)))
+    for block in between:
+        _reserve_per_step(sheet, block, values[block])
+    places = sheet.places | {
+        later: replace(sheet.places[block], slot=OTHER) for later, block in carried.items()
+    }
+    for block in per_step(network):
+        assert block.expr
+        area, columns = (
+            (sheet.areas[carried[block]], following) if block in carried else (sheet.areas[block], own)
+        )
+        printed = sheet.printer(block.expr, area, places)
+        sheet.write(area, columns, area.values[..., columns], printed, {OWN: own, OTHER: following})
+
+
+def _averages(rows: Ints) -> list[str]:
+    return [f"AVERAGE({OWN}{row}:{OTHER}{row})" for row in rows.flat]

@@ -1,0 +1,227 @@
+"""Which sheets a lesson gets, in teaching order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from excelnn.export.keras_lines import fit_line, layer_line, loss_line, optimizer_line
+from excelnn.layout.frame import Body
+from excelnn.maths.layers import Activated, Dense, spell
+from excelnn.maths.network import Stage
+from excelnn.workbook.pages import (
+    backward,
+    batch,
+    check,
+    data,
+    diagram,
+    follow,
+    forward,
+    gradients,
+    pad,
+    regions,
+    training,
+    update,
+    verdict,
+)
+from excelnn.workbook.scene import Scene
+
+SQUARE, WIDE = 1.3, 2.0  # how much wider than high cells may be: for pictures, and for lists with names
+
+
+@dataclass(frozen=True)
+class Chapter:
+    topic: str  # its wording is under page.TOPIC
+    group: str  # its line of the map on the first sheet
+    role: str
+    body: Body
+    widest: float = WIDE
+    stages: Sequence[Stage] = ()
+    stops: Sequence[str] = ()  # on the route, besides its stages
+    equations: Sequence[str] = ()  # keys under `equation`
+    keras: Sequence[str] = ()
+    notes: Sequence[str] = ()  # keys of the teacher's own notes
+    detail: str = ""
+
+
+def chapters(scene: Scene) -> list[Chapter]:
+    return [
+        *_inputs(scene),
+        *_forward(scene),
+        *(_backward(scene) if scene.lesson.train else ()),
+        *_explore(scene),
+    ]
+
+
+def _widest(scene: Scene) -> float:
+    return SQUARE if scene.names.pictures else WIDE
+
+
+def _inputs(scene: Scene) -> Iterator[Chapter]:
+    network, pictures = scene.network, scene.names.pictures
+    chapter = partial(Chapter, group="forward", role="input", stops=["input"])
+    yield chapter(
+        "pictures" if pictures else "table",
+        body=partial(data.training_samples, scene),
+        widest=1.15 if pictures else 3,
+        keras=[f"Input(shape={network.model.input})"],
+        notes=["data"],
+        detail=spell(network.model.input),
+    )
+    if network.scaling:
+        yield chapter(
+            "scaling", body=partial(data.scaling, scene), widest=_widest(scene), equations=["scaling"]
+        )
+    if diagram.suits_a_diagram(network):
+        yield Chapter("diagram", "forward", "forward", partial(diagram.diagram, scene))
+
+
+def _activations(stages: Sequence[Stage], kind: str) -> list[str]:
+    layers = [stage.layer for stage in stages]
+    return [
+        f"{kind}.{layer.activation}"
+        for layer in layers
+        if isinstance(layer, Activated) and layer.activation != "linear"
+    ]
+
+
+def _forward(scene: Scene) -> Iterator[Chapter]:
+    network = scene.network
+    groups: list[list[Stage]] = []
+    for stage in network.stages:
+        if groups and forward.is_plain(stage):
+            groups[-1].append(stage)
+        else:
+            groups.append([stage])
+    scored = bool(network.model.loss) and scene.lesson.data.samples.y is not None
+    judged = scored or network.classifies
+    loss, loss_code = (
+        ([f"loss.{network.model.loss}"], [f"loss={loss_line(network.model)}"]) if scored else ([], [])
+    )
+    for stages in groups:
+        head = stages[0]
+        last = judged and stages is groups[-1] and isinstance(head.layer, Dense)
+        shapes = [head.parts.input, *(stage.parts.output for stage in stages)]
+        yield Chapter(
+            "output" if last else head.layer.type,
+            "forward",
+            "forward",
+            partial(forward.layers, scene, stages, with_verdict=last),
+            SQUARE if len(head.parts.input.shape) == 3 else WIDE,
+            stages,
+            ["loss"] * last,
+            [f"layer.{head.layer.type}", *_activations(stages, "activation"), *loss * last],
+            [*(layer_line(stage.layer) for stage in stages), *loss_code * last],
+            [*(stage.layer.name for stage in stages), *["output"] * last],
+            " → ".join(spell(block.shape) for block in shapes),
+        )
+    if judged and not isinstance(groups[-1][0].layer, Dense):
+        body = partial(verdict.verdict, scene)
+        yield Chapter(
+            "verdict",
+            "forward",
+            "forward",
+            body,
+            stops=["loss"],
+            equations=loss,
+            keras=loss_code,
+            notes=["output"],
+        )
+
+
+def _backward(scene: Scene) -> Iterator[Chapter]:
+    network, train = scene.network, scene.lesson.train
+    assert train
+    chapter = partial(Chapter, group="backward", role="delta")
+
+    def rule_two(leg: Sequence[Stage]) -> list[str]:
+        before = [network.stages[network.stages.index(stage) - 1] for stage in leg]
+        return [f"back.{stage.layer.type}" for stage in leg[:1]] + _activations(before, "slope")
+
+    legs = backward.legs(network.stages[backward.first_with_weights(network) + 1 :])
+    first = legs.pop(0) if legs and isinstance(legs[0][0].layer, Dense) else []
+    last_slope = _activations(network.stages[-1:], "slope") if network.model.loss == "mse" else []
+    yield chapter(
+        "backward",
+        body=partial(backward.rule_one, scene, first),
+        widest=1.6,
+        stages=first,
+        stops=["loss"],
+        equations=[f"delta.{network.model.loss}", *last_slope, *rule_two(first)],
+        keras=[fit_line(train)],
+        notes=["backward"],
+        detail=scene.words("rule.first_two" if first else "rule.first"),
+    )
+    for leg in legs:
+        yield chapter(
+            f"back_{leg[0].layer.type}" if not forward.is_plain(leg[0]) else "back_plain",
+            body=partial(backward.rule_two, scene, leg),
+            widest=SQUARE if len(leg[0].parts.input.shape) == 3 else WIDE,
+            stages=leg,
+            equations=rule_two(leg),
+            keras=[fit_line(train)],
+            detail=scene.words("rule.second"),
+        )
+    weighted = [stage for stage in network.stages if stage.parts.weights]
+    kinds = list(dict.fromkeys(f"gradient.{stage.layer.type}" for stage in weighted))
+    body = partial(gradients.gradients, scene)
+    yield chapter(
+        "gradients",
+        body=body,
+        widest=1.6,
+        stages=weighted,
+        equations=kinds,
+        keras=[fit_line(train)],
+        notes=["gradients"],
+        detail=scene.words("rule.third"),
+    )
+    if network.means:
+        yield chapter(
+            "batch",
+            body=partial(batch.batch, scene),
+            widest=1.6,
+            stops=["update"],
+            equations=["batch"],
+            keras=[fit_line(train)],
+            notes=["batch"],
+        )
+    code = [f"model.compile(optimizer={optimizer_line(train)})"]
+    yield chapter(
+        "update",
+        role="weight",
+        body=partial(update.update, scene),
+        stops=["update"],
+        equations=[f"update.{train.method}"],
+        keras=code,
+        notes=["update"],
+        detail="W + ΔW",
+    )
+
+
+def _explore(scene: Scene) -> Iterator[Chapter]:
+    lesson, train = scene.lesson, scene.lesson.train
+
+    def chapter(
+        topic: str, body: Body, widest: float = WIDE, keras: Sequence[str] = (), equations: Sequence[str] = ()
+    ) -> Chapter:
+        return Chapter(
+            topic, "explore", "input", body, widest, keras=keras, equations=equations, notes=[topic]
+        )
+
+    if train and scene.trains:
+        yield chapter("training", partial(training.training, scene), 1.6, [fit_line(train)])
+    if held_out := lesson.data.held_out:
+        if held_out.y is not None and scene.network.scores:
+            yield chapter(
+                "held_out", partial(training.held_out, scene), keras=["model.evaluate(x_test, y_test)"]
+            )
+        yield chapter(
+            "held_out_data", partial(data.held_out_samples, scene), 1.15 if scene.names.pictures else 3
+        )
+    code = ["model.get_weights()" if scene.trains else "model.predict(x)"]
+    yield chapter("check", partial(check.check, scene), 2.4, code, ["nudge"] if train else [])
+    if scene.network.model.input == (2,) and train:
+        yield chapter("map", partial(regions.regions, scene), 1, ["model.predict(points)"])
+    yield chapter("pad", partial(pad.pad, scene), _widest(scene), ["model.predict(x_new)"])
+    if train:
+        yield chapter("follow", partial(follow.follow, scene), equations=["tangent"])
+        yield chapter("look", partial(backward.looked_at, scene), _widest(scene), equations=["look"])

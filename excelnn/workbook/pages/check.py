@@ -1,0 +1,165 @@
+"""Two checks: against numbers from outside the workbook, and against the slope of the loss itself."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.figures import Figure, number_format
+from excelnn.layout.kit import Kit, Text
+from excelnn.layout.shading import highlight, look
+from excelnn.layout.theme import PANEL, PLAIN, STRONG, THEME
+from excelnn.maths.blocks import Block
+from excelnn.workbook.history import cells
+from excelnn.workbook.long.trials import NUDGE, NUDGED, first_choice
+from excelnn.workbook.record import is_unedited
+from excelnn.workbook.scene import Scene
+from excelnn.xlsx.grid import Area, address
+from excelnn.xlsx.live import ABS, IF, INDEX, MAX, MIN, Live, function
+from excelnn.xlsx.sheet import Formulas
+
+_TOLERANCE = 1e-9
+_RESULT = PANEL.but(size=15, bold=True)
+
+
+def check(scene: Scene, kit: Kit) -> Box:
+    if not scene.lesson.train:
+        return _comparison(scene, kit)
+    nudge = _nudge(scene, kit)
+    comparison = _comparison(scene, kit)
+    side_by_side = comparison.width + nudge.width < kit.columns
+    return beside(comparison, nudge, gap=1) if side_by_side else above(nudge, comparison, gap=14)
+
+
+def weight_chooser(scene: Scene, kit: Kit, choice: str, width: int) -> Box:
+    count = cells(scene.network.weights)
+    label = kit.cell(scene.words("check.choose", count=count), STRONG.but(size=13), [48], kit.across(170))
+    allowed = kit.whole_numbers(1, count)
+    entry = kit.entry(
+        first_choice(scene), allowed, partial(scene.choices.__setitem__, choice), pixels=80, heights=[48]
+    )
+
+    def name() -> Live:
+        return INDEX(scene.series["weight_names"].all, scene.chosen_weight(choice))
+
+    return beside(label, entry, kit.cell(name, PLAIN.but(size=13), [48], width - label.width - entry.width))
+
+
+def _result(kit: Kit, sentence: Text, width: int) -> Box:
+    def colour_by_mark(row: int, column: int) -> None:
+        mark = function("LEFT", "", Live(address(row, column), ""), 1)
+        lights = [
+            (mark.equals("✓"), look(THEME.good, "FFFFFF")),
+            (mark.equals("✗"), look(THEME.warning, "FFFFFF")),
+        ]
+        highlight(kit.page.sheet, address(row, column), lights)
+
+    return kit.cell(sentence, _RESULT, kit.rows(60), width, colour_by_mark)
+
+
+def _comparison(scene: Scene, kit: Kit) -> Box:
+    network, recorded, words = scene.network, scene.lesson.recorded, scene.words
+    source = f"Keras {recorded.version}" if recorded else "numpy"
+    differences: list[Area] = []
+    unedited = cache(lambda: kit.page.work(is_unedited(scene)))
+
+    def line(block: Block) -> Box:
+        if scene.trains:
+            ours = scene.from_long(kit, block, "steps", int(scene.history.starts[-1]))
+        else:
+            ours = Figure(kit, block, values=kit.canvas.values[block], source=scene.at_home(block))
+        theirs = (recorded.weights[block.name if scene.trains else "output"]) if recorded else ours.numbers
+        areas: list[Area] = []
+
+        def difference(area: Area) -> Formulas:
+            left, right = (each.addresses(area.sheet).ravel() for each in areas)
+            applies = unedited().on(area.sheet)
+            return lambda: [
+                f'IF({applies}=1,{one}-{other},"–")' for one, other in zip(left, right, strict=True)
+            ]
+
+        shape = {
+            "flat": scene.trains and len(block.shape) == 1 and block.size <= 12,
+            "tiled": kit.columns // 5,
+            "placed": areas.append,
+        }
+        figures = (
+            ours.but(caption=words("check.ours"), places=4, **shape),
+            Figure(kit, block, source, theirs, fixed=True, places=4, **shape),
+            Figure(
+                kit,
+                block,
+                words("check.difference"),
+                ours.numbers - theirs,
+                formulas=difference,
+                places=6,
+                shading="none",
+                **shape | {"placed": differences.append},
+            ),
+        )
+        return kit.line(figures[0].box(), "−", figures[1].box(), "=", figures[2].box())
+
+    def sentence() -> Live:
+        largest = MAX(*(end for area in differences for end in (MAX(area.all), -MIN(area.all))))
+        agree = IF(
+            largest < _TOLERANCE, words("check.agree", source=source), words("check.differ", source=source)
+        )
+        return IF(unedited().equals(1), agree, words("check.edited", source=source))
+
+    blocks = network.weights if scene.trains else [network.output]
+    lines = [kit.headed(scene.names.full(block), line(block)) for block in blocks]
+    half = (
+        -(-len(lines) // 2)
+        if len(lines) > 2 and 2 * max(each.width for each in lines) + kit.across(480) < kit.columns
+        else len(lines)
+    )
+    body = beside(*(above(*part, gap=6) for part in (lines[:half], lines[half:]) if part), gap=1)
+    width = max(body.width, kit.across(600))
+    return kit.headed(
+        words("check.outside", source=source), above(_result(kit, sentence, width), body, gap=8)
+    )
+
+
+def _nudge(scene: Scene, kit: Kit) -> Box:
+    words, page, width = scene.words, kit.page, kit.across(470)
+    losses = scene.long["trials"][scene.network.loss]
+    down, up = losses.cell(NUDGED), losses.cell(NUDGED + 1)
+    shown: dict[str, Live] = {}
+
+    def row(key: str, content: Callable[[], Live]) -> Box:
+        style = STRONG.but(
+            align="center", wrap=False, shrink=True, border=THEME.rule, number_format=number_format(7)
+        )
+        value = kit.across(130)
+
+        def placed(row: int, column: int) -> None:
+            kit.canvas.later(
+                lambda: shown.update(
+                    {key: page.sheet.put(row, column, content(), style, (len(heights), value))}
+                )
+            )
+
+        heights = kit.rows(46)
+        return beside(
+            kit.cell(words(f"check.{key}", nudge=NUDGE), PLAIN.but(size=13), heights, width - value),
+            Box(heights, value, placed),
+        )
+
+    def sentence() -> Live:
+        slope, gradient, loss = shown["slope"], shown["gradient"], page.cell(scene.network.loss)
+        miss = ABS(slope - gradient)
+        # At a corner the slopes to the left and to the right differ, and the gradient lies between them.
+        corner = ABS(shown["up"] + shown["down"] - loss * 2) / NUDGE >= miss
+        otherwise = IF(corner, words("check.corner"), words("check.slopes_differ"))
+        return IF(miss <= MAX(1, ABS(gradient)) * 1e-6, words("check.slopes_agree"), otherwise)
+
+    return kit.headed(
+        words("check.nudge"),
+        above(
+            weight_chooser(scene, kit, "nudged", width),
+            row("up", lambda: up),
+            row("down", lambda: down),
+            row("slope", lambda: (shown["up"] - shown["down"]) / (2 * NUDGE)),
+            row("gradient", lambda: INDEX(scene.series["gradients"].all, scene.chosen_weight("nudged"))),
+            _result(kit, sentence, width),
+        ),
+    )

@@ -1,0 +1,151 @@
+"""What all sheets of a workbook share: the lesson, its numbers, and the cells that users type in."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import numpy as np
+
+from excelnn.layout.figures import Figure
+from excelnn.layout.kit import Kit
+from excelnn.layout.names import Names
+from excelnn.layout.page import Canvas, Page
+from excelnn.maths.blocks import Block, Floats
+from excelnn.maths.evaluate import Values
+from excelnn.words import Words
+from excelnn.workbook.history import History
+from excelnn.xlsx.grid import Area
+from excelnn.xlsx.live import INDEX, Live, clamped, function
+from excelnn.xlsx.sheet import Book, Formulas
+
+
+def single(values: Values) -> dict[Block, Floats]:
+    """Without the axis of the samples."""
+    return {block: array[..., 0] for block, array in values.items()}
+
+
+class Scene:
+    def __init__(self, history: History, words: Words) -> None:
+        self.history, self.lesson, self.network, self.words = history, history.lesson, history.network, words
+        self.trains = bool(history.steps)
+        self.names = Names(self.lesson, words)
+        self.now = history.values_at(*history.opening)
+        late = history.values_at(history.steps - 1) if self.trains else self.now
+        book = Book(self.lesson.title, words("language.font"))
+        self.canvas = Canvas(book, words, self.names, single(self.now), single(late))
+        self.say = self.canvas.say
+        self.tabs: dict[str, str] = {}  # the first sheet on each topic
+
+        # Filled while the pages are drawn.
+        self.choices: dict[str, Live] = {}  # step, member, nudged, followed
+        self.typed: dict[Block, Area] = {}  # starting weights, scaling, the rate, and all samples and answers
+        self.typed_held_out: dict[Block, Area] = {}
+        self.pad: dict[Block, Area] = {}
+        # Filled by the long sheets: their blocks, with the columns as a last axis.
+        self.long: dict[str, dict[Block, Area]] = {}
+        self.series: dict[str, Area] = {}  # and their rows that are not blocks
+
+        network, fetchers = self.network, self.canvas.fetchers
+        for block in (network.sample, network.answer):
+            fetchers[block] = partial(self._fetch_sample, block)
+        for block in (*network.state, *network.means.values()):
+            fetchers[block] = partial(self._fetch_state, block)
+
+    def _fetch_sample(self, block: Block, page: Page) -> Formulas:
+        return page.fetch(self.typed[block], self.sample)
+
+    def _fetch_state(self, block: Block, page: Page) -> Formulas:
+        if not self.trains:  # an optimizer's memory, before any step
+            return lambda: ["0"] * block.size
+        return page.fetch(self.long["steps"][block], self.column)
+
+    def work(self, formula: Live) -> Live:
+        """Keep something that many pages need on the first page."""
+        return self.canvas.pages[0].work(formula)
+
+    @property
+    def step_range(self) -> tuple[int, int]:
+        return self.history.first + 1, self.history.steps or len(self.history.held)
+
+    @cached_property
+    def step(self) -> Live:
+        """The step shown, from 1, kept in range whatever was typed."""
+        return self.work(clamped(self.choices["step"], *self.step_range))
+
+    @cached_property
+    def column(self) -> Live:
+        """The step's first column on the training sheet, from 0."""
+        steps = self.series["step"].all
+        return self.work(
+            function("MATCH", int(steps.value.searchsorted(self.step.value)) + 1, self.step, steps, 0) - 1
+        )
+
+    @cached_property
+    def batch_size(self) -> Live:
+        steps = self.series["step"].all
+        return self.work(function("COUNTIF", int((steps.value == self.step.value).sum()), steps, self.step))
+
+    @cached_property
+    def sample(self) -> Live:
+        """The sample shown, from 0, among those that the workbook holds."""
+        if not self.trains:
+            return self.work(self.step - 1)
+        member = clamped(self.choices["member"], 1, self.batch_size) if "member" in self.choices else 1
+        return self.work(
+            INDEX(self.series["sample"].all, self.column + member) - (self.history.held.start + 1)
+        )
+
+    @cached_property
+    def _classes(self) -> Live:
+        return self.canvas.pages[0].work_list(list(self.names.classes)).all
+
+    def class_name(self, number: Live) -> Live:
+        return INDEX(self._classes, clamped(number, 0, len(self.names.classes) - 1) + 1)
+
+    def chosen_weight(self, choice: str) -> Live:
+        """The number, from 1, of a weight that the user chose."""
+        return clamped(self.choices[choice], 1, sum(weight.size for weight in self.network.weights))
+
+    def final(self, weight: Block) -> Area:
+        """Where a weight stands after training."""
+        return (
+            self.long["steps"][weight].column(int(self.history.starts[-1]))
+            if self.trains
+            else self.typed[weight]
+        )
+
+    def to_type(self, kit: Kit, block: Block) -> Figure:
+        """A block that is typed in, and that the step's formulas read as it stands."""
+
+        def placed(area: Area) -> None:
+            self.canvas.homes[block] = area
+            self._keep(block, area)
+
+        return Figure(kit, block, typed=True, placed=placed)
+
+    def weight(self, kit: Kit, block: Block) -> Figure:
+        """A weight on its layer's own sheet."""
+        return Figure(kit, block) if self.trains else self.to_type(kit, block)
+
+    def starting_weight(self, kit: Kit, block: Block) -> Figure:
+        key = "figure.start" if not self.history.first else "figure.start_live"
+        caption = self.words(key, name=self.names.symbol(block), step=self.history.first + 1)
+        return Figure(
+            kit,
+            block,
+            caption,
+            self.history.start[block][..., 0],
+            typed=True,
+            placed=partial(self._keep, block),
+        )
+
+    def _keep(self, block: Block, area: Area) -> None:
+        self.typed[block] = area
+        self.canvas.typed.append((area.all, block.size))
+
+    def at_home(self, block: Block) -> Callable[[], Area]:
+        return lambda: self.canvas.pages[0].area(block)
+
+    def from_long(self, kit: Kit, block: Block, sheet: str, column: int = 0) -> Figure:
+        """A block as one column of a long sheet works it out."""
+        area = self.long[sheet][block].column(column)
+        return Figure(kit, block, values=np.asarray(area.values), source=lambda: area)

@@ -1,0 +1,1 @@
+"""Workbooks whose formulas carry their results. Nothing here knows of networks."""

@@ -1,0 +1,125 @@
+"""A sheet's cells as XML: the one thing that openpyxl cannot write, a formula with its result."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from xml.sax.saxutils import escape
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.xlsx.grid import address, digits, letters, span
+from excelnn.xlsx.live import Live, clean
+from excelnn.xlsx.sheet import Content, Patch, Sheet
+from excelnn.xlsx.style import Style
+
+StyleNumber = Callable[[Style], int]
+_ROW = 1 << 15  # row × this + column puts cells in writing order
+_ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def dimension(sheet: Sheet) -> str:
+    corners = [*sheet.cells, *((patch.rows.max(), patch.columns.max()) for patch in sheet.patches), (1, 1)]
+    return span(1, 1, *map(int, np.max(corners, axis=0)))
+
+
+def rows_xml(sheet: Sheet, style_number: StyleNumber, advance: Callable[[int], None]) -> Iterator[str]:
+    """The rows, a few at a time, so that memory holds one band of patches and not the sheet."""
+    # Column 0 stands for the row itself, which may have nothing but a height.
+    singles = sorted(({(row, 0): (None, Style()) for row in sheet.heights} | sheet.cells).items())
+    single_keys = np.array([row * _ROW + column for (row, column), _ in singles], dtype=np.int64)
+    done = 0
+    for patches, last_row in _bands(sheet.patches):
+        upto = int(single_keys.searchsorted((last_row + 1) * _ROW))
+        keys = [single_keys[done:upto], *((patch.rows * _ROW + patch.columns).ravel() for patch in patches)]
+        cells = [
+            _single(sheet, *at, content, style_number(style)) if at[1] else ""
+            for at, (content, style) in singles[done:upto]
+        ]
+        for patch in patches:
+            cells += _many(sheet, patch, style_number(patch.style))
+        done = upto
+        if cells:
+            yield from _rows(sheet, np.concatenate(keys), cells)
+            advance(len(cells))
+
+
+def _bands(patches: list[Patch]) -> Iterator[tuple[list[Patch], int]]:
+    """Patches that share rows, with the last of those rows."""
+    band: list[Patch] = []
+    last = 0
+    for patch in sorted(patches, key=lambda patch: int(patch.rows.min())):
+        if band and patch.rows.min() > last:
+            yield band, last
+            band = []
+        band.append(patch)
+        last = max(last, int(patch.rows.max()))
+    yield band, 1 << 20
+
+
+def _rows(sheet: Sheet, keys: NDArray[np.int64], cells: list[str]) -> Iterator[str]:
+    order = keys.argsort(kind="stable")
+    keys, cells = keys[order], np.array(cells, dtype=object)[order].tolist()
+    assert np.diff(keys).all(), f"cells overlap on {sheet.name}"
+    starts = np.flatnonzero(np.diff(keys // _ROW, prepend=0))
+    for start, row in zip(starts.tolist(), (keys[starts] // _ROW).tolist(), strict=True):
+        height = f' ht="{sheet.heights[row] * 0.75}" customHeight="1"' if row in sheet.heights else ""
+        cells[start] = f'{"</row>" if start else ""}<row r="{row}"{height}>{cells[start]}'
+    cells.append("</row>")
+    for start, stop in pairwise([*range(0, len(cells), 20_000), len(cells)]):
+        yield "".join(cells[start:stop])
+
+
+def _numbers(values: NDArray[np.float64]) -> list[str]:
+    if not np.isfinite(values).all():
+        raise ExcelnnError(
+            "The network's numbers grew too large for a spreadsheet. "
+            "Scale the data, or use smaller weights or a lower train.learning_rate."
+        )
+    values = np.where(np.abs(values) < 1e-300, 0.0, values)  # Excel has neither −0 nor subnormals
+    return orjson.dumps(values.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
+
+
+def _text(text: str) -> str:
+    return _ESCAPE_LIKE.sub("_x005F_", escape(clean(text)))
+
+
+def _formulas(sheet: Sheet, formulas: Sequence[str]) -> Sequence[str]:
+    longest = max(map(len, formulas))
+    remedy = "Use fewer units or filters in a layer, smaller kernels, or a smaller batch."
+    limits.within(longest, limits.FORMULA_LENGTH, f"Characters in one formula on sheet {sheet.name}", remedy)
+    together = "\0".join(formulas)
+    return escape(together).split("\0") if "<" in together or "&" in together else formulas
+
+
+def _many(sheet: Sheet, patch: Patch, style: int) -> list[str]:
+    columns, rows = letters(patch.columns).ravel().tolist(), digits(patch.rows).ravel().tolist()
+    if isinstance(patch.values, list):
+        middle = f'" s="{style}" t="inlineStr"><is><t xml:space="preserve">'
+        texts = zip(columns, rows, map(_text, patch.values), strict=True)
+        return [f'<c r="{column}{row}{middle}{text}</t></is></c>' for column, row, text in texts]
+    values, styled = _numbers(patch.values), f'" s="{style}'
+    if not patch.formulas:
+        numbers = zip(columns, rows, values, strict=True)
+        return [f'<c r="{column}{row}{styled}"><v>{value}</v></c>' for column, row, value in numbers]
+    cells = zip(columns, rows, _formulas(sheet, patch.formulas()), values, strict=True)
+    return [
+        f'<c r="{column}{row}{styled}"><f>{formula}</f><v>{value}</v></c>'
+        for column, row, formula, value in cells
+    ]
+
+
+def _single(sheet: Sheet, row: int, column: int, content: Content, style: int) -> str:
+    start, formula, value = f'<c r="{address(row, column)}" s="{style}"', "", content
+    if isinstance(content, Live):
+        formula, value = f"<f>{_formulas(sheet, [content.on(sheet.name)])[0]}</f>", content.value
+    if value is None:
+        return f"{start}/>"
+    if not isinstance(value, str):
+        return f"{start}>{formula}<v>{_numbers(np.array([value], dtype=np.float64))[0]}</v></c>"
+    if formula:
+        return f'{start} t="str">{formula}<v>{_text(value)}</v></c>'
+    return f'{start} t="inlineStr"><is><t xml:space="preserve">{_text(value)}</t></is></c>'

@@ -1,0 +1,119 @@
+"""Charts of lines and points, with all that Excel needs spelled out: it hides what openpyxl leaves unsaid."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from openpyxl.chart import ScatterChart
+from openpyxl.chart.data_source import (
+    AxDataSource,
+    NumData,
+    NumDataSource,
+    NumRef,
+    NumVal,
+    StrData,
+    StrRef,
+    StrVal,
+)
+from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.marker import Marker
+from openpyxl.chart.series import SeriesLabel, XYSeries
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
+
+from excelnn.xlsx.live import Live
+from excelnn.xlsx.sheet import Sheet
+
+_POINT = 12_700  # in the units of drawings
+
+
+@dataclass(frozen=True)
+class Trace:
+    x: Live  # ranges of cells
+    y: Live
+    colour: str
+    width: float = 2.5  # of the line; 0 for none
+    dot: int = 0  # size of the markers
+    name: Live | None = None  # a cell whose text is written at each point
+    name_size: int = 14
+    name_at: str = "ctr"
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str = ""
+    low: float | None = None
+    high: float | None = None
+    number_format: str = "General"
+    hidden: bool = False
+
+
+def add_chart(
+    sheet: Sheet, row: int, column: int, size: tuple[int, int], traces: list[Trace], x: Axis, y: Axis
+) -> None:
+    chart: Any = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    chart.legend, chart.roundedCorners, chart.visible_cells_only = None, False, False
+    chart.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=LineProperties(noFill=True))
+    chart.series = [_series(trace) for trace in traces]
+    for drawn, axis, side in ((chart.x_axis, x, "b"), (chart.y_axis, y, "l")):
+        drawn.delete, drawn.axPos, drawn.tickLblPos, drawn.crosses = axis.hidden, side, "low", "min"
+        drawn.majorTickMark, drawn.minorTickMark, drawn.crossBetween = "out", "none", "midCat"
+        drawn.scaling.min, drawn.scaling.max, drawn.scaling.orientation = axis.low, axis.high, "minMax"
+        drawn.number_format, drawn.txPr = axis.number_format, _lettering(13)
+        drawn.numFmt.sourceLinked = False
+        if axis.title:
+            run = RegularTextRun(CharacterProperties(sz=1400, b=False), axis.title)
+            drawn.title = Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False)
+        if axis.hidden or side == "b":
+            drawn.majorGridlines = None
+        else:
+            drawn.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E3E6EA"))
+    corners = (
+        AnchorMarker(column - 1, 0, row - 1, 0),
+        AnchorMarker(column - 1 + size[1], 0, row - 1 + size[0], 0),
+    )
+    chart.anchor = TwoCellAnchor("twoCell", *corners)
+    sheet.worksheet.add_chart(chart)
+
+
+def _lettering(size: int, bold: bool = False) -> RichText:
+    font = CharacterProperties(sz=100 * size, b=bold, solidFill="1F2933")
+    return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=font), endParaRPr=font)])
+
+
+def _numbers(cells: Live) -> NumRef:
+    # Previews draw a chart from these copies.
+    points = [
+        NumVal(idx=at, v=repr(value)) for at, value in enumerate(np.ravel(cells.value).astype(float).tolist())
+    ]
+    return NumRef(f=cells.on(""), numCache=NumData(formatCode="General", ptCount=len(points), pt=points))
+
+
+def _series(trace: Trace) -> XYSeries:
+    line = (
+        LineProperties(solidFill=trace.colour, w=int(trace.width * _POINT))
+        if trace.width
+        else LineProperties(noFill=True)
+    )
+    dot = GraphicalProperties(solidFill=trace.colour, ln=LineProperties(solidFill=trace.colour))
+    series = XYSeries(
+        xVal=AxDataSource(numRef=_numbers(trace.x)),
+        yVal=NumDataSource(numRef=_numbers(trace.y)),
+        spPr=GraphicalProperties(ln=line),
+        marker=Marker("circle", trace.dot, dot) if trace.dot else Marker("none"),
+        smooth=False,
+    )
+    if trace.name:
+        copy = StrData(ptCount=1, pt=[StrVal(idx=0, v=trace.name.value)])
+        series.tx = SeriesLabel(strRef=StrRef(f=trace.name.on(""), strCache=copy))
+        hidden = dict.fromkeys(
+            ("showVal", "showCatName", "showLegendKey", "showPercent", "showBubbleSize"), False
+        )
+        series.dLbls = DataLabelList(
+            showSerName=True, dLblPos=trace.name_at, txPr=_lettering(trace.name_size, True), **hidden
+        )
+    return series

@@ -1,0 +1,205 @@
+"""A single formula together with its result, so that the two are written once and cannot drift apart."""
+
+from __future__ import annotations
+
+import math
+import operator
+import re
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
+from typing import Any
+
+COMPARISON, TEXT, SUM, PRODUCT, ATOM = range(5)
+_OPERATORS = {
+    "+": (SUM, operator.add),
+    "-": (SUM, operator.sub),
+    "*": (PRODUCT, operator.mul),
+    "/": (PRODUCT, operator.truediv),
+    "=": (COMPARISON, operator.eq),
+    "<": (COMPARISON, operator.lt),
+    ">": (COMPARISON, operator.gt),
+    "<=": (COMPARISON, operator.le),
+    ">=": (COMPARISON, operator.ge),
+}
+_LITERAL = 120  # Excel's limit is 255, counted in UTF-16 units
+_UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+# A sheet's name stands between two marks that no text can hold, until we know where the formula goes.
+_SHEET = re.compile("\x0e(.*?)\x0f")
+
+
+@dataclass(frozen=True)
+class Live:
+    formula: str
+    value: Any
+    precedence: int = ATOM
+
+    def on(self, sheet: str) -> str:
+        """The formula as it is written on `sheet`."""
+        return _SHEET.sub(lambda found: prefix(found[1], sheet), self.formula)
+
+    def __add__(self, other: Operand) -> Live:
+        return self if other == 0 else _binary("+", self, other)
+
+    def __radd__(self, other: float) -> Live:
+        return self + other
+
+    def __sub__(self, other: Operand) -> Live:
+        return self if other == 0 else _binary("-", self, other)
+
+    def __rsub__(self, other: float) -> Live:
+        return _binary("-", other, self)
+
+    def __mul__(self, other: Operand) -> Live:
+        return self if other == 1 else _binary("*", self, other)
+
+    def __rmul__(self, other: float) -> Live:
+        return self * other
+
+    def __truediv__(self, other: Operand) -> Live:
+        return _binary("/", self, other)
+
+    def __floordiv__(self, other: int) -> Live:
+        return self if other == 1 else INT(self / other)
+
+    def __mod__(self, other: int) -> Live:
+        return function("MOD", self.value % other, self, other)
+
+    def __neg__(self) -> Live:
+        return Live(f"-{_wrapped(self, ATOM)}", -self.value, PRODUCT)
+
+    def __lt__(self, other: Operand) -> Live:
+        return _binary("<", self, other)
+
+    def __gt__(self, other: Operand) -> Live:
+        return _binary(">", self, other)
+
+    def __le__(self, other: Operand) -> Live:
+        return _binary("<=", self, other)
+
+    def __ge__(self, other: Operand) -> Live:
+        return _binary(">=", self, other)
+
+    def equals(self, other: Operand) -> Live:
+        return _binary("=", self, other)
+
+
+Operand = Live | float | str
+
+
+def clean(text: str) -> str:
+    """Without the characters that make Excel offer to repair the file."""
+    return _UNWRITABLE.sub(" ", text)
+
+
+def prefix(sheet: str, here: str = "") -> str:
+    return "" if sheet == here else "'" + sheet.replace("'", "''") + "'!"
+
+
+def reference(sheet: str, address: str, value: Any) -> Live:
+    return Live(f"\x0e{sheet}\x0f{address}", value)
+
+
+def number(value: float) -> str:
+    return repr(float(value)).removesuffix(".0").upper()
+
+
+def live(operand: Operand) -> Live:
+    if isinstance(operand, Live):
+        return operand
+    if not isinstance(operand, str):
+        return Live(number(operand), operand, ATOM if operand >= 0 else SUM)
+    text = clean(operand)
+    pieces = [text[start : start + _LITERAL] for start in range(0, len(text) or 1, _LITERAL)]
+    quoted = ['"' + piece.replace('"', '""') + '"' for piece in pieces]
+    return Live("&".join(quoted), text, ATOM if len(quoted) == 1 else TEXT)
+
+
+def _wrapped(operand: Live, precedence: int) -> str:
+    return operand.formula if operand.precedence >= precedence else f"({operand.formula})"
+
+
+def _binary(symbol: str, first: Operand, second: Operand) -> Live:
+    (precedence, apply), left, right = _OPERATORS[symbol], live(first), live(second)
+    formula = _wrapped(left, precedence) + symbol + _wrapped(right, precedence + 1)
+    return Live(formula, apply(left.value, right.value), precedence)
+
+
+def function(name: str, value: Any, *arguments: Operand) -> Live:
+    """A call of any spreadsheet function, whose result the caller has worked out."""
+    return Live(f"{name}({','.join(live(each).formula for each in arguments)})", value)
+
+
+def join(*parts: Operand) -> Live:
+    """The parts as one text. Numbers among them should be rounded, so that every program spells them alike."""
+    pieces = [live(part) for part in parts if part != ""]
+    text = "".join(each.value if isinstance(each.value, str) else f"{each.value:.15g}" for each in pieces)
+    if len(pieces) < 2:
+        pieces.append(live(""))
+    return Live("&".join(_wrapped(each, TEXT) for each in pieces), text, TEXT)
+
+
+def IF(condition: Live, then: Operand, otherwise: Operand) -> Live:
+    return function("IF", live(then if condition.value else otherwise).value, condition, then, otherwise)
+
+
+def AND(*conditions: Live) -> Live:
+    return function("AND", all(each.value for each in conditions), *conditions)
+
+
+def OR(*conditions: Live) -> Live:
+    return function("OR", any(each.value for each in conditions), *conditions)
+
+
+def ISERROR(cell: Live) -> Live:
+    return function("ISERROR", False, cell)  # we write no errors; only an edit can bring one
+
+
+def ABS(x: Live) -> Live:
+    return function("ABS", abs(x.value), x)
+
+
+def INT(x: Live) -> Live:
+    return function("INT", math.floor(x.value), x)
+
+
+def N(cell: Live) -> Live:
+    return function("N", 0 if cell.value is None or isinstance(cell.value, str) else cell.value, cell)
+
+
+def _extreme(name: str, arguments: tuple[Operand, ...]) -> Live:
+    pick = name.lower()
+    values = [live(each).value for each in arguments]
+    ends = [getattr(value, pick)() if hasattr(value, pick) else value for value in values]
+    return function(name, max(ends) if name == "MAX" else min(ends), *arguments)
+
+
+def MAX(*arguments: Operand) -> Live:
+    return _extreme("MAX", arguments)
+
+
+def MIN(*arguments: Operand) -> Live:
+    return _extreme("MIN", arguments)
+
+
+def AVERAGE(cells: Live) -> Live:
+    return function("AVERAGE", float(cells.value.mean()), cells)
+
+
+def INDEX(cells: Live, place: Live) -> Live:
+    """The entry at `place`, from 1, of one row or column."""
+    return function("INDEX", cells.value[int(place.value) - 1], cells, place)
+
+
+def ROUND(x: Live, places: int) -> Live:
+    exact = Decimal(f"{x.value:.15g}").quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, Context(prec=400))
+    return function("ROUND", float(exact) + 0.0, x, places)
+
+
+def rounded(x: Live, places: int) -> Live:
+    """For showing in a sentence. Rounding twice keeps noise in the last digit from deciding a half."""
+    return ROUND(ROUND(x, 10), places)
+
+
+def clamped(cell: Live, low: Operand, high: Operand) -> Live:
+    """A whole number in range, whatever was typed."""
+    return MAX(low, MIN(high, INT(N(cell))))

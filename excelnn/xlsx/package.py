@@ -1,0 +1,113 @@
+"""Saving a book: whole or not at all, the same bytes every time, and never over someone's work."""
+
+import hashlib
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from openpyxl.packaging.custom import StringProperty
+from openpyxl.writer.excel import ExcelWriter
+
+from excelnn.errors import ExcelnnError
+from excelnn.files import whole_file
+from excelnn.xlsx.cells import StyleNumber, dimension, rows_xml
+from excelnn.xlsx.sheet import Book, Sheet
+
+_SEALED = "docProps/custom.xml"
+_UNSEALED = "not yet sealed"
+_NO_DATE = datetime(2000, 1, 1)
+
+
+def is_untouched(path: Path) -> bool:
+    """Whether we wrote this file and nobody has saved it since."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(_SEALED) as properties:
+            return _seal(archive).encode() in properties.read(10_000)
+    except (zipfile.BadZipFile, KeyError, OSError):
+        return False
+
+
+def check_replaceable(path: Path, *, force: bool) -> None:
+    if path.is_dir():
+        raise ExcelnnError(f"{path} is a folder. Give a file name, such as {path / 'lesson.xlsx'}.")
+    if path.suffix.lower() != ".xlsx":
+        raise ExcelnnError(f"{path} would not open as a workbook. Give it a name that ends in .xlsx.")
+    if path.exists() and not force and not is_untouched(path):
+        raise ExcelnnError(
+            f"{path} holds someone's edits, or excelnn did not write it, so it was left as it is. "
+            "Choose another name with -o, or replace it with --force."
+        )
+
+
+def save(
+    book: Book, path: Path, *, force: bool = False, advance: Callable[[int], None] = lambda cells: None
+) -> None:
+    check_replaceable(path, force=force)
+    worksheet = book.sheets[0].worksheet
+    style_number: StyleNumber = cache(lambda style: style.register(worksheet, book.font))
+    for sheet in book.sheets:  # before openpyxl writes the list of styles
+        for style in [
+            *(style for _, style in sheet.cells.values()),
+            *(patch.style for patch in sheet.patches),
+        ]:
+            style_number(style)
+    skeleton = _skeleton(book)
+    sheets = {sheet.worksheet.path[1:]: sheet for sheet in book.sheets}
+    with (
+        whole_file(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name in skeleton.namelist():
+            if name in sheets:
+                _write(
+                    archive,
+                    name,
+                    _sheet_xml(sheets[name], skeleton.read(name).decode(), style_number, advance),
+                )
+            elif name != _SEALED:
+                _write(archive, name, [skeleton.read(name).decode()])
+        _write(archive, _SEALED, [skeleton.read(_SEALED).decode().replace(_UNSEALED, _seal(archive))])
+        check_replaceable(path, force=force)  # someone may have saved it meanwhile
+
+
+def _skeleton(book: Book) -> zipfile.ZipFile:
+    """All that openpyxl writes: everything but the cells."""
+    workbook = book.workbook
+    workbook.properties.creator = "excelnn"
+    workbook.properties.created = workbook.properties.modified = _NO_DATE
+    workbook.custom_doc_props.props = [StringProperty("excelnn", _UNSEALED)]  # type: ignore[attr-defined]
+    memory = io.BytesIO()
+    ExcelWriter(workbook, zipfile.ZipFile(memory, "w")).save()
+    return zipfile.ZipFile(memory)
+
+
+def _sheet_xml(
+    sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: Callable[[int], None]
+) -> Iterator[str]:
+    head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
+    yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{dimension(sheet)}"', head) + "<sheetData>"
+    yield from rows_xml(sheet, style_number, advance)
+    yield "</sheetData>" + tail
+
+
+def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[str]) -> None:
+    """zlib lets go of the interpreter, so one chunk is packed while the next is printed."""
+    with archive.open(name, "w") as member, ThreadPoolExecutor(1) as packer:
+        packing = packer.submit(member.write, b"")
+        for chunk in chunks:
+            data = chunk.encode()
+            packing.result()
+            packing = packer.submit(member.write, data)
+        packing.result()
+
+
+def _seal(archive: zipfile.ZipFile) -> str:
+    members = sorted(
+        (each.filename, each.CRC, each.file_size) for each in archive.infolist() if each.filename != _SEALED
+    )
+    return hashlib.sha256(repr(members).encode()).hexdigest()

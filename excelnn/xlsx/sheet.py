@@ -1,0 +1,126 @@
+"""A workbook under construction. openpyxl holds all of it but the cells, which wait here."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from openpyxl import Workbook
+from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.worksheet.properties import PageSetupProperties
+
+from excelnn.xlsx.grid import Area, address, span
+from excelnn.xlsx.live import Live, clean, prefix, reference
+from excelnn.xlsx.style import Style
+
+Content = Live | float | str | None
+Formulas = Callable[[], Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Many cells of one style. Their formulas are printed only while they are being written."""
+
+    rows: NDArray[np.int64]
+    columns: NDArray[np.int64]
+    values: NDArray[np.float64] | list[str]
+    style: Style
+    formulas: Formulas | None = None
+
+
+class Sheet:
+    def __init__(self, book: "Book", name: str) -> None:
+        self.name = re.sub(r"[\[\]:*?/\\]", " ", clean(name))[:31].strip("' ")
+        self.worksheet = book.workbook.create_sheet(self.name)
+        self.name = self.worksheet.title  # made unique, if it was not
+        self.worksheet.sheet_view.showGridLines = False
+        self.cells: dict[tuple[int, int], tuple[Content, Style]] = {}
+        self.patches: list[Patch] = []
+        self.heights: dict[int, int] = {}  # in pixels, by row
+
+    def put(
+        self, row: int, column: int, content: Content, style: Style, size: tuple[int, int] = (1, 1)
+    ) -> Live:
+        """Fill a cell, merged to `size`, and return a reference to it."""
+        if size != (1, 1):
+            self.worksheet.merged_cells.ranges.add(CellRange(span(row, column, *size)))
+            if style.border:  # Excel draws a merged cell's border from the cells under it
+                for down, across in np.ndindex(size):
+                    self.cells[row + down, column + across] = (None, style)
+        self.cells[row, column] = (content, style)
+        return reference(
+            self.name, address(row, column, "$"), content.value if isinstance(content, Live) else content
+        )
+
+    def fill(self, area: Area, style: Style, formulas: Formulas | None = None) -> None:
+        values = area.values if isinstance(area.values, list) else np.asarray(area.values, dtype=np.float64)
+        self.patches.append(Patch(*area.positions, values, style, formulas))
+
+    def link(self, row: int, column: int, sheet: str, cell: str = "B1") -> None:
+        target = Hyperlink(ref=address(row, column), location=prefix(sheet) + cell)
+        self.worksheet.cell(row, column).hyperlink = target
+
+    def validate(self, ranges: str, rule: DataValidation) -> None:
+        rule.sqref = ranges
+        self.worksheet.add_data_validation(rule)
+
+    def set_widths(self, first: int, last: int, pixels: int, *, hidden: bool = False) -> None:
+        columns = self.worksheet.column_dimensions[get_column_letter(first)]
+        columns.min, columns.max, columns.hidden = first, last, hidden
+        columns.width = pixels / 7  # in digits of the default font
+
+    def print_on_one_page(self, cells: str) -> None:
+        worksheet = self.worksheet
+        worksheet.print_area = cells
+        worksheet.page_setup.orientation = "landscape"
+        worksheet.page_setup.paperSize = worksheet.PAPERSIZE_A4
+        worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        margins = worksheet.page_margins
+        margins.left = margins.right = margins.top = margins.bottom = 0.4
+
+    def protect(self) -> None:
+        """Keep formulas from being typed over. There is no password, and sizes can still be changed."""
+        protection = self.worksheet.protection
+        protection.sheet = True
+        protection.formatCells = protection.formatColumns = protection.formatRows = False
+
+
+class Book:
+    def __init__(self, title: str, font: str) -> None:
+        self.workbook = Workbook()
+        self.workbook.remove(self.workbook.worksheets[0])
+        self.workbook.properties.title = clean(title)[:255]
+        self.font = font
+        self.sheets: list[Sheet] = []
+
+    def add(self, name: str) -> Sheet:
+        self.sheets.append(Sheet(self, name))
+        return self.sheets[-1]
+
+    def define(self, name: str, cell: Live) -> None:
+        self.workbook.defined_names[name] = DefinedName(name, attr_text=cell.on(""))
+
+    def open_on(self, sheet: Sheet) -> None:
+        self.workbook.active = sheet.worksheet
+        for each in self.sheets:
+            each.worksheet.sheet_view.tabSelected = each is sheet
+
+    @property
+    def cells(self) -> int:
+        return sum(
+            len(sheet.cells) + sum(patch.rows.size for patch in sheet.patches) for sheet in self.sheets
+        )
+
+    @property
+    def formulas(self) -> int:
+        singles = sum(
+            isinstance(content, Live) for sheet in self.sheets for content, _ in sheet.cells.values()
+        )
+        return singles + sum(
+            patch.rows.size for sheet in self.sheets for patch in sheet.patches if patch.formulas
+        )
