@@ -29,9 +29,9 @@ def decimals(*arrays: Floats, least: int = 2, most: int = 4) -> int:
 
 
 def number_format(places: int) -> str:
-    """Shows what rounds to nothing as a plain 0, never as −0.00."""
-    digits, half = "0." + "0" * places if places else "0", f"{0.5 * 10**-places:.{places + 1}f}"
-    return f"[<=-{half}]\\-{digits};[<{half}]0;{digits}"
+    """With no conditions in it: programs disagree on whether those keep the minus sign."""
+    digits = "0." + "0" * places if places else "0"
+    return f"{digits};\\-{digits};0"
 
 
 def _short_places(*arrays: Floats) -> int | None:
@@ -139,7 +139,9 @@ class Figure:
 
     def _fill(self, area: Area) -> None:
         page, block, canvas = self.kit.page, self.block, self.kit.canvas
-        page.shown[area] = Shown(area, self._shading)
+        page.shown[area] = Shown(
+            area, self._shading, places=self.style.number_format.partition(";")[0].count("0") - 1
+        )
         if self.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)

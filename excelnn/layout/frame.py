@@ -11,7 +11,7 @@ from excelnn.layout.theme import LINK, PANEL, PLAIN, SMALL, STRONG, THEME, banne
 from excelnn.xlsx.grid import span
 from excelnn.xlsx.style import Style
 
-SCREEN_HEIGHT = 850
+SCREEN_HEIGHT = 870
 _LEFT = WORKINGS + 2
 _ONE_SCREEN = (88, 80, 72, 66, 60, 56, 52, 49, 46, 43, 40, 37, 34, 31)  # heights of a cell, in pixels
 _SCROLLING = (40, 36, 32, 28, 25, 22, 20, 18)

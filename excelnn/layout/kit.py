@@ -27,7 +27,7 @@ from excelnn.xlsx.live import Live, number
 from excelnn.xlsx.sheet import Content
 from excelnn.xlsx.style import Style
 
-SCREEN_WIDTH = 1830  # what a 1920×1080 window leaves for cells, in pixels
+SCREEN_WIDTH = 1770  # what a 1920×1080 window leaves for cells, in pixels
 _CAPTION = 42
 _LARGEST = 1_000_000_000  # that may be typed
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from excelnn.layout.formulas import Place, formulas
 from excelnn.layout.names import LISTING, Names
-from excelnn.layout.shading import Light, Shade, shade
+from excelnn.layout.shading import Light, Shade, highlight, quieten_zeros, shade
 from excelnn.layout.theme import SMALL
 from excelnn.maths.blocks import Block, Floats, Shape, operands
 from excelnn.words import Words
@@ -71,6 +71,7 @@ class Shown:
     shading: Shade
     largest: Live | None = None  # else that of its own cells
     lights: list[Light] = field(default_factory=list)
+    places: int = -1  # the decimals shown, if they are fixed
     middle: float = 0  # the value that is white
 
 
@@ -151,9 +152,10 @@ class Page:
 
     def shade(self) -> None:
         for shown in self.shown.values():
-            cells = shown.area.all
-            if shown.shading != "none" or shown.lights:
-                largest = shown.largest or self.work(
-                    MAX(MAX(cells) - shown.middle, -MIN(cells) + shown.middle, 1e-12)
-                )
-                shade(self.sheet, shown.area.bands, shown.shading, largest, shown.lights, shown.middle)
+            cells, ranges, middle = shown.area.all, shown.area.bands, shown.middle
+            highlight(self.sheet, ranges, shown.lights)
+            if shown.shading != "none" or shown.places >= 0:
+                quieten_zeros(self.sheet, ranges, shown.places if not middle else -1)
+            if shown.shading != "none":
+                largest = shown.largest or self.work(MAX(MAX(cells) - middle, -MIN(cells) + middle, 1e-12))
+                shade(self.sheet, ranges, shown.shading, largest, middle, stepped=bool(shown.lights))

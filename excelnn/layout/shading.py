@@ -1,14 +1,15 @@
 """Colour that turns numbers into a picture, and the spotlight on top of it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from openpyxl.formatting.rule import ColorScaleRule, Rule
 from openpyxl.styles import Font
 from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 
 from excelnn.layout.theme import THEME
-from excelnn.xlsx.live import Live
+from excelnn.xlsx.live import Live, number
 from excelnn.xlsx.sheet import Sheet
 from excelnn.xlsx.style import frame, solid
 
@@ -26,7 +27,7 @@ def look(fill: str | None = None, text: str | None = None, *, framed: bool = Fal
 
 FEEDS = look(THEME.spotlight, framed=True)
 CHOSEN = look(THEME.chosen, "FFFFFF", framed=True)
-_QUIET = look(text=THEME.zero)
+_QUIET = DifferentialStyle(font=Font(color=f"FF{THEME.zero}"), numFmt=NumberFormat(300, "0;0;0"))
 _POSITIVE = [look(fill) for fill in THEME.positive]
 _NEGATIVE = [look(fill) for fill in THEME.negative]
 _INK = [look(fill, "FFFFFF" if level >= 2 else None) for level, fill in enumerate(THEME.ink)]
@@ -38,34 +39,35 @@ def highlight(sheet: Sheet, ranges: str, lights: Sequence[Light]) -> None:
         sheet.worksheet.conditional_formatting.add(ranges, rule)
 
 
-def shade(
-    sheet: Sheet, ranges: str, how: Shade, largest: Live, lights: Sequence[Light] = (), middle: float = 0
-) -> None:
-    """Shade from `middle` to `largest` away from it, which must be a cell of this sheet or a number."""
+def _where(sheet: Sheet, ranges: str, operator: Any, bounds: list[str], style: DifferentialStyle) -> None:
+    rule = Rule("cellIs", dxf=style, operator=operator, formula=bounds, stopIfTrue=True)
+    sheet.worksheet.conditional_formatting.add(ranges, rule)
+
+
+def quieten_zeros(sheet: Sheet, ranges: str, places: int) -> None:
+    """Show what rounds to nothing as a grey 0, and never as −0.00."""
+    half = number(float(f"5e-{places + 1}") if places >= 0 else 1e-12)
+    _where(sheet, ranges, "between", [f"-{half}", half], _QUIET)
+
+
+def shade(sheet: Sheet, ranges: str, how: Shade, largest: Live, middle: float, *, stepped: bool) -> None:
+    """Shade from `middle` to `largest` away from it, which must be a cell of this sheet or a number.
+
+    A colour scale would paint over the spotlight, so cells that can light up are shaded in steps.
+    """
 
     def bound(share: float) -> str:
         return (largest * share + middle).on(sheet.name)
 
-    highlight(sheet, ranges, lights)
-
-    def where(
-        operator: Literal["greaterThan", "lessThan", "equal"], value: str, style: DifferentialStyle
-    ) -> None:
-        rule = Rule("cellIs", dxf=style, operator=operator, formula=[value], stopIfTrue=True)
-        sheet.worksheet.conditional_formatting.add(ranges, rule)
-
-    if how == "heat" and not lights:
-        ends = (
+    if how == "heat" and not stepped:
+        low, high = (
             ("formula", bound(-1), f"FF{THEME.negative[-1]}"),
             ("formula", bound(1), f"FF{THEME.positive[-1]}"),
         )
-        scale = ColorScaleRule(*ends[0], "num", middle, "FFFFFFFF", *ends[1])  # type: ignore[no-untyped-call]
+        scale = ColorScaleRule(*low, "num", middle, "FFFFFFFF", *high)  # type: ignore[no-untyped-call]
         sheet.worksheet.conditional_formatting.add(ranges, scale)
-    elif how != "none":
-        # A colour scale would paint over the spotlight, so here the shades are steps.
-        for level, share in reversed(list(enumerate((0.02, 0.25, 0.5, 0.75)))):
-            where("greaterThan", bound(share), (_INK if how == "ink" else _POSITIVE)[level])
-            if how == "heat":
-                where("lessThan", bound(-share), _NEGATIVE[level])
-    if how != "none":
-        where("equal", "0", _QUIET)
+        return
+    for level, share in reversed(list(enumerate((0.02, 0.25, 0.5, 0.75)))):
+        _where(sheet, ranges, "greaterThan", [bound(share)], (_INK if how == "ink" else _POSITIVE)[level])
+        if how == "heat":
+            _where(sheet, ranges, "lessThan", [bound(-share)], _NEGATIVE[level])

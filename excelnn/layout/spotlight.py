@@ -61,6 +61,9 @@ class _Beam:
         """Light the cells, and return the arithmetic."""
         assert self.block.expr
         canvas = self.page.canvas
+        expr = self.block.expr
+        # In a sum of terms, every reference has one more axis than the block.
+        self.folded = any(isinstance(each, Fold) for each in (expr, *getattr(expr, "arguments", ())))
         self.home = canvas.homes[self.block]
         self.places = decimals(canvas.values[self.block], canvas.late[self.block], least=3)
         self.page.shown[self.home].lights.insert(
@@ -94,9 +97,10 @@ class _Beam:
         if isinstance(leaf, Block):
             own = self.choices[len(self.choices) - len(leaf.shape) :]
             return [choice if size > 1 else 0 for choice, size in zip(own, leaf.shape, strict=True)]
-        folded = leaf.index.ndim > len(self.choices)
         axes = zip(leaf.coordinates, leaf.block.shape, strict=True)
-        return [self._follow(pick(np.atleast_1d(along), size) if folded else along) for along, size in axes]
+        return [
+            self._follow(pick(np.atleast_1d(along), size) if self.folded else along) for along, size in axes
+        ]
 
     def _light(self, leaf: Block | Ref) -> None:
         area = self._area(leaf)
@@ -142,9 +146,7 @@ class _Beam:
 
     def _constant(self, const: Const, term: int) -> Live | int:
         values = const.values.astype(np.int64)
-        return self._follow(
-            values[..., term % values.shape[-1]] if values.ndim > len(self.choices) else values
-        )
+        return self._follow(values[..., term % values.shape[-1]] if self.folded and values.ndim else values)
 
     def _spell_fold(self, fold: Fold) -> Live:
         separator = " + " if fold.name == "SUM" else " ; "
