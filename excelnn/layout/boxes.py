@@ -61,14 +61,14 @@ def shifted(box: Box, columns: int) -> Box:
     return replace(beside(space(width=columns), box), cores=box.cores)
 
 
-def wrap(boxes: Iterable[Box], columns: int, gap: int) -> list[Box]:
+def wrap(boxes: Iterable[Box], columns: int, gap: int, *, reverse: bool = False) -> list[Box]:
     """Lines of boxes, as words make lines of text."""
     lines: list[list[Box]] = []
     for box in boxes:
         if not lines or sum(each.width + gap for each in lines[-1]) + box.width > columns:
             lines.append([])
         lines[-1].append(box)
-    return [beside(*line, gap=gap) for line in lines]
+    return [beside(*(line[::-1] if reverse else line), gap=gap) for line in lines]
 
 
 @lru_cache(maxsize=10_000)

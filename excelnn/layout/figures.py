@@ -17,15 +17,23 @@ from excelnn.xlsx.sheet import Formulas
 from excelnn.xlsx.style import Style
 
 LABEL_ROW = 22
+_FINE = ("power", "total", "penalty", "loss")
 _LONGEST_CORE = 8  # an operator beside a long list stays near its top
 
 
-def decimals(*arrays: Floats, least: int = 2, most: int = 4) -> int:
-    """Enough to show about three digits of the largest number in each of the arrays."""
-    sizes = [size for array in arrays if (size := float(np.abs(array).max())) > 1e-9] or [1.0]
-    if max(sizes) >= 100:
-        return 1 if max(sizes) < 1000 else 0
-    return int(np.clip(2 - np.floor(np.log10(min(sizes))), least, most))
+def decimals(
+    now: Floats, late: Floats | None = None, *, digits: int = 3, least: int = 2, most: int = 4
+) -> int:
+    """Enough for `digits` of the largest number now, and for one digit of it at the end of training."""
+    size, late_size = (float(np.abs(array).max()) for array in (now, now if late is None else late))
+    if size >= 100:
+        return 1 if size < 1000 else 0
+    wanted = [
+        count - 1 - np.floor(np.log10(each))
+        for count, each in ((digits, size), (1, late_size / 2))
+        if each > 1e-9
+    ]
+    return int(np.clip(max(wanted, default=least), least, most))
 
 
 def number_format(places: int) -> str:
@@ -86,23 +94,34 @@ class Figure:
         return replace(grid, per_row=per_row, pitch=(max(height, self.lane) + 1, width + 1))
 
     @property
+    def _decimals(self) -> tuple[int, bool]:
+        """How many decimals to show, and whether the numbers are that short as they stand."""
+        kit, block = self.kit, self.block
+        late = kit.canvas.late.get(block, self.numbers) if self.values is None else self.numbers
+        if self.places is not None:
+            return self.places, False
+        if (short := _short_places(self.numbers, late)) is not None:
+            return short, True
+        # Small differences matter from the probabilities on: in the loss, and all the way back.
+        fine = block.role in ("delta", "gradient") or block.part in _FINE or not kit.names.network.train
+        fine |= block is kit.names.network.output
+        if kit.cell_width < 46:
+            return decimals(self.numbers, digits=2, least=1, most=3), False
+        return decimals(self.numbers, late, digits=2 + fine, least=2 + fine), False
+
+    @property
     def style(self) -> Style:
-        kit = self.kit
-        seen = [self.numbers] if self.values is not None else [self.numbers, kit.canvas.late[self.block]]
-        short = _short_places(*seen) if self.places is None else None
-        places = (
-            self.places
-            or short
-            or (0 if short == 0 else decimals(*seen, most=4 if kit.cell_width > 44 else 3))
+        kit, (places, short) = self.kit, self._decimals
+        digits = (
+            len(str(int(np.abs(self.numbers).max()))) + max(places, 2 if kit.cell_width > 44 else 1) + 1.3
         )
-        digits = len(str(int(np.abs(self.numbers).max()))) + max(places, 1) + 1.3
-        size = min(kit.cell_height * 0.36, (kit.cell_width - 5) / digits / 0.68, 24)
+        size = min(kit.cell_height * 0.4, (kit.cell_width - 6) / digits / 0.68, 24)
         style = Style(
             size=max(round(size), 4),
             colour=THEME.text,
             border=colour(self.block.role) if kit.cell_width > 30 else THEME.rule,
-            shrink=short is None,  # General rounds to the cell's width by itself
-            number_format=number_format(places) if short is None else "General",
+            shrink=not short,  # General rounds to the cell's width by itself
+            number_format="General" if short else number_format(places),
         )
         return style.but(fill=TYPED.fill, border=TYPED.border, locked=False) if self.typed else style
 
@@ -139,9 +158,8 @@ class Figure:
 
     def _fill(self, area: Area) -> None:
         page, block, canvas = self.kit.page, self.block, self.kit.canvas
-        page.shown[area] = Shown(
-            area, self._shading, places=self.style.number_format.partition(";")[0].count("0") - 1
-        )
+        places, short = self._decimals
+        page.shown[area] = Shown(area, self._shading, places=-1 if short else places)
         if self.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)
@@ -164,7 +182,7 @@ class Figure:
         if len(grid.panels) == 2 and grid.shape[2] > 1:
             names = [f"{name} · {channel + 1}" for name in names for channel in range(grid.shape[2])]
         height, width = grid.panel
-        style = SMALL.but(valign="top", shrink=True)
+        style = SMALL.but(size=12, valign="top", shrink=True)
         if max(text_width(name, style) for name in names) > width * kit.cell_width * 1.3:
             names = [str(at + 1) for at in range(len(names))]
         for panel, name in enumerate(names):
@@ -179,7 +197,7 @@ class Figure:
         if rows:
             cells = beside(above(space([4] if heads is not None else []), kit.labels(rows)), cells)
         caption = kit.caption(self.role, self.caption or kit.names.caption(self.block), cells.width)
-        return above(caption, space([4]), cells, centred=True)
+        return above(caption, cells, centred=True)
 
     def named(self) -> Box:
         """With the names of its rows, if it is a list."""
@@ -190,4 +208,18 @@ class Figure:
         kit = self.kit
         text = f"{self.caption or kit.names.caption(self.block)}  {sign}".strip()
         caption = kit.caption(self.role, text, width, [kit.cell_height])
-        return above(space([4]), beside(caption, self.but(flat=True).cells()))
+        return beside(caption, self.but(flat=True).cells())
+
+
+def with_bias(kernel: Figure, bias: Figure | None = None) -> Box:
+    """A layer's weights under one caption: the kernel, and beneath it the bias."""
+    kit, top = kernel.kit, kernel.box()
+    if not bias:
+        return top
+    cells = bias.but(flat=bias.block.size <= kernel.grid.extent[1]).cells()
+    name = f"{kit.words('block.bias')}: {kit.names.symbol(bias.block)}"
+    label = kit.cell(
+        name, SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text), [LABEL_ROW], top.width
+    )
+    whole = above(top, label, cells, centred=True)
+    return replace(whole, cores=(*top.cores, (len(top.heights) + 1, min(len(cells.heights), _LONGEST_CORE))))

@@ -35,15 +35,16 @@ class Frame:
     keras: str = ""
     note: str = ""
     route: Sequence[tuple[str, bool]] = ()  # the stops through the network, and whether this page is there
-    status: Link | None = None
+    status: Text = None
+    control: Link | None = None  # to where the status is changed
     warning: Text = None
     previous: Link | None = None
     next: Link | None = None
 
 
-def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3) -> None:
+def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: int = 88) -> None:
     """Draw the page with the largest cells that suit it. `widest` is how far from square they may be."""
-    kit, whole = _fit(page, frame, body, widest)
+    kit, whole = _fit(page, frame, body, widest, tallest)
     whole.draw(1, _LEFT)
     sheet = page.sheet
     sheet.heights.update(enumerate(whole.heights, 1))
@@ -57,9 +58,9 @@ def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3) -> None:
     sheet.protect()
 
 
-def _fit(page: Page, frame: Frame, body: Body, widest: float) -> tuple[Kit, Box]:
+def _fit(page: Page, frame: Frame, body: Body, widest: float, tallest: int) -> tuple[Kit, Box]:
     def attempts(heights: Sequence[int], shapes: Sequence[float]) -> Iterator[tuple[Kit, Box]]:
-        for height in heights:
+        for height in (height for height in heights if height <= tallest):
             for shape in shapes:
                 kit = Kit(page, height, round(height * shape))
                 yield kit, body(kit)
@@ -88,8 +89,8 @@ def _fit(page: Page, frame: Frame, body: Body, widest: float) -> tuple[Kit, Box]
         attempts(_SCROLLING[-1:], [1]),
     )
     kit, box = next(candidates)
-    slack = space([6 + max(0, min(room - sum(box.heights), 160)) // 2])
-    middle = above(space(width=kit.columns), slack, box, slack, centred=True)
+    slack = max(0, min(room - sum(box.heights), 240))
+    middle = above(space([4 + slack // 3], kit.columns), box, space([8 + slack * 2 // 3]), centred=True)
     # Under a page that scrolls, nobody would find the footer.
     parts = (
         (middle, _footer(kit, frame))
@@ -114,24 +115,23 @@ def _paragraph(kit: Kit, text: str, style: Style, width: int) -> Box:
 
 
 def _header(kit: Kit, frame: Frame) -> Box:
-    columns, step = kit.columns, kit.across(190)
+    columns, step = kit.columns, kit.across(170)
     title = STRONG.but(size=22, colour=colour(frame.role), wrap=False, shrink=True)
     top = beside(
         kit.cell(frame.title, title, [40], columns - 2 * step),
         link(kit, frame.previous, LINK, [40], step),
         link(kit, frame.next, LINK, [40], step),
     )
-    status = kit.across(620)
-    where = beside(
-        _route(kit, frame, columns - status), link(kit, frame.status, LINK.but(align="right"), [26], status)
-    )
+    status = kit.cell(frame.status, STRONG.but(align="right", wrap=False, shrink=True), [26], kit.across(480))
+    route = _route(kit, frame, columns - status.width - step)
+    where = beside(route, status, link(kit, frame.control, LINK, [26], step))
     maths = PLAIN.but(size=16, italic=True, colour=colour(frame.role))
     alarm = STRONG.but(size=13, colour=THEME.warning, wrap=False, shrink=True)
     return above(
         top,
         where if frame.route or frame.status else space(),
         space([4]),
-        _paragraph(kit, frame.intro, PLAIN.but(size=15), columns),
+        _paragraph(kit, frame.intro, PLAIN.but(size=16), columns),
         _paragraph(kit, frame.equation, maths, columns),
         kit.cell(frame.warning, alarm, [20], columns),
     )

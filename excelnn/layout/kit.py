@@ -49,7 +49,7 @@ class Kit:
 
     def rows(self, pixels: int) -> tuple[int, ...]:
         """Rows that make up this height without stretching the cells beside them."""
-        count = math.ceil(pixels / max(self.cell_height, 1) / 1.2)
+        count = math.ceil(pixels / self.cell_height / 1.4)
         return (math.ceil(pixels / count),) * count
 
     def across(self, pixels: float) -> int:
@@ -178,9 +178,7 @@ class Kit:
 
     def headed(self, title: str, box: Box) -> Box:
         style = STRONG.but(size=13, fill=THEME.panel, wrap=False, shrink=True)
-        return above(
-            self.cell(title, style, [24], max(box.width, self.fitting(title, style))), space([4]), box
-        )
+        return above(self.cell(title, style, [26], max(box.width, self.fitting(title, style))), box)
 
     def chart(self, width: int, height: int, x: Axis, y: Axis, traces: Callable[[], list[Trace]]) -> Box:
         heights, sheet = self.rows(height), self.page.sheet

@@ -130,13 +130,16 @@ class Names:
 
     def axes(self, block: Block) -> Sequence[str]:
         """The word for each of the block's axes."""
-        keys = {
-            0: (),
-            1: ("unit",),
-            2: ("input", "unit"),
-            3: ("row", "column", "map"),
-            4: ("row", "column", "channel", "filter"),
-        }[len(block.shape)]
+        stage, rank = self.stage(block), len(block.shape)
+        if rank in (0, 2, 4):
+            keys = {0: (), 2: ("input", "unit"), 4: ("row", "column", "channel", "filter")}[rank]
+        elif rank == 3:
+            filtered = self.entries(block)[0] == self.words("name.filter", number=1)
+            keys = ("row", "column", "filter" if filtered else "channel")
+        elif block.part == "back" or block in (self.network.sample, self.network.x):
+            keys = ("input",)
+        else:
+            keys = ("filter" if stage and stage.layer.type in ("conv2d", "global_average_pool") else "unit",)
         return [self.words(f"axis.{key}") for key in keys]
 
     def cells(self, block: Block) -> list[str]:

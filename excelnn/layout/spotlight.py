@@ -27,7 +27,9 @@ _SIGNS = {"*": "×", "/": " ÷ ", "+": " + "}
 def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
     """A strip across the page. The block must be worked out on this page."""
     values, axes = kit.canvas.values[block], kit.names.axes(block)
-    first_choice = np.unravel_index(np.abs(values).round(9).argmax(), block.shape)
+    first_choice = np.unravel_index(
+        (values if block.role == "forward" else np.abs(values)).round(9).argmax(), block.shape
+    )
     choices: list[Live | int] = [0] * len(block.shape)
 
     def choose(axis: int, cell: Live) -> None:
@@ -36,7 +38,7 @@ def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
     title = f"{kit.words('spotlight.title')} {title}".strip()
     label = STRONG.but(size=13, fill=THEME.spotlight, align="center")
     word = PANEL.but(size=12, align="center", wrap=False, shrink=True)
-    heights = (46,)
+    heights = (48,)
     boxes = [kit.cell(title, label, heights, min(kit.fitting(title, label, 2), kit.across(160)))]
     for axis in (axis for axis in LISTING[len(block.shape)] if block.shape[axis] > 1):
         allowed = kit.whole_numbers(1, block.shape[axis])
@@ -46,7 +48,7 @@ def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
         )
     controls = beside(*boxes)
     long = any(isinstance(leaf, Ref) and leaf.index.shape[-1] > 9 for leaf in leaves(block.expr or block))
-    style = PANEL.but(size=13 if long and len(values.shape) != 2 else 17)
+    style = PANEL.but(size=14 if long and len(values.shape) != 2 else 18)
     beam = _Beam(kit.page, block, choices)
     return beside(controls, kit.cell(beam.switch_on, style, heights, max(kit.columns - controls.width, 4)))
 

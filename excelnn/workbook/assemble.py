@@ -10,7 +10,7 @@ from excelnn.workbook.long.epochs import add_epochs
 from excelnn.workbook.long.forward import add_held_out, add_map, add_pad
 from excelnn.workbook.long.steps import add_steps
 from excelnn.workbook.long.trials import add_trials
-from excelnn.workbook.outline import Chapter, chapters
+from excelnn.workbook.outline import TEXT, Chapter, chapters
 from excelnn.workbook.pages import reference
 from excelnn.workbook.pages.start import Stop, start
 from excelnn.workbook.record import add_record_sheet, write_record
@@ -44,15 +44,18 @@ def assemble(history: History, words: Words) -> Scene:
         note for key, note in lesson.notes.items() if not any(key in chapter.notes for chapter in inner)
     ]
     outline = [
-        Chapter("start", "", "input", partial(start, scene, stops, facts(history, words)), 1),
+        Chapter("start", "", "input", partial(start, scene, stops, facts(history, words)), TEXT),
         *inner,
-        Chapter("glossary", "explore", "input", reference.glossary),
-        Chapter("notes", "explore", "input", partial(reference.notes, notes), 1),
+        Chapter("glossary", "explore", "input", reference.glossary, TEXT),
+        Chapter("notes", "explore", "input", partial(reference.notes, notes), TEXT),
     ]
     tabs = [
         canvas.add_page(f"{at} {_text(scene, each, 'tab')}").sheet.name for at, each in enumerate(outline, 1)
     ]
-    stops += [Stop(tab, each.role, each.group, each.detail) for tab, each in zip(tabs, outline, strict=True)]
+    stops += [
+        Stop(tab, each.role, each.group, each.detail, _text(scene, each, "point"))
+        for tab, each in zip(tabs, outline, strict=True)
+    ]
     for tab, chapter in zip(tabs, outline, strict=True):
         parts = [_text(scene, chapter, part) for part in reference.NOTE_PARTS]
         if parts[0] and parts not in [row[1:] for row in notes]:
@@ -61,9 +64,11 @@ def assemble(history: History, words: Words) -> Scene:
     topics = [chapter.topic for chapter in outline]
     _add_long_sheets(scene, topics)
     record = add_record_sheet(scene)
+    change = words("status.change" if scene.trains else "status.change_sample")
     live_status, live_warning = cache(partial(status, scene)), cache(partial(warning, scene))
     for at, (page, chapter) in enumerate(zip(canvas.pages, outline, strict=True)):
         own_notes = [lesson.notes[key] for key in chapter.notes if key in lesson.notes] if at else spare_notes
+        follows_step = chapter.topic not in _STEP_FREE and scene.step_range != (1, 1)
         frame = Frame(
             title=_title(scene, chapter) if at else lesson.title,
             role=chapter.role,
@@ -73,12 +78,13 @@ def assemble(history: History, words: Words) -> Scene:
             keras="\n".join(chapter.keras),
             note=" ".join(own_notes),
             route=_route(scene, chapter),
-            status=None if chapter.topic in _STEP_FREE else Link(live_status, tabs[0]),
+            status=live_status if follows_step else None,
+            control=Link(change, tabs[0]) if at and follows_step else None,
             warning=live_warning,
             previous=Link(f"◄ {tabs[at - 1]}", tabs[at - 1]) if at else None,
             next=Link(f"{tabs[at + 1]} ►", tabs[at + 1]) if at + 1 < len(tabs) else None,
         )
-        compose(page, frame, chapter.body, chapter.widest)
+        compose(page, frame, chapter.body, *chapter.cells)
     canvas.finish()
     write_record(scene, record)
     canvas.book.open_on(canvas.pages[topics.index("pad") if lesson.data.placeholder else 0].sheet)

@@ -25,7 +25,13 @@ from excelnn.workbook.pages import (
 )
 from excelnn.workbook.scene import Scene
 
-SQUARE, WIDE = 1.3, 2.0  # how much wider than high cells may be: for pictures, and for lists with names
+# How much wider than high a page's cells may be, and how high, in pixels.
+Cells = tuple[float, int]
+PICTURES: Cells = (1.3, 80)
+MIXED: Cells = (1.7, 66)
+LISTS: Cells = (2.0, 72)
+TABLE: Cells = (3.0, 72)
+TEXT: Cells = (1.0, 37)  # many narrow columns, to share the width out freely
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Chapter:
     group: str  # its line of the map on the first sheet
     role: str
     body: Body
-    widest: float = WIDE
+    cells: Cells = LISTS
     stages: Sequence[Stage] = ()
     stops: Sequence[str] = ()  # on the route, besides its stages
     equations: Sequence[str] = ()  # keys under `equation`
@@ -52,8 +58,8 @@ def chapters(scene: Scene) -> list[Chapter]:
     ]
 
 
-def _widest(scene: Scene) -> float:
-    return SQUARE if scene.names.pictures else WIDE
+def _input_cells(scene: Scene) -> Cells:
+    return PICTURES if scene.names.pictures else LISTS
 
 
 def _inputs(scene: Scene) -> Iterator[Chapter]:
@@ -62,17 +68,17 @@ def _inputs(scene: Scene) -> Iterator[Chapter]:
     yield chapter(
         "pictures" if pictures else "table",
         body=partial(data.training_samples, scene),
-        widest=1.15 if pictures else 3,
+        cells=PICTURES if pictures else TABLE,
         keras=[f"Input(shape={network.model.input})"],
         notes=["data"],
         detail=spell(network.model.input),
     )
     if network.scaling:
         yield chapter(
-            "scaling", body=partial(data.scaling, scene), widest=_widest(scene), equations=["scaling"]
+            "scaling", body=partial(data.scaling, scene), cells=_input_cells(scene), equations=["scaling"]
         )
     if diagram.suits_a_diagram(network):
-        yield Chapter("diagram", "forward", "forward", partial(diagram.diagram, scene))
+        yield Chapter("diagram", "forward", "forward", partial(diagram.diagram, scene), TEXT)
 
 
 def _activations(stages: Sequence[Stage], kind: str) -> list[str]:
@@ -106,7 +112,7 @@ def _forward(scene: Scene) -> Iterator[Chapter]:
             "forward",
             "forward",
             partial(forward.layers, scene, stages, with_verdict=last),
-            SQUARE if len(head.parts.input.shape) == 3 else WIDE,
+            PICTURES if len(head.parts.input.shape) == 3 else LISTS,
             stages,
             ["loss"] * last,
             [f"layer.{head.layer.type}", *_activations(stages, "activation"), *loss * last],
@@ -143,7 +149,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
     yield chapter(
         "backward",
         body=partial(backward.rule_one, scene, first),
-        widest=1.6,
+        cells=MIXED,
         stages=first,
         stops=["loss"],
         equations=[f"delta.{network.model.loss}", *last_slope, *rule_two(first)],
@@ -155,7 +161,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
         yield chapter(
             f"back_{leg[0].layer.type}" if not forward.is_plain(leg[0]) else "back_plain",
             body=partial(backward.rule_two, scene, leg),
-            widest=SQUARE if len(leg[0].parts.input.shape) == 3 else WIDE,
+            cells=PICTURES if len(leg[0].parts.input.shape) == 3 else LISTS,
             stages=leg,
             equations=rule_two(leg),
             keras=[fit_line(train)],
@@ -167,7 +173,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
     yield chapter(
         "gradients",
         body=body,
-        widest=1.6,
+        cells=MIXED,
         stages=weighted,
         equations=kinds,
         keras=[fit_line(train)],
@@ -178,7 +184,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
         yield chapter(
             "batch",
             body=partial(batch.batch, scene),
-            widest=1.6,
+            cells=MIXED,
             stops=["update"],
             equations=["batch"],
             keras=[fit_line(train)],
@@ -201,27 +207,29 @@ def _explore(scene: Scene) -> Iterator[Chapter]:
     lesson, train = scene.lesson, scene.lesson.train
 
     def chapter(
-        topic: str, body: Body, widest: float = WIDE, keras: Sequence[str] = (), equations: Sequence[str] = ()
+        topic: str, body: Body, cells: Cells = LISTS, keras: Sequence[str] = (), equations: Sequence[str] = ()
     ) -> Chapter:
         return Chapter(
-            topic, "explore", "input", body, widest, keras=keras, equations=equations, notes=[topic]
+            topic, "explore", "input", body, cells, keras=keras, equations=equations, notes=[topic]
         )
 
     if train and scene.trains:
-        yield chapter("training", partial(training.training, scene), 1.6, [fit_line(train)])
+        yield chapter("training", partial(training.training, scene), (1.3, 60), [fit_line(train)])
     if held_out := lesson.data.held_out:
         if held_out.y is not None and scene.network.scores:
             yield chapter(
                 "held_out", partial(training.held_out, scene), keras=["model.evaluate(x_test, y_test)"]
             )
         yield chapter(
-            "held_out_data", partial(data.held_out_samples, scene), 1.15 if scene.names.pictures else 3
+            "held_out_data",
+            partial(data.held_out_samples, scene),
+            PICTURES if scene.names.pictures else TABLE,
         )
     code = ["model.get_weights()" if scene.trains else "model.predict(x)"]
-    yield chapter("check", partial(check.check, scene), 2.4, code, ["nudge"] if train else [])
+    yield chapter("check", partial(check.check, scene), LISTS, code, ["nudge"] if train else [])
     if scene.network.model.input == (2,) and train:
-        yield chapter("map", partial(regions.regions, scene), 1, ["model.predict(points)"])
-    yield chapter("pad", partial(pad.pad, scene), _widest(scene), ["model.predict(x_new)"])
+        yield chapter("map", partial(regions.regions, scene), (1.0, 56), ["model.predict(points)"])
+    yield chapter("pad", partial(pad.pad, scene), _input_cells(scene), ["model.predict(x_new)"])
     if train:
-        yield chapter("follow", partial(follow.follow, scene), equations=["tangent"])
-        yield chapter("look", partial(backward.looked_at, scene), _widest(scene), equations=["look"])
+        yield chapter("follow", partial(follow.follow, scene), TEXT, equations=["tangent"])
+        yield chapter("look", partial(backward.looked_at, scene), _input_cells(scene), equations=["look"])

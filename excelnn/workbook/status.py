@@ -17,7 +17,7 @@ def status(scene: Scene) -> Live:
     if scene.trains:
         epoch = (scene.step - 1) // history.schedule.per_epoch + 1
         line = join(say("status.step", step=scene.step, steps=history.steps, epoch=epoch), " · ", line)
-    return scene.work(join(line, " · ", scene.words("status.change")))
+    return scene.work(line)
 
 
 def warning(scene: Scene) -> Live:

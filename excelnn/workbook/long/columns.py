@@ -9,8 +9,10 @@ from itertools import cycle, repeat
 
 import numpy as np
 
+from excelnn.layout.figures import number_format
 from excelnn.layout.formulas import Place, formulas
 from excelnn.layout.names import LISTING
+from excelnn.layout.shading import quieten_zeros
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
 from excelnn.maths.blocks import Block, Expr, Floats, Ints, without_asides
 from excelnn.maths.evaluate import Values
@@ -26,6 +28,7 @@ _LABELS, _SHARED, _FIRST = 1, 2, 3
 _PATCH = 30_000  # cells printed at a time
 NUMBER = Style(size=11, colour=THEME.text)
 HEADING = NUMBER.but(bold=True, fill=THEME.panel)
+_FRACTION = NUMBER.but(number_format=number_format(5), shrink=True)
 
 
 def long_sheet(scene: Scene, topic: str, columns: int) -> Sheet:
@@ -51,6 +54,7 @@ class Columns:
         self.values: Values = {}
         self.row = 3
         self.sheet.worksheet.freeze_panes = "B3"
+        scene.canvas.later(lambda: quieten_zeros(self.sheet, span(3, _SHARED, self.row - 3, count + 1), 5))
 
     def heading(self, label: str, values: Floats | Ints) -> Area:
         """A row of fixed numbers that stays in view."""
@@ -91,13 +95,17 @@ class Columns:
             self.share(block, self.scene.history.fixed[block], self.scene.at_home(block))
 
     def copy(self, area: Area, source: Callable[[], Area]) -> None:
-        self.sheet.fill(area, NUMBER, lambda: source().addresses(self.sheet.name).ravel().tolist())
+        self.sheet.fill(
+            area, _style(area.values), lambda: source().addresses(self.sheet.name).ravel().tolist()
+        )
 
     def feed(self, block: Block, values: Floats, source: Callable[[], Area], picks: Ints) -> None:
         """Each column copies one entry along the last axis of `source`."""
         area = self.reserve(block, values)
         self.sheet.fill(
-            area, NUMBER, lambda: source().addresses(self.sheet.name)[..., picks].ravel().tolist()
+            area,
+            _style(area.values),
+            lambda: source().addresses(self.sheet.name)[..., picks].ravel().tolist(),
         )
 
     def write(
@@ -107,12 +115,13 @@ class Columns:
         rows = area.column(0).positions[0].ravel()
         order, values, printed = rows.argsort(), values.reshape(len(rows), -1), cache(printed)
         fillings = {slot: letters(which + _FIRST).tolist() for slot, which in slots.items()}
+        style = _style(values)
         size = max(1, _PATCH // len(columns))
         for start in range(0, len(rows), size):
             some = order[start : start + size]
             at = np.broadcast_arrays(rows[some, np.newaxis], columns + _FIRST)
             self.sheet.patches.append(
-                Patch(at[0], at[1], values[some], NUMBER, partial(_fill, printed, some, fillings))
+                Patch(at[0], at[1], values[some], style, partial(_fill, printed, some, fillings))
             )
 
     def printer(self, expr: Expr, area: Area, places: Mapping[Block, Place] | None = None) -> Formulas:
@@ -127,6 +136,10 @@ class Columns:
             assert block.expr
             area = self.reserve(block, values)
             self.write(area, every, values, self.printer(block.expr, area), {OWN: every})
+
+
+def _style(values: Floats) -> Style:
+    return NUMBER if np.array_equal(values, np.round(values)) else _FRACTION
 
 
 def _fill(printed: Formulas, which: Ints, fillings: Mapping[str, Sequence[str]]) -> list[str]:

@@ -1,17 +1,22 @@
 """Rules 1 and 2: the output's delta, and its way back from layer to layer."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.boxes import Box, above, shifted, space
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
 from excelnn.layout.spotlight import spotlight
+from excelnn.layout.theme import PLAIN
 from excelnn.maths.blocks import operands
 from excelnn.maths.layers import Conv2D, Dense
 from excelnn.maths.network import Network, Stage
 from excelnn.maths.parts import Parts
-from excelnn.workbook.pages.forward import Items, is_plain
+from excelnn.workbook.pages.forward import Items, crossing, is_plain
 from excelnn.workbook.scene import Scene
+from excelnn.xlsx.live import IF, Live, rounded
+
+_SPELLED_OUT = 4  # outputs, few enough for a sentence on each
 
 
 def legs(stages: Sequence[Stage]) -> list[list[Stage]]:
@@ -40,10 +45,27 @@ def rule_one(scene: Scene, leg: Sequence[Stage], kit: Kit) -> Box:
     lines = [kit.line(*items)]
     if "error" in last and "a" in last:
         lines.append(kit.line(Figure(kit, error).named(), *_through_activation(kit, last)))
+    if error.size <= _SPELLED_OUT:
+        width = max(lines[0].width, kit.across(480))
+        readings = [
+            kit.cell(partial(_reading, scene, kit, at), PLAIN.but(size=15), kit.rows(52), width)
+            for at in range(error.size)
+        ]
+        lines.append(above(*readings))
     first = kit.headed(scene.words("rule.one"), above(*lines, gap=12))
     if not leg:
         return first
     return _lit(kit, leg, kit.flow(first, kit.headed(scene.words("rule.two"), _leg(scene, kit, leg))))
+
+
+def _reading(scene: Scene, kit: Kit, at: int) -> Live:
+    """One output's error, in words."""
+    output, target = (kit.page.cell(block, at) for block in (scene.network.output, scene.network.target))
+    low, high, right = (
+        scene.say(f"rule.{key}", name=scene.names.outputs[at], output=rounded(output, 3))
+        for key in ("too_low", "too_high", "just_right")
+    )
+    return IF(output < target - 1e-9, low, IF(output > target + 1e-9, high, right))
 
 
 def rule_two(scene: Scene, leg: Sequence[Stage], kit: Kit) -> Box:
@@ -91,17 +113,10 @@ def _through_layer(kit: Kit, stage: Stage) -> Items:
     delta, back = Figure(kit, parts["delta"]), Figure(kit, parts["back"])
     if isinstance(stage.layer, Dense):
         matrix = Figure(kit, parts["kernel"]).box(heads=kit.names.entries(parts["z"]))
-        sign = kit.labels(["×"])
-        deltas = above(
-            beside(Box((), sign.width), kit.caption("delta", kit.names.caption(delta.block), matrix.width)),
-            beside(sign, delta.but(flat=True).cells()),
-            gap=4,
-        )
-        return [
-            above(beside(Box((), sign.width), matrix), deltas, gap=6),
-            "=",
-            back.box(rows=kit.names.entries(back.block), heads=()),
-        ]
+        names = kit.names.entries(back.block)
+        left = above(space([*kit.caption_rows, 4]), kit.labels(names))
+        left = shifted(left, max(0, kit.across(110) - left.width))
+        return [crossing(kit, left, matrix, [(delta, "×")]), "=", back.box(heads=())]
     if isinstance(stage.layer, Conv2D):
         reaching = parts.blocks.get("spread", parts["delta"])
         lane = max(reaching.shape[0], parts["kernel"].shape[0])

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from excelnn.layout.boxes import Box, above, beside
-from excelnn.layout.figures import Figure, number_format
+from excelnn.layout.boxes import Box, above, beside, wrap
+from excelnn.layout.figures import Figure, number_format, with_bias
 from excelnn.layout.kit import Kit, Text
 from excelnn.layout.shading import highlight, look
-from excelnn.layout.theme import PANEL, PLAIN, STRONG, THEME
+from excelnn.layout.theme import PANEL, PLAIN, STRONG, THEME, colour
 from excelnn.maths.blocks import Block
 from excelnn.workbook.history import cells
 from excelnn.workbook.long.trials import NUDGE, NUDGED, first_choice
@@ -23,25 +23,24 @@ _RESULT = PANEL.but(size=15, bold=True)
 
 def check(scene: Scene, kit: Kit) -> Box:
     if not scene.lesson.train:
-        return _comparison(scene, kit)
+        return _comparison(scene, kit, kit.columns)
     nudge = _nudge(scene, kit)
-    comparison = _comparison(scene, kit)
+    comparison = _comparison(scene, kit, kit.columns - nudge.width - 1)
     side_by_side = comparison.width + nudge.width < kit.columns
     return beside(comparison, nudge, gap=1) if side_by_side else above(nudge, comparison, gap=14)
 
 
 def weight_chooser(scene: Scene, kit: Kit, choice: str, width: int) -> Box:
-    count = cells(scene.network.weights)
-    label = kit.cell(scene.words("check.choose", count=count), STRONG.but(size=13), [48], kit.across(170))
-    allowed = kit.whole_numbers(1, count)
-    entry = kit.entry(
-        first_choice(scene), allowed, partial(scene.choices.__setitem__, choice), pixels=80, heights=[48]
-    )
+    count, placed = cells(scene.network.weights), partial(scene.choices.__setitem__, choice)
+    entry = kit.entry(first_choice(scene), kit.whole_numbers(1, count), placed, pixels=120, heights=[46])
+    label = kit.cell(scene.words("check.choose", count=count), STRONG, [46], width - entry.width)
 
     def name() -> Live:
         return INDEX(scene.series["weight_names"].all, scene.chosen_weight(choice))
 
-    return beside(label, entry, kit.cell(name, PLAIN.but(size=13), [48], width - label.width - entry.width))
+    return above(
+        beside(label, entry), kit.cell(name, PLAIN.but(size=13, colour=colour("weight")), [44], width)
+    )
 
 
 def _result(kit: Kit, sentence: Text, width: int) -> Box:
@@ -53,74 +52,69 @@ def _result(kit: Kit, sentence: Text, width: int) -> Box:
         ]
         highlight(kit.page.sheet, address(row, column), lights)
 
-    return kit.cell(sentence, _RESULT, kit.rows(60), width, colour_by_mark)
+    return kit.cell(sentence, _RESULT, kit.rows(54), width, colour_by_mark)
 
 
-def _comparison(scene: Scene, kit: Kit) -> Box:
+def _comparison(scene: Scene, kit: Kit, columns: int) -> Box:
     network, recorded, words = scene.network, scene.lesson.recorded, scene.words
     source = f"Keras {recorded.version}" if recorded else "numpy"
     differences: list[Area] = []
     unedited = cache(lambda: kit.page.work(is_unedited(scene)))
 
-    def line(block: Block) -> Box:
+    def figures(block: Block) -> tuple[Figure, Figure, Figure]:
+        """The workbook's numbers, those from outside, and the difference."""
+        areas: list[Area] = []
         if scene.trains:
             ours = scene.from_long(kit, block, "steps", int(scene.history.starts[-1]))
         else:
             ours = Figure(kit, block, values=kit.canvas.values[block], source=scene.at_home(block))
-        theirs = (recorded.weights[block.name if scene.trains else "output"]) if recorded else ours.numbers
-        areas: list[Area] = []
+        theirs = recorded.weights[block.name if scene.trains else "output"] if recorded else ours.numbers
 
-        def difference(area: Area) -> Formulas:
+        def subtract(area: Area) -> Formulas:
             left, right = (each.addresses(area.sheet).ravel() for each in areas)
             applies = unedited().on(area.sheet)
             return lambda: [
                 f'IF({applies}=1,{one}-{other},"–")' for one, other in zip(left, right, strict=True)
             ]
 
-        shape = {
-            "flat": scene.trains and len(block.shape) == 1 and block.size <= 12,
-            "tiled": kit.columns // 5,
-            "placed": areas.append,
-        }
-        figures = (
-            ours.but(caption=words("check.ours"), places=4, **shape),
-            Figure(kit, block, source, theirs, fixed=True, places=4, **shape),
+        return (
+            ours.but(caption=words("check.ours"), places=4, placed=areas.append),
+            Figure(kit, block, source, theirs, fixed=True, places=4, placed=areas.append),
             Figure(
                 kit,
                 block,
                 words("check.difference"),
                 ours.numbers - theirs,
-                formulas=difference,
-                places=6,
+                formulas=subtract,
+                places=4,
                 shading="none",
-                **shape | {"placed": differences.append},
+                placed=differences.append,
             ),
         )
-        return kit.line(figures[0].box(), "−", figures[1].box(), "=", figures[2].box())
+
+    def line(blocks: list[Block]) -> Box:
+        ours, theirs, difference = (with_bias(*column) for column in zip(*map(figures, blocks), strict=True))
+        return kit.line(ours, "−", theirs, "=", difference)
 
     def sentence() -> Live:
         largest = MAX(*(end for area in differences for end in (MAX(area.all), -MIN(area.all))))
-        agree = IF(
-            largest < _TOLERANCE, words("check.agree", source=source), words("check.differ", source=source)
+        agree, differ, edited = (
+            words(f"check.{key}", source=source) for key in ("agree", "differ", "edited")
         )
-        return IF(unedited().equals(1), agree, words("check.edited", source=source))
+        return IF(unedited().equals(1), IF(largest < _TOLERANCE, agree, differ), edited)
 
-    blocks = network.weights if scene.trains else [network.output]
-    lines = [kit.headed(scene.names.full(block), line(block)) for block in blocks]
-    half = (
-        -(-len(lines) // 2)
-        if len(lines) > 2 and 2 * max(each.width for each in lines) + kit.across(480) < kit.columns
-        else len(lines)
+    groups = {stage.layer.name: stage.parts.weights for stage in network.stages if stage.parts.weights}
+    if not scene.trains:
+        groups = {scene.names.full(network.output): [network.output]}
+    body = above(
+        *wrap((kit.headed(name, line(blocks)) for name, blocks in groups.items()), columns, 1), gap=12
     )
-    body = beside(*(above(*part, gap=6) for part in (lines[:half], lines[half:]) if part), gap=1)
-    width = max(body.width, kit.across(600))
-    return kit.headed(
-        words("check.outside", source=source), above(_result(kit, sentence, width), body, gap=8)
-    )
+    result = _result(kit, sentence, max(body.width, kit.across(600)))
+    return kit.headed(words("check.outside", source=source), above(result, body, centred=True))
 
 
 def _nudge(scene: Scene, kit: Kit) -> Box:
-    words, page, width = scene.words, kit.page, kit.across(470)
+    words, page, width = scene.words, kit.page, kit.across(400)
     losses = scene.long["trials"][scene.network.loss]
     down, up = losses.cell(NUDGED), losses.cell(NUDGED + 1)
     shown: dict[str, Live] = {}

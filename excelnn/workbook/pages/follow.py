@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.kit import Kit
 from excelnn.layout.theme import PANEL, THEME, colour
 from excelnn.workbook.long.trials import FOLLOWED
@@ -76,17 +76,18 @@ def follow(scene: Scene, kit: Kit) -> Box:
     charts = [
         kit.headed(
             words("follow.curve"),
-            kit.chart(half, 440, Axis(words("axis.weight")), Axis(words("axis.loss")), curve),
+            kit.chart(half, 480, Axis(words("axis.weight")), Axis(words("axis.loss")), curve),
         )
     ]
     if scene.trains:
         x = Axis(words("axis.step"), scene.history.first, scene.history.steps + 1, "0")
         charts.insert(
-            0, kit.headed(words("follow.path"), kit.chart(half, 440, x, Axis(words("axis.weight")), path))
+            0, kit.headed(words("follow.path"), kit.chart(half, 480, x, Axis(words("axis.weight")), path))
         )
     top = beside(
-        weight_chooser(scene, kit, "followed", half),
-        kit.cell(sentence, PANEL.but(bold=True), [52], half),
+        weight_chooser(scene, kit, "followed", kit.across(480)),
+        space(width=half - kit.across(480) - 1),
+        kit.cell(sentence, PANEL.but(size=16, bold=True), [46, 44], half),
         gap=1,
     )
     return above(top, beside(*charts, gap=1), gap=12, centred=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from excelnn.layout.boxes import Box, above, beside, shifted, space
+from excelnn.layout.boxes import Box, above, beside, shifted
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
 from excelnn.layout.spotlight import spotlight
@@ -77,7 +77,7 @@ def crossing(
     kit: Kit, left: Box, matrix: Box, strips: Sequence[tuple[Figure, str]], *, over: Figure | None = None
 ) -> Box:
     """A table with lists that run across under it, so that each result stands under its own column."""
-    top = [over.strip(left.width), space([4])] if over else []
+    top = [over.strip(left.width)] if over else []
     return above(*top, beside(left, matrix), *(figure.strip(left.width, sign) for figure, sign in strips))
 
 
@@ -107,8 +107,16 @@ def _starting_weights(scene: Scene, kit: Kit, parts: Parts) -> Box:
     kernel, *bias = (scene.starting_weight(kit, weight) for weight in parts.weights)
     if len(kernel.block.shape) == 4:
         return kit.flow(*(figure.but(lane=_lane(parts)).box() for figure in (kernel, *bias)))
-    matrix = kernel.but(caption=kernel.caption).box(heads=kit.names.entries(parts["z"]))
-    if not bias:
-        return matrix
-    name = kit.labels([scene.names.symbol(bias[0].block)])
-    return above(shifted(matrix, name.width), space([4]), beside(name, bias[0].but(flat=True).cells()))
+    matrix = kernel.box(heads=kit.names.entries(parts["z"]))
+    return above(
+        matrix,
+        *(
+            above(
+                each.but(flat=True).cells(),
+                kit.caption("typed", each.caption or "", matrix.width, [kit.cell_height]),
+                centred=True,
+            )
+            for each in bias
+        ),
+        centred=True,
+    )

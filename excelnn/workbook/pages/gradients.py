@@ -1,6 +1,6 @@
 """Rule 3: a weight's gradient is its input times its delta."""
 
-from excelnn.layout.boxes import Box, above
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
 from excelnn.layout.spotlight import spotlight
@@ -40,7 +40,16 @@ def _convolution(kit: Kit, parts: Parts) -> Box:
 
 def _dense(kit: Kit, parts: Parts) -> Box:
     matrix = Figure(kit, parts["kernel_gradient"]).box(heads=kit.names.entries(parts["z"]))
-    strips = [(Figure(kit, parts["bias_gradient"]), "")] if "bias" in parts else []
-    return crossing(
-        kit, with_names(kit, parts.input, matrix, "→"), matrix, strips, over=Figure(kit, parts["delta"])
+    table = crossing(
+        kit, with_names(kit, parts.input, matrix, "→"), matrix, [], over=Figure(kit, parts["delta"])
+    )
+    if "bias" not in parts:
+        return table
+    return beside(
+        table,
+        above(
+            space([kit.cell_height]),
+            Figure(kit, parts["bias_gradient"]).box(rows=kit.names.entries(parts["z"]), heads=()),
+        ),
+        gap=1,
     )

@@ -30,29 +30,28 @@ def pad(scene: Scene, kit: Kit) -> Box:
         tiled=kit.columns // 2,
     ).named()
 
-    def unless_blank(blank: Operand, otherwise: Operand) -> Live:
+    def blank() -> Live:
         cells = scene.pad[network.sample].all
         # In a table 0 is a value like any other, and only an empty cell is missing.
         if pictures:
-            return IF(AND(MAX(cells).equals(0), MIN(cells).equals(0)), blank, otherwise)
-        return IF(function("COUNT", network.sample.size, cells) < network.sample.size, blank, otherwise)
+            return AND(MAX(cells).equals(0), MIN(cells).equals(0))
+        return function("COUNT", network.sample.size, cells) < network.sample.size
 
-    results, width = scene.long["pad"], kit.across(430)
+    results, width = scene.long["pad"], kit.across(420)
     if network.classifies:
-        said = scene.say("verdict.guess", name=scene.class_name(results[network.guess].cell(0)))
-        answer = bars(kit, lambda at: unless_blank("", results[network.output].cell(at, 0)), width)
+        answer = bars(kit, lambda at: results[network.output].cell(at, 0), width, blank)
     else:
-        said = scene.say("pad.answer")
         answer = scene.from_long(kit, network.output, "pad").named()
-    sentence = kit.cell(
-        lambda: unless_blank(words("pad.blank" if pictures else "pad.unfilled"), said),
-        SENTENCE,
-        kit.rows(70),
-        width,
-    )
 
+    def said() -> Live:
+        text: Operand = words("pad.answer")
+        if network.classifies:
+            text = scene.say("verdict.guess", name=scene.class_name(results[network.guess].cell(0)))
+        return IF(blank(), words("pad.blank" if pictures else "pad.unfilled"), text)
+
+    sentence = kit.cell(said, SENTENCE, kit.caption_rows, width)
     hidden = [stage.parts.output for stage in network.stages[:-1] if stage.layer.type != "flatten"]
-    top = kit.line(drawing, "", above(sentence, answer, gap=8, centred=True))
+    top = kit.line(drawing, "", above(sentence, answer, centred=True))
     room = (
         max(kit.columns - top.width - 1, kit.columns // 3) if top.width < kit.columns * 0.7 else kit.columns
     )

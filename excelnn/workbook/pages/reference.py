@@ -19,14 +19,7 @@ def _table(kit: Kit, rows: Sequence[Sequence[str]], widths: Sequence[int], style
             for place, (text, width) in enumerate(zip(row, widths, strict=True))
         ]
         height = max(text_height(text, each, width * kit.cell_width) for text, each, width in columns)
-        lines.append(
-            beside(
-                *(
-                    kit.cell(text, each, [height + kit.cell_height // 12], width)
-                    for text, each, width in columns
-                )
-            )
-        )
+        lines.append(beside(*(kit.cell(text, each, [height + 4], width) for text, each, width in columns)))
     return above(*lines)
 
 
@@ -39,7 +32,7 @@ def glossary(kit: Kit) -> Box:
     ]
     half, term = (kit.columns - 1) // 2, kit.across(190)
     middle = -(-len(rows) // 2)
-    style = PLAIN.but(size=min(max(kit.cell_height // 4, 12), 17))
+    style = PLAIN.but(size=kit.cell_height // 2 - 1)
     return beside(
         *(_table(kit, part, (term, half - term), style) for part in (rows[:middle], rows[middle:])), gap=1
     )
@@ -56,4 +49,4 @@ def notes(rows: Sequence[Sequence[str]], kit: Kit) -> Box:
             for title, width in zip(titles, widths, strict=True)
         )
     )
-    return above(head, _table(kit, rows, widths, PLAIN.but(size=min(max(kit.cell_height // 4, 11), 15))))
+    return above(head, _table(kit, rows, widths, PLAIN.but(size=kit.cell_height // 3 + 2)))

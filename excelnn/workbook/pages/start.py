@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from excelnn.layout.boxes import Box, above, beside, wrap
+from excelnn.layout.boxes import Box, above, beside, text_height, wrap
 from excelnn.layout.frame import Link, link
 from excelnn.layout.kit import Kit
 from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, marked
+from excelnn.workbook.pages.verdict import prediction
 from excelnn.workbook.scene import Scene
-from excelnn.xlsx.live import Live
+from excelnn.xlsx.live import Live, join, rounded
 from excelnn.xlsx.style import Style
+
+_NAME = LINK.but(size=18, bold=True, fill=THEME.panel)
 
 
 @dataclass(frozen=True)
@@ -19,65 +22,65 @@ class Stop:
     role: str
     group: str  # forward, backward or explore
     detail: str
+    point: str
 
 
 def start(scene: Scene, stops: Sequence[Stop], facts: Sequence[str], kit: Kit) -> Box:
-    words = scene.words
-    groups = {
-        group: [stop for stop in stops if stop.group == group] for group in ("forward", "backward", "explore")
-    }
-    parts = [
-        kit.headed(words(f"start.{group}"), _cards(kit, group, each))
-        for group, each in groups.items()
-        if each
-    ]
-    half = kit.columns // 2
+    words, half = scene.words, kit.columns // 2
+    roles = ("typed", "weight", "forward", "backward")
+    keys = [marked(role, words(f"start.key.{role}")) for role in roles]
     legend = beside(
-        *(_key(kit, role, (kit.columns - half) // 4) for role in ("typed", "weight", "forward", "backward"))
+        *(kit.cell(key, banner(role, 14), [40], half // 4) for role, key in zip(roles, keys, strict=True))
     )
-    reading = above(legend, kit.text(words("start.how"), legend.width, PLAIN.but(size=13)), gap=4)
-    parts.append(beside(_controls(scene, kit, half - 1), reading, gap=1))
+    reading = above(legend, kit.cell(words("start.how"), PLAIN, [76], legend.width))
+    parts = [beside(_controls(scene, kit, kit.columns - legend.width - 1), reading, gap=1)]
+    for group in ("forward", "backward", "explore"):
+        if own := [stop for stop in stops if stop.group == group]:
+            cards = _links(kit, own) if group == "explore" else _cards(kit, own, backward=group == "backward")
+            parts.append(
+                above(kit.cell(words(f"start.{group}"), STRONG.but(size=15), [28], kit.columns), cards)
+            )
     if facts:
         parts.append(kit.text(" ".join(facts), kit.columns, PANEL.but(size=13)))
-    return above(*parts, gap=10)
+    return above(*parts, gap=12)
 
 
-def _key(kit: Kit, role: str, width: int) -> Box:
-    return kit.cell(marked(role, kit.words(f"start.key.{role}")), banner(role, 13), [34], width)
+def _links(kit: Kit, stops: Sequence[Stop]) -> Box:
+    width = max(kit.across(170), kit.columns // len(stops))
+    style = _NAME.but(size=15, bold=False, border="FFFFFF", line="thick")
+    return above(
+        *wrap((link(kit, Link(stop.sheet, stop.sheet), style, [46], width) for stop in stops), kit.columns, 0)
+    )
 
 
-def _cards(kit: Kit, group: str, stops: Sequence[Stop]) -> Box:
-    if group == "explore":
-        width = max(kit.across(150), min(kit.columns // len(stops), kit.across(260)))
-        style = LINK.but(size=15, fill=THEME.panel, border="FFFFFF", line="thick")
-        cards = [link(kit, Link(stop.sheet, stop.sheet), style, [48], width) for stop in stops]
-        return above(*wrap(cards, kit.columns, 0))
-    width = max(kit.across(200), min((kit.columns + 1) // len(stops) - 1, kit.across(300)))
-    arrow = kit.cell("►" if group == "forward" else "◄", Style(size=20, colour=THEME.quiet), [84], 1)
+def _cards(kit: Kit, stops: Sequence[Stop], *, backward: bool) -> Box:
+    width = max(kit.across(210), (kit.columns + 1) // len(stops) - 1)
+    about = PANEL.but(size=13, align="center", valign="top")
+    height = max(text_height(stop.point, about, width * kit.cell_width) for stop in stops)
+    arrow = kit.cell("◄" if backward else "►", Style(size=18, colour=THEME.quiet), [30, 40, height], 1)
     cards = []
     for at, stop in enumerate(stops):
-        card = link(
-            kit, Link(f"{stop.sheet}\n{stop.detail}".strip(), stop.sheet), banner(stop.role, 15), [84], width
+        # LibreOffice gives every link its own dark blue, so a link cannot stand on the colour.
+        card = above(
+            kit.cell(stop.detail, banner(stop.role, 14).but(wrap=False, shrink=True), [30], width),
+            link(kit, Link(stop.sheet, stop.sheet), _NAME, [40], width),
+            kit.cell(stop.point, about, [height], width),
         )
-        pair = (arrow, card) if group == "forward" else (card, arrow)
-        cards.append(beside(*pair) if at else card)
-    if group == "backward" and len(wrap(cards, kit.columns, 0)) == 1:
-        return beside(*reversed(cards))  # the error runs from right to left
-    return above(*wrap(cards, kit.columns, 0), gap=6)
+        cards.append(card if not at else beside(card, arrow) if backward else beside(arrow, card))
+    # The error runs from right to left.
+    return above(*wrap(cards, kit.columns, 0, reverse=backward), gap=6)
 
 
 def _controls(scene: Scene, kit: Kit, width: int) -> Box:
-    history, (first, last) = scene.history, scene.step_range
+    history, words, (first, last) = scene.history, scene.words, scene.step_range
 
-    def control(name: str, value: int, low: int, high: int, label: str, text: str) -> Box:
+    def control(name: str, value: int, low: int, high: int, label: str, text: str, height: int) -> Box:
         entry = kit.entry(
-            value, kit.whole_numbers(low, high), partial(placed, name), pixels=130, heights=[76]
+            value, kit.whole_numbers(low, high), partial(placed, name), pixels=130, heights=[height]
         )
-        title = kit.cell(
-            label, STRONG.but(size=17, align="right", wrap=False, shrink=True), [76], kit.across(170)
-        )
+        title = kit.cell(label, STRONG.but(size=18, wrap=False, shrink=True), [height], kit.across(180))
         return beside(
-            title, entry, kit.cell(text, PLAIN.but(size=13), [76], width - title.width - entry.width)
+            title, entry, kit.cell(text, PLAIN.but(size=12), [height], width - title.width - entry.width)
         )
 
     def placed(name: str, cell: Live) -> None:
@@ -86,10 +89,28 @@ def _controls(scene: Scene, kit: Kit, width: int) -> Box:
             kit.canvas.book.define("training_step", cell)
 
     step, member = history.opening
-    text = scene.words("start.step" if scene.trains else "start.sample", first=first, last=last)
-    controls = [control("step", step + 1, first, last, "training_step", text)]
+    text = words("start.step" if scene.trains else "start.sample", first=first, last=last)
+    rows = [control("step", step + 1, first, last, "training_step", text, 48)]
     if scene.network.means:
         size = history.schedule.batch_size
-        label, text = scene.words("start.member"), scene.words("start.member_text", size=size)
-        controls.append(control("member", member + 1, 1, size, label, text))
-    return above(*controls, gap=4)
+        rows.append(
+            control(
+                "member",
+                member + 1,
+                1,
+                size,
+                words("start.member"),
+                words("start.member_text", size=size),
+                48,
+            )
+        )
+    if scene.network.classifies:
+        rows.append(kit.cell(partial(_outcome, scene, kit), PLAIN.but(size=16), [48], width))
+    return above(*rows)
+
+
+def _outcome(scene: Scene, kit: Kit) -> Live:
+    said = prediction(scene, kit.page)
+    if "loss" not in (block.name for block in scene.canvas.values):
+        return said
+    return join(said, " ", scene.say("start.loss", loss=rounded(kit.page.cell(scene.network.loss), 3)))

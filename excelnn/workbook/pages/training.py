@@ -27,9 +27,9 @@ def training(scene: Scene, kit: Kit) -> Box:
     if network.classifies:
         first, last = (rounded(end * 100, 1) for end in ends(network.right))
         summary = join(summary, " ", scene.say("training.accuracy", first=first, last=last))
-    rate = rate_entry(scene, kit).but(places=None).box()
-    side = max(kit.across(260), rate.width)
-    control = above(rate, kit.text(summary.value + " 0000", side, PANEL, summary), gap=12, centred=True)
+    side = kit.across(280)
+    sentence = kit.text(summary.value + " 0000", side, PANEL.but(size=16), summary)
+    control = above(rate_entry(scene, kit).strip(side - 1), sentence, gap=12)
     charts = [
         _chart(scene, kit, score, (kit.columns - side - 2) // len(network.scores)) for score in network.scores
     ]
@@ -54,7 +54,7 @@ def _chart(scene: Scene, kit: Kit, score: Block, width: int) -> Box:
     )
     x = Axis(scene.words("axis.epoch"), 0, count, "0")
     y = Axis(scene.words(f"axis.{score.name}"), 0, None if is_loss else 1.05, "General" if is_loss else "0%")
-    return kit.chart(width, 350, x, y, lambda: [trace])
+    return kit.chart(width, 400, x, y, lambda: [trace])
 
 
 def held_out(scene: Scene, kit: Kit) -> Box:

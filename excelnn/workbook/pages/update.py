@@ -1,10 +1,9 @@
 """The update: old weight, change, new weight, and what it did to this sample's loss."""
 
 from excelnn.layout.boxes import Box, above
-from excelnn.layout.figures import Figure, decimals
+from excelnn.layout.figures import Figure, decimals, with_bias
 from excelnn.layout.kit import Kit
 from excelnn.layout.theme import PANEL
-from excelnn.maths.blocks import Block
 from excelnn.maths.parts import Parts
 from excelnn.workbook.long.trials import UPDATED
 from excelnn.workbook.pages.forward import Items
@@ -17,10 +16,7 @@ _MEMORY = {"sgd": (), "momentum": ("velocity",), "adam": ("m", "v", "m_new", "v_
 
 def update(scene: Scene, kit: Kit) -> Box:
     weighted = [stage.parts for stage in scene.network.stages if stage.parts.weights]
-    sections = [
-        kit.headed(parts.owner, above(*(_line(scene, kit, parts, weight) for weight in parts.weights), gap=8))
-        for parts in weighted
-    ]
+    sections = [kit.headed(parts.owner, _line(scene, kit, parts)) for parts in weighted]
     return above(_summary(scene, kit), kit.flow(*sections), gap=10, centred=True)
 
 
@@ -41,8 +37,8 @@ def _summary(scene: Scene, kit: Kit) -> Box:
         if scene.trains
         else rate_entry(scene, kit)
     )
-    before = Figure(kit, network.loss, words("update.before"), places=4)
-    after = scene.from_long(kit, network.loss, "trials", UPDATED).but(caption=words("update.after"), places=4)
+    before = Figure(kit, network.loss, words("update.before"), places=3)
+    after = scene.from_long(kit, network.loss, "trials", UPDATED).but(caption=words("update.after"), places=3)
     shared = [
         Figure(kit, block)
         for name, block in network.optimizer.shared.items()
@@ -62,29 +58,20 @@ def _summary(scene: Scene, kit: Kit) -> Box:
     return kit.flow(*strips, kit.cell(outcome, PANEL.but(size=13, bold=True), heights, kit.across(480)))
 
 
-def _line(scene: Scene, kit: Kit, parts: Parts, weight: Block) -> Box:
+def _line(scene: Scene, kit: Kit, parts: Parts) -> Box:
     network, canvas = scene.network, kit.canvas
     assert network.train
-    gradient = network.gradients[weight]
-    change, new = (parts[f"{weight.part}_{suffix}"] for suffix in ("change", "new"))
-    places = decimals(canvas.values[change], least=3)
-    flat = len(weight.shape) == 1 and weight.size <= Figure(kit, parts["kernel"]).grid.extent[1]
+    change = parts["kernel_change"]
+    places = decimals(canvas.values[change], canvas.late[change], digits=2, least=3)
 
-    def show(block: Block, places: int | None = None, caption: str | None = None) -> Box:
-        return Figure(kit, block, caption, flat=flat, places=places).box()
+    def show(suffix: str, places: int | None = None, caption: str | None = None) -> Box:
+        kernel, *bias = (
+            Figure(kit, parts[weight.part + suffix], caption, places=places) for weight in parts.weights
+        )
+        return with_bias(kernel, *bias)
 
-    items: Items = [show(network.means.get(gradient, gradient))]
+    causes: Items = [show("_mean" if network.means else "_gradient")]
     for suffix in _MEMORY[network.train.method]:
-        items += ["→" if suffix == "m_new" else "", show(parts[f"{weight.part}_{suffix}"])]
-    old = scene.words("update.old", name=scene.names.symbol(weight))
-    small = decimals(canvas.values[change], canvas.late[change], least=3, most=5)
-    return kit.line(
-        *items,
-        "→",
-        show(change, small),
-        "+",
-        show(weight, places, old),
-        "=",
-        show(new, places),
-        may_wrap=len(items) > 3,
-    )
+        causes += ["→" if suffix == "m_new" else "", show(f"_{suffix}")]
+    old = show("", places, scene.words("update.old", name="W"))
+    return kit.flow(kit.line(*causes), kit.line(old, "+", show("_change", places), "=", show("_new", places)))

@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from openpyxl.formatting.rule import DataBarRule
-
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
-from excelnn.layout.theme import PANEL, STRONG, THEME
+from excelnn.layout.page import Page
+from excelnn.layout.theme import PANEL, STRONG, THEME, colour
 from excelnn.maths.parts import Parts
 from excelnn.workbook.scene import Scene
-from excelnn.xlsx.grid import span
-from excelnn.xlsx.live import IF, Live, join
+from excelnn.xlsx.live import IF, Live, function, join, rounded
+from excelnn.xlsx.style import Style
 
 SENTENCE = PANEL.but(size=17, bold=True, align="center")
 
@@ -22,28 +21,39 @@ def softmax_line(kit: Kit, parts: Parts) -> Box:
     return kit.line(z.named(), "−", top.box(), "→", power.box(), "÷", total.box(), "=", a.box())
 
 
-def bars(kit: Kit, chance: Callable[[int], Live | str], width: int) -> Box:
-    """A bar for each class's probability."""
-    names, sheet = kit.names.outputs, kit.page.sheet
-    height = min(max(kit.cell_height, 26), 44 if len(names) < 5 else 28)
-    label = STRONG.but(align="right", wrap=False, shrink=True)
-    lead = min(max(kit.fitting(name, label) for name in names), kit.across(240))
-    style = STRONG.but(align="right", wrap=False, number_format="0.0%", border=THEME.rule)
+def bars(kit: Kit, chance: Callable[[int], Live], width: int, blank: Callable[[], Live] | None = None) -> Box:
+    """A bar for each class's probability, unless `blank` holds. They are text, which every program draws."""
+    names = kit.names.outputs
+    heights = [max(min(kit.cell_height, 44 if len(names) < 5 else 30), 22)]
+    label = STRONG.but(size=15, align="right", wrap=False, shrink=True)
+    lead, tail = min(max(kit.fitting(name, label) for name in names), kit.across(240)), kit.across(70)
+    room = max(width - lead - tail, 2)
+    bar = Style(size=16, font="Arial", colour=colour("forward"), fill=THEME.panel, align="left")
+    longest = (room * kit.cell_width - 20) // 16  # a block is just under 16 pixels wide
 
-    def add_bars(row: int, column: int) -> None:
-        rule = DataBarRule("num", 0, "num", 1, "FF5FC4B8", minLength=0, maxLength=100)  # type: ignore[no-untyped-call]
-        sheet.worksheet.conditional_formatting.add(span(row, column + lead, len(names), 1), rule)
+    def shown(content: Live) -> Live:
+        return IF(blank(), "", content) if blank else content
 
-    rows = above(
-        *(
-            beside(
-                kit.cell(name, label, [height], lead),
-                kit.cell(partial(chance, at), style, [height], max(width - lead, 2)),
-            )
-            for at, name in enumerate(names)
+    def drawn(at: int) -> Live:
+        length = rounded(chance(at) * longest, 0)
+        return shown(function("REPT", "█" * int(length.value), "█", length))
+
+    def row(at: int, name: str) -> Box:
+        percent = kit.cell(lambda: shown(chance(at)), label.but(number_format="0.0%"), heights, tail)
+        return beside(
+            kit.cell(name, label, heights, lead), kit.cell(partial(drawn, at), bar, heights, room), percent
         )
-    )
-    return above(Box((), 0, add_bars), rows)
+
+    return above(*(row(at, name) for at, name in enumerate(names)))
+
+
+def prediction(scene: Scene, page: Page) -> Live:
+    network = scene.network
+    said = scene.say("verdict.guess", name=scene.class_name(page.cell(network.guess)))
+    if scene.lesson.data.samples.y is None:
+        return said
+    wrong = scene.say("verdict.wrong", name=scene.class_name(page.cell(network.truth)))
+    return join(said, " ", IF(page.cell(network.right).equals(1), scene.words("verdict.right"), wrong))
 
 
 def verdict(scene: Scene, kit: Kit) -> Box:
@@ -63,19 +73,7 @@ def verdict(scene: Scene, kit: Kit) -> Box:
                 )
             )
     if network.classifies:
-
-        def sentence() -> Live:
-            said = scene.say("verdict.guess", name=scene.class_name(page.cell(network.guess)))
-            if not known:
-                return said
-            wrong = scene.say("verdict.wrong", name=scene.class_name(page.cell(network.truth)))
-            return join(
-                said, " ", IF(page.cell(network.right).equals(1), scene.words("verdict.right"), wrong)
-            )
-
         width = max([kit.across(520), *(line.width for line in lines)])
-        chances = bars(kit, partial(page.cell, network.output), width)
-        lines.insert(
-            "power" in last, above(chances, kit.cell(sentence, SENTENCE, kit.rows(50), width), gap=6)
-        )
+        sentence = kit.cell(partial(prediction, scene, page), SENTENCE, kit.rows(48), width)
+        lines.insert("power" in last, above(bars(kit, partial(page.cell, network.output), width), sentence))
     return above(*lines, gap=12)
