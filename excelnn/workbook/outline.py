@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from excelnn.export.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.layout.frame import Body
 from excelnn.maths.layers import Activated, Dense, spell
 from excelnn.maths.network import Stage
+from excelnn.scripts.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.workbook.pages import (
     backward,
     batch,

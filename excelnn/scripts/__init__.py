@@ -11,9 +11,9 @@ from typing import Literal
 import numpy as np
 
 from excelnn.errors import ExcelnnError
-from excelnn.export.to_keras import BACK_ENDS, keras_script
-from excelnn.export.to_torch import torch_script
 from excelnn.maths.blocks import Floats
+from excelnn.scripts.to_keras import BACK_ENDS, keras_script
+from excelnn.scripts.to_torch import torch_script
 from excelnn.snapshot import Snapshot
 
 _RUN = """

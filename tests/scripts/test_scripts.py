@@ -12,15 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from excelnn.errors import ExcelnnError
-from excelnn.export import keras_weights, script
-from excelnn.export.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.lesson import Data, Lesson, Samples
 from excelnn.maths.layers import Conv2D, Dense, Flatten, MaxPool
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
+from excelnn.scripts import keras_weights, script
+from excelnn.scripts.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from tests import needs
-from tests.export import snapshots
 from tests.maths import numbers
+from tests.scripts import snapshots
 from tests.strategies import lessons
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:keras", "ignore:You are using a softmax")

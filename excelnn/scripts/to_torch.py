@@ -1,9 +1,9 @@
 """The script for PyTorch, which must be told wherever its habits differ from Keras's."""
 
-from excelnn.export import frame
 from excelnn.maths.blocks import Shape
 from excelnn.maths.layers import Activated, AnyLayer, Conv2D, Dense, Flatten, GlobalAveragePool, MaxPool, Pool
 from excelnn.maths.optimizers import Train
+from excelnn.scripts import frame
 from excelnn.snapshot import Snapshot
 
 _IMPORTS = """\
