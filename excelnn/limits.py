@@ -26,6 +26,7 @@ PHOTO_PIXELS = 120_000_000
 LESSON_BYTES = 20_000_000
 FILE_BYTES = 100_000_000
 UNPACKED_BYTES = 1_000_000_000
+BOOK_CELLS = 100_000_000  # from A1 to the last filled cell, over all sheets of a workbook that is read back
 
 
 def within(amount: int, limit: int, what: str, remedy: str) -> None:

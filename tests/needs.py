@@ -11,18 +11,18 @@ import pytest
 SHARED = Path(__file__).parents[2] / "shared"
 
 
-def _missing(what):
+def missing(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
 def module(name):
     if not importlib.util.find_spec(name):
-        _missing(name)
+        missing(name)
     return importlib.import_module(name)
 
 
 def program(name):
-    return shutil.which(name) or _missing(name)
+    return shutil.which(name) or missing(name)
 
 
 def others_file(relative):

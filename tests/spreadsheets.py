@@ -1,0 +1,143 @@
+"""Real spreadsheet programs, worked as a user would work them.
+
+A cell is (sheet, row, column), from 1. What is read is `Cells`: `cells[sheet][row, column]`.
+"""
+
+import json
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import openpyxl
+
+from excelnn.readback import engines
+from excelnn.readback.cells import Error, numbers, padded, stored, table
+from excelnn.xlsx.grid import address
+from tests import needs
+
+SYSTEM_PYTHON = "/usr/bin/python3"
+_LOCALE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Setup/L10N">
+<prop oor:name="ooSetupSystemLocale" oor:op="fuse"><value>{}</value></prop>
+</item></oor:items>"""
+
+on_ironcalc = engines.on_ironcalc
+
+
+def libreoffice():
+    return engines.find_libreoffice() or needs.program("soffice")
+
+
+def on_libreoffice(path):
+    libreoffice()
+    return engines.on_libreoffice(path)
+
+
+def on_gnumeric(path):
+    program = needs.program("ssconvert")
+    with engines.without_results(path) as copy:
+        saved = copy.with_name("saved.xlsx")
+        subprocess.run([program, "--recalc", copy, saved], check=True, capture_output=True)
+        return stored(saved)
+
+
+def saved_by_libreoffice(path, folder):
+    libreoffice()
+    return engines.save_by_libreoffice(path, folder)
+
+
+def type_into(path, copy, entries):
+    """Save a copy with {cell: entry} typed in; None empties a cell. The copy has no stored results."""
+    book = openpyxl.load_workbook(path)
+    for (sheet, row, column), entry in entries.items():
+        book[sheet].cell(row, column).value = entry
+    book.save(copy)
+    return copy
+
+
+def texts(cells):
+    """Every text in the workbook, by cell."""
+    return {
+        (sheet, *at): value
+        for sheet, values in cells.items()
+        for at, value in np.ndenumerate(values)
+        if isinstance(value, str)
+    }
+
+
+def assert_same_cells(found, expected, tolerance=1e-9):
+    """Every cell of every sheet, and none is an error. An empty text counts as an empty cell."""
+    assert list(found) == list(expected)
+    wrong = []
+    for sheet in expected:
+        ours, theirs = (
+            padded(expected[sheet], found[sheet].shape),
+            padded(found[sheet], expected[sheet].shape),
+        )
+        close = np.isclose(numbers(theirs), numbers(ours), rtol=tolerance * 1e-3, atol=tolerance)
+        for row, column in np.argwhere(~close & (np.not_equal(ours, None) | np.not_equal(theirs, None))):
+            pair = ["" if each[row, column] is None else each[row, column] for each in (theirs, ours)]
+            # Gnumeric's files lose the spaces at a text's ends.
+            if len({_trimmed(each) for each in pair}) > 1 or isinstance(pair[0], Error):
+                wrong.append(f"{sheet}!{address(row, column)} is {pair[0]!r}, not {pair[1]!r}")
+    assert not wrong, f"{len(wrong)} cells differ:\n" + "\n".join(wrong[:8])
+
+
+def _trimmed(value):
+    return value.strip() if isinstance(value, str) else value
+
+
+class Office:
+    """A running LibreOffice, with one document open at a time."""
+
+    def __init__(self, driver):
+        self._driver = driver
+
+    def _ask(self, *command):
+        print(json.dumps(command), file=self._driver.stdin, flush=True)
+        reply = json.loads(self._driver.stdout.readline())
+        assert "error" not in reply, reply["error"]
+        return reply["result"]
+
+    def open(self, path):
+        """As a user opens it: stored results are trusted."""
+        self._ask("open", str(path))
+
+    def open_without_results(self, path):
+        with engines.without_results(path) as copy:
+            self.open(copy)
+
+    def type(self, entries):
+        """Type {cell: entry}. A locked cell fails the test."""
+        for (sheet, row, column), entry in entries.items():
+            self._ask("type", sheet, int(row), int(column), "" if entry is None else entry)
+
+    def recalculate(self):
+        """Ctrl+Shift+F9."""
+        self._ask("recalculate")
+
+    def cells(self):
+        meaning = {"": None, None: Error("#ERROR")}
+        return {
+            sheet: table([[meaning.get(cell, cell) for cell in row] for row in rows])
+            for sheet, rows in self._ask("rows").items()
+        }
+
+    def save(self, path):
+        self._ask("save", str(path))
+        return path
+
+
+@contextmanager
+def running_office(locale="en-US"):
+    program, python = libreoffice(), needs.program(SYSTEM_PYTHON)
+    if subprocess.run([python, "-I", "-c", "import uno"], capture_output=True).returncode:
+        needs.missing("python3-uno")
+    with TemporaryDirectory() as profile:
+        Path(profile, "user").mkdir()
+        Path(profile, "user", "registrymodifications.xcu").write_text(_LOCALE.format(locale))
+        command = [python, "-I", Path(__file__).with_name("uno_driver.py"), program, profile]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as driver:
+            yield Office(driver)
