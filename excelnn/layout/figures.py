@@ -90,11 +90,12 @@ class Figure:
         else:
             return Grid(shape) if not shape else Grid(shape, across=0) if self.flat else Grid(shape, down=0)
         height, width = grid.panel
-        per_row = max(1, min(grid.count, (self.tiled + 1) // (width + 1))) if self.tiled else grid.per_row
+        # A filter's channels stay together in one row.
+        per_row = max(1, min(grid.count, (self.tiled + 1) // (width + 1)) // grid.per_row) * grid.per_row
         return replace(grid, per_row=per_row, pitch=(max(height, self.lane) + 1, width + 1))
 
     @property
-    def _decimals(self) -> tuple[int, bool]:
+    def precision(self) -> tuple[int, bool]:
         """How many decimals to show, and whether the numbers are that short as they stand."""
         kit, block = self.kit, self.block
         late = kit.canvas.late.get(block, self.numbers) if self.values is None else self.numbers
@@ -111,11 +112,11 @@ class Figure:
 
     @property
     def style(self) -> Style:
-        kit, (places, short) = self.kit, self._decimals
+        kit, (places, short) = self.kit, self.precision
         digits = (
             len(str(int(np.abs(self.numbers).max()))) + max(places, 2 if kit.cell_width > 44 else 1) + 1.3
         )
-        size = min(kit.cell_height * 0.4, (kit.cell_width - 6) / digits / 0.68, 24)
+        size = min(kit.cell_height * 0.4, (kit.cell_width - 6) / digits / 0.68, 28)
         style = Style(
             size=max(round(size), 4),
             colour=THEME.text,
@@ -158,7 +159,7 @@ class Figure:
 
     def _fill(self, area: Area) -> None:
         page, block, canvas = self.kit.page, self.block, self.kit.canvas
-        places, short = self._decimals
+        places, short = self.precision
         page.shown[area] = Shown(area, self._shading, places=-1 if short else places)
         if self.values is None:
             page.blocks.setdefault(block, []).append(area)
@@ -180,7 +181,8 @@ class Figure:
         kit, grid = self.kit, area.grid
         names = kit.names.entries(self.block)
         if len(grid.panels) == 2 and grid.shape[2] > 1:
-            names = [f"{name} · {channel + 1}" for name in names for channel in range(grid.shape[2])]
+            channels = kit.names.channels(self.block)
+            names = [f"{name} · {channel}" for name in names for channel in channels]
         height, width = grid.panel
         style = SMALL.but(size=12, valign="top", shrink=True)
         if max(text_width(name, style) for name in names) > width * kit.cell_width * 1.3:
@@ -204,11 +206,13 @@ class Figure:
         return self.box(rows=self.kit.names.entries(self.block) if len(self.block.shape) == 1 else ())
 
     def strip(self, width: int, sign: str = "") -> Box:
-        """A list that runs across, with its caption `width` columns wide to its left."""
-        kit = self.kit
-        text = f"{self.caption or kit.names.caption(self.block)}  {sign}".strip()
-        caption = kit.caption(self.role, text, width, [kit.cell_height])
-        return beside(caption, self.but(flat=True).cells())
+        """A list that runs across, with `width` columns to its left for its caption and an operator."""
+        kit, heights = self.kit, [self.kit.cell_height]
+        cells = self.but(flat=True).cells()
+        operator = kit.operator(sign, cells) if sign else space()
+        room = min(width - operator.width, kit.across(200))
+        caption = kit.caption(self.role, self.caption or kit.names.caption(self.block), room, heights)
+        return beside(space(width=max(width - operator.width - caption.width, 0)), caption, operator, cells)
 
 
 def with_bias(kernel: Figure, bias: Figure | None = None) -> Box:

@@ -60,10 +60,15 @@ def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: 
 
 def _fit(page: Page, frame: Frame, body: Body, widest: float, tallest: int) -> tuple[Kit, Box]:
     def attempts(heights: Sequence[int], shapes: Sequence[float]) -> Iterator[tuple[Kit, Box]]:
-        for height in (height for height in heights if height <= tallest):
-            for shape in shapes:
-                kit = Kit(page, height, round(height * shape))
-                yield kit, body(kit)
+        sizes = {
+            (height, round(height * shape)) for height in heights if height <= tallest for shape in shapes
+        }
+        # Largest numbers first: they need a cell about half as wide again as it is high.
+        for height, width in sorted(
+            sizes, key=lambda size: (min(size[0] * 1.5, size[1]), size), reverse=True
+        ):
+            kit = Kit(page, height, width)
+            yield kit, body(kit)
 
     probe = Kit(page, 50, 50)
     room = SCREEN_HEIGHT - sum(_header(probe, frame).heights) - sum(_footer(probe, frame).heights) - 12
@@ -89,8 +94,8 @@ def _fit(page: Page, frame: Frame, body: Body, widest: float, tallest: int) -> t
         attempts(_SCROLLING[-1:], [1]),
     )
     kit, box = next(candidates)
-    slack = max(0, min(room - sum(box.heights), 240))
-    middle = above(space([4 + slack // 3], kit.columns), box, space([8 + slack * 2 // 3]), centred=True)
+    slack = max(0, room - sum(box.heights))
+    middle = above(space([4 + slack * 2 // 5], kit.columns), box, space([8 + slack * 3 // 5]), centred=True)
     # Under a page that scrolls, nobody would find the footer.
     parts = (
         (middle, _footer(kit, frame))

@@ -45,7 +45,8 @@ class Kit:
         self.canvas = self.page.canvas
         self.words, self.names = self.canvas.words, self.canvas.names
         self.columns = SCREEN_WIDTH // self.cell_width
-        self.caption_rows = self.rows(_CAPTION + (8 if self.words("language.tall") == "yes" else 0))
+        self._tall = self.words("language.tall") == "yes"
+        self.caption_rows = self.rows(_CAPTION + 8 * (self._tall or self.cell_height > 66))
 
     def rows(self, pixels: int) -> tuple[int, ...]:
         """Rows that make up this height without stretching the cells beside them."""
@@ -91,15 +92,22 @@ class Kit:
         )
 
     def caption(self, role: str, text: str, width: int = 1, heights: Sequence[int] = ()) -> Box:
-        text, style = marked(role, text), banner(role, 13)
-        if self.fitting(text, style, 2) > width:
-            style = banner(role, 11.5)
-        return self.cell(text, style, heights or self.caption_rows, max(width, self.fitting(text, style, 2)))
+        """In the largest lettering that fits the width; if none does, as wide as the smallest needs."""
+        text, heights = marked(role, text), heights or self.caption_rows
+        for size in (16, 14, 13, 11.5):
+            style = banner(role, size)
+            lines = min(2, max(1, int(sum(heights) // (size * (1.9 if self._tall else 1.58)))))
+            if (needs := self.fitting(text, style, lines)) <= width:
+                break
+        return self.cell(text, style, heights, max(width, needs))
 
     def labels(self, texts: Sequence[str], width: int = 0) -> Box:
         """A name to the left of each row of cells."""
         style = SMALL.but(
-            size=min(13, round(self.cell_height * 0.5)), align="right", shrink=True, colour=THEME.text
+            size=16 if self.cell_height > 60 else min(13, self.cell_height // 2),
+            align="right",
+            shrink=True,
+            colour=THEME.text,
         )
         needs = max(text_width(text, style) for text in texts) + margin(style)
         width = width or self.across(min(needs, 260))
@@ -107,7 +115,9 @@ class Kit:
 
     def heads(self, texts: Sequence[str]) -> Box:
         """A name above each column of cells, upright where it would not fit."""
-        style = SMALL.but(size=12, valign="bottom", wrap=True, colour=THEME.text)
+        style = SMALL.but(
+            size=15 if self.cell_width > 110 else 12, valign="bottom", wrap=True, colour=THEME.text
+        )
         if max(longest_word(text, style) for text in texts) + margin(style) <= self.cell_width:
             height = max(text_height(text, style, self.cell_width) for text in texts)
         else:

@@ -103,6 +103,12 @@ class Names:
         before = block.part in ("back", "padded", "won")
         return self._after(stages.index(stage) - before)
 
+    def channels(self, kernel: Block) -> list[str]:
+        stage = self.stage(kernel)
+        if stage and stage.parts.input is self.network.x:
+            return self._after(-1)
+        return self._numbered("name.channel", kernel.shape[2])
+
     def _after(self, at: int) -> list[str]:
         """The names of what stage `at` gives out; -1 is the input."""
         shapes = self.network.model.shapes

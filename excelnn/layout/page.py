@@ -43,6 +43,7 @@ class Canvas:
     typed: list[tuple[Live, int]] = field(
         default_factory=list
     )  # ranges, and how many numbers each should hold
+    copies: list[tuple[Callable[[], Area], Area]] = field(default_factory=list)  # each with its original
     pages: list["Page"] = field(default_factory=list)
     _pending: deque[Callable[[], object]] = field(default_factory=deque)
 
@@ -124,6 +125,8 @@ class Page:
         self.canvas.later(fill)
 
     def copy(self, source: Callable[[], Area], area: Area, style: Style) -> None:
+        self.canvas.copies.append((source, area))
+
         def fill() -> None:
             original = source()
             self.sheet.fill(area, style, lambda: original.addresses(area.sheet).ravel().tolist())

@@ -16,20 +16,19 @@ from excelnn.layout.names import LISTING
 from excelnn.layout.page import Page
 from excelnn.layout.shading import CHOSEN, FEEDS
 from excelnn.layout.theme import PANEL, STRONG, THEME
-from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, leaves
+from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ints, Ref, leaves
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import ABS, AND, IF, INDEX, Live, clamped, function, join, live, rounded
 
 _TERMS = 18  # written out; the rest are dots
+_ROWS_IN_VIEW = 10
 _SIGNS = {"*": "×", "/": " ÷ ", "+": " + "}
 
 
 def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
     """A strip across the page. The block must be worked out on this page."""
     values, axes = kit.canvas.values[block], kit.names.axes(block)
-    first_choice = np.unravel_index(
-        (values if block.role == "forward" else np.abs(values)).round(9).argmax(), block.shape
-    )
+    first_choice = _worth_seeing(block, values)
     choices: list[Live | int] = [0] * len(block.shape)
 
     def choose(axis: int, cell: Live) -> None:
@@ -38,19 +37,26 @@ def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
     title = f"{kit.words('spotlight.title')} {title}".strip()
     label = STRONG.but(size=13, fill=THEME.spotlight, align="center")
     word = PANEL.but(size=12, align="center", wrap=False, shrink=True)
-    heights = (48,)
+    heights = (52,)
     boxes = [kit.cell(title, label, heights, min(kit.fitting(title, label, 2), kit.across(160)))]
     for axis in (axis for axis in LISTING[len(block.shape)] if block.shape[axis] > 1):
         allowed = kit.whole_numbers(1, block.shape[axis])
         boxes.append(kit.cell(axes[axis], word, heights, kit.across(50)))
         boxes.append(
-            kit.entry(int(first_choice[axis]) + 1, allowed, partial(choose, axis), pixels=50, heights=heights)
+            kit.entry(first_choice[axis] + 1, allowed, partial(choose, axis), pixels=50, heights=heights)
         )
     controls = beside(*boxes)
-    long = any(isinstance(leaf, Ref) and leaf.index.shape[-1] > 9 for leaf in leaves(block.expr or block))
-    style = PANEL.but(size=14 if long and len(values.shape) != 2 else 18)
+    terms = max(leaf.index.shape[-1] for leaf in leaves(block.expr or block) if isinstance(leaf, Ref))
+    style = PANEL.but(size=18 if terms <= 4 or len(block.shape) == 2 else 16 if terms <= 8 else 14)
     beam = _Beam(kit.page, block, choices)
     return beside(controls, kit.cell(beam.switch_on, style, heights, max(kit.columns - controls.width, 4)))
+
+
+def _worth_seeing(block: Block, values: Floats) -> tuple[int, ...]:
+    """The strongest cell among those that are on the screen without scrolling."""
+    in_view = values[..., :2] if values.ndim >= 3 else values[:_ROWS_IN_VIEW]
+    strength = in_view if block.role == "forward" else np.abs(in_view)
+    return tuple(map(int, np.unravel_index(strength.round(9).argmax(), in_view.shape)))
 
 
 @dataclass

@@ -72,7 +72,7 @@ def assemble(history: History, words: Words) -> Scene:
         frame = Frame(
             title=_title(scene, chapter) if at else lesson.title,
             role=chapter.role,
-            intro=_text(scene, chapter, "intro"),
+            intro=_intro(scene, chapter),
             equation="      ".join(words(f"equation.{key}") for key in dict.fromkeys(chapter.equations)),
             try_this=_text(scene, chapter, "try"),
             keras="\n".join(chapter.keras),
@@ -112,11 +112,23 @@ def _text(scene: Scene, chapter: Chapter, part: str) -> str:
     return words(found) if found in words else ""
 
 
+def _intro(scene: Scene, chapter: Chapter) -> str:
+    intro = _text(scene, chapter, "intro")
+    # Beside the rate, nobody should have to guess how little of the curves it reaches.
+    if chapter.topic == "training" and scene.history.first:
+        return f"{intro} {facts(scene.history, scene.words)[0]}"
+    return intro
+
+
 def _title(scene: Scene, chapter: Chapter) -> str:
     title = _text(scene, chapter, "title")
     kinds = [stage.layer.type for stage in scene.network.stages]
-    if chapter.stages and chapter.topic != "gradients" and kinds.count(chapter.stages[0].layer.type) > 1:
-        return f"{title} ({chapter.stages[0].layer.name})"
+    if (
+        chapter.stages
+        and chapter.topic not in ("backward", "gradients")
+        and kinds.count(chapter.stages[0].layer.type) > 1
+    ):
+        return f"{title} · {chapter.stages[0].layer.name}"
     return title
 
 

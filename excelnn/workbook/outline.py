@@ -28,9 +28,9 @@ from excelnn.workbook.scene import Scene
 # How much wider than high a page's cells may be, and how high, in pixels.
 Cells = tuple[float, int]
 PICTURES: Cells = (1.3, 80)
-MIXED: Cells = (1.7, 66)
-LISTS: Cells = (2.0, 72)
-TABLE: Cells = (3.0, 72)
+MIXED: Cells = (1.7, 80)
+LISTS: Cells = (2.0, 88)
+TABLE: Cells = (2.6, 88)
 TEXT: Cells = (1.0, 37)  # many narrow columns, to share the width out freely
 
 
@@ -71,14 +71,25 @@ def _inputs(scene: Scene) -> Iterator[Chapter]:
         cells=PICTURES if pictures else TABLE,
         keras=[f"Input(shape={network.model.input})"],
         notes=["data"],
-        detail=spell(network.model.input),
+        detail=f"x: {spell(network.model.input)}",
     )
     if network.scaling:
         yield chapter(
-            "scaling", body=partial(data.scaling, scene), cells=_input_cells(scene), equations=["scaling"]
+            "scaling",
+            body=partial(data.scaling, scene),
+            cells=_input_cells(scene),
+            equations=["scaling"],
+            detail="x → x′",
         )
     if diagram.suits_a_diagram(network):
-        yield Chapter("diagram", "forward", "forward", partial(diagram.diagram, scene), TEXT)
+        yield Chapter(
+            "diagram",
+            "forward",
+            "forward",
+            partial(diagram.diagram, scene),
+            TEXT,
+            detail=" → ".join(map(spell, network.model.shapes)),
+        )
 
 
 def _activations(stages: Sequence[Stage], kind: str) -> list[str]:
@@ -187,6 +198,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
             cells=MIXED,
             stops=["update"],
             equations=["batch"],
+            detail="Σ dW ÷ n",
             keras=[fit_line(train)],
             notes=["batch"],
         )

@@ -95,6 +95,7 @@ class Columns:
             self.share(block, self.scene.history.fixed[block], self.scene.at_home(block))
 
     def copy(self, area: Area, source: Callable[[], Area]) -> None:
+        self.scene.canvas.copies.append((source, area))
         self.sheet.fill(
             area, _style(area.values), lambda: source().addresses(self.sheet.name).ravel().tolist()
         )

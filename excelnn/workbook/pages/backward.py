@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from excelnn.layout.boxes import Box, above, shifted, space
+from excelnn.layout.boxes import Box, above, space
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
 from excelnn.layout.spotlight import spotlight
@@ -115,8 +115,7 @@ def _through_layer(kit: Kit, stage: Stage) -> Items:
         matrix = Figure(kit, parts["kernel"]).box(heads=kit.names.entries(parts["z"]))
         names = kit.names.entries(back.block)
         left = above(space([*kit.caption_rows, 4]), kit.labels(names))
-        left = shifted(left, max(0, kit.across(110) - left.width))
-        return [crossing(kit, left, matrix, [(delta, "×")]), "=", back.box(heads=())]
+        return [crossing(left, matrix, [(delta, "×")]), "=", back.box(heads=())]
     if isinstance(stage.layer, Conv2D):
         reaching = parts.blocks.get("spread", parts["delta"])
         lane = max(reaching.shape[0], parts["kernel"].shape[0])

@@ -18,6 +18,7 @@ from excelnn.xlsx.grid import Area, Grid, address, span
 from excelnn.xlsx.live import IF, Live, function, join, live, reference
 
 _SHOWN, _WRONG = "►", "✗"
+_TITLE = STRONG.but(size=15, align="center", wrap=False, shrink=True)
 
 
 def training_samples(scene: Scene, kit: Kit) -> Box:
@@ -67,9 +68,10 @@ class _Shelf:
 
     def box(self) -> Box:
         box = self._gallery() if self.scene.names.pictures else self._table()
-        if not self.named:
+        classes = list(enumerate(self.scene.lesson.data.classes))
+        if not self.named or all(name == str(at) for at, name in classes):
             return box
-        key = ",  ".join(f"{at} = {name}" for at, name in enumerate(self.scene.names.classes))
+        key = ",  ".join(f"{at} = {name}" for at, name in classes)
         text = self.kit.words("data.labels", classes=key[:600])
         return above(self.kit.text(text, style=STRONG.but(align="center")), box, gap=8, centred=True)
 
@@ -86,7 +88,7 @@ class _Shelf:
         )
         shape = (*self.network.answer.shape, count)
         answers = Grid(shape, None if self.named else 0, None, (len(shape) - 1,), per_row, (pitch, stride))
-        word = "status.picture"
+        colours = kit.names.entries(self.network.sample) if channels > 1 else []
 
         def draw(row: int, column: int) -> None:
             self._watch(row, column, lines * pitch, per_row * stride)
@@ -95,9 +97,14 @@ class _Shelf:
                 self._fill(self.network.answer, row + 1 + height, column, answers)
             for at in range(count):
                 down, across = answers.corner(at)
+                title = kit.words("status.picture", number=self.first + at)
                 self._title(
-                    at, kit.words(word, number=self.first + at), row + down, column + across, stride - 1
+                    at, f"{title} · {colours[0]}" if colours else title, row + down, column + across, width
                 )
+                for channel, name in enumerate(colours[1:], 1):
+                    self.sheet.put(
+                        row + down, column + across + channel * (width + 1), name, _TITLE, (1, width)
+                    )
                 if self.named:
                     self._name(at, row + down + 1 + height, column + across + 1, max(stride - 2, 1))
 
@@ -162,8 +169,7 @@ class _Shelf:
             kit.page.shown[area] = Shown(area, "ink" if values.min() >= 0 else "heat", live(_largest(values)))
 
     def _title(self, at: int, text: str, row: int, column: int, width: int) -> None:
-        style = STRONG.but(size=14, align="center", wrap=False, shrink=True)
-        self.kit.canvas.later(lambda: self.sheet.put(row, column, self.title(at, text), style, (1, width)))
+        self.kit.canvas.later(lambda: self.sheet.put(row, column, self.title(at, text), _TITLE, (1, width)))
 
     def _name(self, at: int, row: int, column: int, width: int) -> None:
         style = STRONG.but(size=min(max(self.kit.cell_height // 3, 12), 20), wrap=False, shrink=True)

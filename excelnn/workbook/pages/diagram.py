@@ -13,6 +13,7 @@ from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.live import Live, join, rounded
 
 Point = tuple[float, float]
+_LABEL_AT = 0.28  # of the way along a line, before the lines cross
 _TALLEST, _MOST_LINES = 4, 24
 
 
@@ -29,6 +30,9 @@ def suits_a_diagram(network: Network) -> bool:
 def diagram(scene: Scene, kit: Kit) -> Box:
     network, page = scene.network, kit.page
     columns = [network.x, *(stage.parts.output for stage in network.stages)]
+
+    width = min(kit.columns, kit.across(640 * len(columns)))
+    clear = 52 * (len(columns) - 0.4) / (width * kit.cell_width)  # a circle's radius, in layers
 
     def place(column: int, unit: int) -> Point:
         return column, 1 - (unit + 0.5) / columns[column].size
@@ -49,9 +53,12 @@ def diagram(scene: Scene, kit: Kit) -> Box:
             kernel = stage.parts["kernel"]
             for source, unit in product(*map(range, kernel.shape)):
                 start, end = place(column, source), place(column + 1, unit)
-                lines.append(trace([start, end], "B79CDB", width=2.5))
-                near_start = (start[0] + 0.3, start[1] + 0.3 * (end[1] - start[1]))
-                labels.append(label(near_start, join("× ", number(kernel, source, unit)), 15, dot=24))
+                # Programs stack series in different orders, so a line stops short of circles and label.
+                for stretch in ((clear, _LABEL_AT - clear), (_LABEL_AT + clear, 1 - clear)):
+                    lines.append(trace([_along(start, end, share) for share in stretch], "B79CDB", width=3))
+                labels.append(
+                    label(_along(start, end, _LABEL_AT), join("× ", number(kernel, source, unit)), 18)
+                )
         for column, block in enumerate(columns):
             parts = network.stages[column - 1].parts if column else None
             for unit, name in enumerate(scene.names.entries(block)):
@@ -61,11 +68,15 @@ def diagram(scene: Scene, kit: Kit) -> Box:
                     if parts and "bias" in parts
                     else ""
                 )
-                labels.append(label((x, y + 0.115), join(name, bias), 15))
+                labels.append(label((x, y + 0.11), join(name, bias), 17))
                 labels.append(
-                    label((x, y), join(number(block, unit)), 16, "9EDBD4" if column else THEME.rule, 66)
+                    label((x, y), join(number(block, unit)), 18, "9EDBD4" if column else THEME.rule, 72)
                 )
         return lines + labels
 
     x, y = Axis(low=-0.3, high=len(columns) - 0.7, hidden=True), Axis(low=0, high=1.05, hidden=True)
-    return kit.chart(min(kit.columns, kit.across(560 * len(columns))), 580, x, y, traces)
+    return kit.chart(width, 640, x, y, traces)
+
+
+def _along(start: Point, end: Point, share: float) -> Point:
+    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])

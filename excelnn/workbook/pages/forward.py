@@ -14,6 +14,7 @@ from excelnn.workbook.pages.verdict import softmax_line, verdict
 from excelnn.workbook.scene import Scene
 
 Items = list[Box | str]
+_LONG_LIST = 16
 _FEW_PRODUCTS = 24  # few enough to show each input's contribution
 
 
@@ -49,10 +50,11 @@ def layers(scene: Scene, stages: Sequence[Stage], kit: Kit, *, with_verdict: boo
         sections.append(_starting_weights(scene, kit, parts))
     last = scene.network.stages[-1]
     sections += [
-        softmax_line(kit, each.parts) for each in stages if "power" in each.parts and each is not last
+        softmax_line(scene, kit, each.parts) for each in stages if "power" in each.parts and each is not last
     ]
     if with_verdict:
-        sections.append(verdict(scene, kit))
+        # Under a long table of weights, nobody would find the answer.
+        sections.insert(0 if parts.input.size > _LONG_LIST else len(sections), verdict(scene, kit))
     body = kit.flow(*sections)
     return body if is_plain(head) else above(spotlight(kit, parts["z"]), body, gap=10, centred=True)
 
@@ -73,18 +75,19 @@ def _convolution(scene: Scene, kit: Kit, parts: Parts) -> Items:
     return [*items, "=", Figure(kit, parts["z"], lane=lane).box(), *_activated(kit, parts, lane)]
 
 
-def crossing(
-    kit: Kit, left: Box, matrix: Box, strips: Sequence[tuple[Figure, str]], *, over: Figure | None = None
-) -> Box:
-    """A table with lists that run across under it, so that each result stands under its own column."""
-    top = [over.strip(left.width)] if over else []
-    return above(*top, beside(left, matrix), *(figure.strip(left.width, sign) for figure, sign in strips))
+def crossing(left: Box, matrix: Box, under: Sequence[tuple[Figure, str]], over: Figure | None = None) -> Box:
+    """A table with lists that run across it, so that each number stands in line with its own column."""
+    strips = [*([(over, "")] if over else []), *under]
+    lead = max([left.width, *(figure.strip(0, sign).width - figure.block.size for figure, sign in strips)])
+    boxes = [figure.strip(lead, sign) for figure, sign in strips]
+    boxes.insert(bool(over), beside(shifted(left, lead - left.width), matrix))
+    return above(*boxes)
 
 
 def with_names(kit: Kit, column: Block, matrix: Box, sign: str) -> Box:
     """A list to the left of a table whose rows it matches."""
     figure = Figure(kit, column).box(rows=kit.names.entries(column), heads=())
-    return shifted(beside(figure, kit.operator(sign, matrix)), max(0, kit.across(190) - figure.width - 1))
+    return beside(figure, kit.operator(sign, matrix))
 
 
 def _dense(scene: Scene, kit: Kit, parts: Parts) -> Items:
@@ -92,15 +95,14 @@ def _dense(scene: Scene, kit: Kit, parts: Parts) -> Items:
     matrix = scene.weight(kit, kernel).box(heads=units)
     left = with_names(kit, parts.input, matrix, "×")
     if kernel.size <= _FEW_PRODUCTS and "power" not in parts:
-        left, matrix = (
-            beside(left, matrix, kit.operator("=", matrix)),
-            Figure(kit, parts["products"]).box(heads=units),
-        )
+        left = beside(left, matrix, kit.operator("=", matrix))
+        places, short = Figure(kit, parts["z"]).precision
+        matrix = Figure(kit, parts["products"], places=None if short else places).box(heads=units)
     strips = [(scene.weight(kit, parts["bias"]), "+")] if "bias" in parts else []
     strips += [(Figure(kit, parts["z"]), "=")] + (
         [(Figure(kit, parts["a"]), "→")] if "slope" in parts else []
     )
-    return [crossing(kit, left, matrix, strips)]
+    return [crossing(left, matrix, strips)]
 
 
 def _starting_weights(scene: Scene, kit: Kit, parts: Parts) -> Box:

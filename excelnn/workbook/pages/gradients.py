@@ -40,9 +40,7 @@ def _convolution(kit: Kit, parts: Parts) -> Box:
 
 def _dense(kit: Kit, parts: Parts) -> Box:
     matrix = Figure(kit, parts["kernel_gradient"]).box(heads=kit.names.entries(parts["z"]))
-    table = crossing(
-        kit, with_names(kit, parts.input, matrix, "→"), matrix, [], over=Figure(kit, parts["delta"])
-    )
+    table = crossing(with_names(kit, parts.input, matrix, "→"), matrix, [], over=Figure(kit, parts["delta"]))
     if "bias" not in parts:
         return table
     return beside(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside, space
+from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
 from excelnn.layout.shading import look
@@ -36,9 +36,7 @@ def regions(scene: Scene, kit: Kit) -> Box:
         )
     first, second = scene.names.features
     ticks = kit.labels([f"{tick:.3g}" for tick in map_ticks(scene)[1][::-1]])
-    left = above(
-        kit.cell(f"↑ {second}", SMALL.but(wrap=True), kit.caption_rows, ticks.width), space([4]), ticks
-    )
+    left = above(kit.cell(f"↑ {second}", SMALL.but(wrap=True), kit.caption_rows, ticks.width), ticks)
     items = [item for box in maps for item in ("", box)][1:] + (["→"] if maps else []) + [answer]
     body = beside(left, kit.line(*items))
     return above(body, kit.cell(f"{first} →", SMALL.but(size=13), [22], body.width))

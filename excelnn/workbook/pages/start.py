@@ -13,7 +13,7 @@ from excelnn.workbook.scene import Scene
 from excelnn.xlsx.live import Live, join, rounded
 from excelnn.xlsx.style import Style
 
-_NAME = LINK.but(size=18, bold=True, fill=THEME.panel)
+_NAME = LINK.but(size=20, bold=True, fill=THEME.panel)
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,13 @@ class Stop:
 
 def start(scene: Scene, stops: Sequence[Stop], facts: Sequence[str], kit: Kit) -> Box:
     words, half = scene.words, kit.columns // 2
-    roles = ("typed", "weight", "forward", "backward")
+    roles = ("typed", "weight", "forward", "backward")[: 4 if scene.lesson.train else 3]
     keys = [marked(role, words(f"start.key.{role}")) for role in roles]
     legend = beside(
-        *(kit.cell(key, banner(role, 14), [40], half // 4) for role, key in zip(roles, keys, strict=True))
+        *(
+            kit.cell(key, banner(role, 14), [40], half // len(roles))
+            for role, key in zip(roles, keys, strict=True)
+        )
     )
     reading = above(legend, kit.cell(words("start.how"), PLAIN, [76], legend.width))
     parts = [beside(_controls(scene, kit, kit.columns - legend.width - 1), reading, gap=1)]
@@ -55,15 +58,16 @@ def _links(kit: Kit, stops: Sequence[Stop]) -> Box:
 
 def _cards(kit: Kit, stops: Sequence[Stop], *, backward: bool) -> Box:
     width = max(kit.across(210), (kit.columns + 1) // len(stops) - 1)
-    about = PANEL.but(size=13, align="center", valign="top")
-    height = max(text_height(stop.point, about, width * kit.cell_width) for stop in stops)
-    arrow = kit.cell("◄" if backward else "►", Style(size=18, colour=THEME.quiet), [30, 40, height], 1)
+    band, name = kit.cell_height + 2, kit.cell_height * 8 // 5
+    about = PANEL.but(size=14, align="center", valign="top")
+    height = max(text_height(stop.point, about, width * kit.cell_width) for stop in stops) + 8
+    arrow = kit.cell("◄" if backward else "►", Style(size=18, colour=THEME.quiet), [band, name, height], 1)
     cards = []
     for at, stop in enumerate(stops):
         # LibreOffice gives every link its own dark blue, so a link cannot stand on the colour.
         card = above(
-            kit.cell(stop.detail, banner(stop.role, 14).but(wrap=False, shrink=True), [30], width),
-            link(kit, Link(stop.sheet, stop.sheet), _NAME, [40], width),
+            kit.cell(stop.detail, banner(stop.role, 16).but(wrap=False, shrink=True), [band], width),
+            link(kit, Link(stop.sheet, stop.sheet), _NAME, [name], width),
             kit.cell(stop.point, about, [height], width),
         )
         cards.append(card if not at else beside(card, arrow) if backward else beside(arrow, card))
@@ -80,7 +84,7 @@ def _controls(scene: Scene, kit: Kit, width: int) -> Box:
         )
         title = kit.cell(label, STRONG.but(size=18, wrap=False, shrink=True), [height], kit.across(180))
         return beside(
-            title, entry, kit.cell(text, PLAIN.but(size=12), [height], width - title.width - entry.width)
+            title, entry, kit.cell(text, PLAIN.but(size=13), [height], width - title.width - entry.width)
         )
 
     def placed(name: str, cell: Live) -> None:
@@ -90,7 +94,9 @@ def _controls(scene: Scene, kit: Kit, width: int) -> Box:
 
     step, member = history.opening
     text = words("start.step" if scene.trains else "start.sample", first=first, last=last)
-    rows = [control("step", step + 1, first, last, "training_step", text, 48)]
+    rows = [control("step", step + 1, first, last, "training_step", text, 56)]
+    if not scene.trains and last == 1:  # nothing to choose, so the cell stays out of sight
+        rows = [Box((), width, lambda row, column: placed("step", kit.page.work(1)))]
     if scene.network.means:
         size = history.schedule.batch_size
         rows.append(

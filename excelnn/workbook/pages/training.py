@@ -5,14 +5,15 @@ import numpy as np
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
-from excelnn.layout.theme import PANEL, colour
+from excelnn.layout.shading import look
+from excelnn.layout.theme import PANEL, THEME, colour
 from excelnn.maths.blocks import Block
 from excelnn.workbook.pages.update import rate_entry
 from excelnn.workbook.pages.verdict import SENTENCE
 from excelnn.workbook.scene import Scene
 from excelnn.xlsx.charts import Axis, Trace
-from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import AVERAGE, Live, function, join, rounded
+from excelnn.xlsx.grid import Area, address
+from excelnn.xlsx.live import AVERAGE, IF, Live, function, join, rounded
 from excelnn.xlsx.sheet import Formulas
 
 
@@ -35,8 +36,10 @@ def training(scene: Scene, kit: Kit) -> Box:
     ]
 
     kernel = network.weights[0]
-    start = words("training.start", name=scene.names.full(kernel), step=scene.history.first + 1)
+    start = words("training.start", name=scene.names.full(kernel))
     at_start = scene.from_long(kit, kernel, "steps").but(caption=start)
+    if scene.history.first:  # the start lies before the live steps
+        at_start = Figure(kit, kernel, start, scene.lesson.weights[kernel.name], fixed=True)
     at_end = scene.from_long(kit, kernel, "steps", int(scene.history.starts[-1]))
     at_end = at_end.but(caption=words("training.end", name=scene.names.full(kernel)))
     filters = [figure.but(tiled=kit.columns // 2 - 1, places=2).box() for figure in (at_start, at_end)]
@@ -84,6 +87,9 @@ def _confusion(scene: Scene, kit: Kit) -> Box:
     np.add.at(counts, (truth.value.astype(int), guess.value.astype(int)), 1)
 
     def count(area: Area) -> Formulas:
+        diagonal = (function("ROW", 0) - area.top).equals(function("COLUMN", 0) - area.left)
+        mistaken = IF(diagonal, 0, Live(address(area.top, area.left), 0)) > 0
+        kit.page.shown[area].lights.append((mistaken, look(THEME.negative[-1], framed=True)))
         rows, columns = truth.on(area.sheet), guess.on(area.sheet)
         return lambda: [
             f"COUNTIFS({rows},{row},{columns},{column})" for row, column in np.ndindex(counts.shape)

@@ -7,7 +7,7 @@ from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
 from excelnn.layout.page import Page
-from excelnn.layout.theme import PANEL, STRONG, THEME, colour
+from excelnn.layout.theme import PANEL, STRONG, colour
 from excelnn.maths.parts import Parts
 from excelnn.workbook.scene import Scene
 from excelnn.xlsx.live import IF, Live, function, join, rounded
@@ -16,9 +16,10 @@ from excelnn.xlsx.style import Style
 SENTENCE = PANEL.but(size=17, bold=True, align="center")
 
 
-def softmax_line(kit: Kit, parts: Parts) -> Box:
-    z, top, power, total, a = (Figure(kit, parts[part]) for part in ("z", "top", "power", "total", "a"))
-    return kit.line(z.named(), "−", top.box(), "→", power.box(), "÷", total.box(), "=", a.box())
+def softmax_line(scene: Scene, kit: Kit, parts: Parts) -> Box:
+    z = Figure(kit, parts["z"], source=scene.at_home(parts["z"]))
+    top, power, total, a = (Figure(kit, parts[part]).box() for part in ("top", "power", "total", "a"))
+    return kit.line(z.named(), "−", top, "→", power, "÷", total, "=", a)
 
 
 def bars(kit: Kit, chance: Callable[[int], Live], width: int, blank: Callable[[], Live] | None = None) -> Box:
@@ -28,15 +29,16 @@ def bars(kit: Kit, chance: Callable[[int], Live], width: int, blank: Callable[[]
     label = STRONG.but(size=15, align="right", wrap=False, shrink=True)
     lead, tail = min(max(kit.fitting(name, label) for name in names), kit.across(240)), kit.across(70)
     room = max(width - lead - tail, 2)
-    bar = Style(size=16, font="Arial", colour=colour("forward"), fill=THEME.panel, align="left")
-    longest = (room * kit.cell_width - 20) // 16  # a block is just under 16 pixels wide
+    # The bar and its track always add up to the same length, which is shrunk to fit: fonts differ.
+    bar = Style(size=min(heights[0] // 2, 22), font="Courier New", colour=colour("forward"), shrink=True)
+    longest = 20 if room * kit.cell_width < 500 else 40
 
     def shown(content: Live) -> Live:
         return IF(blank(), "", content) if blank else content
 
     def drawn(at: int) -> Live:
         length = rounded(chance(at) * longest, 0)
-        return shown(function("REPT", "█" * int(length.value), "█", length))
+        return shown(join(_repeat("█", length), _repeat("─", longest - length)))
 
     def row(at: int, name: str) -> Box:
         percent = kit.cell(lambda: shown(chance(at)), label.but(number_format="0.0%"), heights, tail)
@@ -45,6 +47,10 @@ def bars(kit: Kit, chance: Callable[[int], Live], width: int, blank: Callable[[]
         )
 
     return above(*(row(at, name) for at, name in enumerate(names)))
+
+
+def _repeat(text: str, count: Live) -> Live:
+    return function("REPT", text * int(count.value), text, count)
 
 
 def prediction(scene: Scene, page: Page) -> Live:
@@ -59,7 +65,7 @@ def prediction(scene: Scene, page: Page) -> Live:
 def verdict(scene: Scene, kit: Kit) -> Box:
     network, page = scene.network, kit.page
     last, known = network.stages[-1].parts, scene.lesson.data.samples.y is not None
-    lines = [softmax_line(kit, last)] if "power" in last else []
+    lines = [softmax_line(scene, kit, last)] if "power" in last else []
     if network.model.loss and known:
         target, penalty, loss = (
             Figure(kit, block) for block in (network.target, network.penalty, network.loss)
@@ -69,7 +75,13 @@ def verdict(scene: Scene, kit: Kit) -> Box:
         else:
             lines.append(
                 kit.line(
-                    Figure(kit, network.output).named(), "", target.box(), "→", penalty.box(), "→", loss.box()
+                    Figure(kit, network.output, source=scene.at_home(network.output)).named(),
+                    "",
+                    target.box(),
+                    "→",
+                    penalty.box(),
+                    "→",
+                    loss.box(),
                 )
             )
     if network.classifies:
