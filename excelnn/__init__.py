@@ -7,11 +7,21 @@ from excelnn.errors import ExcelnnError
 
 if TYPE_CHECKING:
     from excelnn.api.build import Built, build
+    from excelnn.api.check import Report, check
+    from excelnn.api.export import export
     from excelnn.api.lessons import lessons, new
 
-__all__ = ["Built", "ExcelnnError", "build", "lessons", "new"]
+__all__ = ["Built", "ExcelnnError", "Report", "build", "check", "export", "lessons", "new"]
 
-_MODULES = {"Built": "build", "build": "build", "lessons": "lessons", "new": "lessons"}
+_MODULES = {
+    "Report": "check",
+    "check": "check",
+    "export": "export",
+    "Built": "build",
+    "build": "build",
+    "lessons": "lessons",
+    "new": "lessons",
+}
 
 
 def __getattr__(name: str) -> object:

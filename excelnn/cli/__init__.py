@@ -3,11 +3,14 @@
 import click
 
 from excelnn.cli.build import build, lessons, new
+from excelnn.cli.check import check, export
 from excelnn.cli.terminal import Commands
 
 
 @click.group(
-    cls=Commands, commands=[build, lessons, new], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[build, check, export, lessons, new],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="excelnn")
 def main() -> None:

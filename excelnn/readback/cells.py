@@ -30,10 +30,11 @@ class Error(str):
     """A result such as #DIV/0!."""
 
 
-def stored(path: Path) -> Cells:
+def stored(path: Path, only: str = "") -> Cells:
     """The cells as the file has them, with nothing recomputed. `formula_cells` vets a stranger's file."""
     with _readable(path), CalamineWorkbook.from_path(path) as book:
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        names = [name for name in book.sheet_names if only in (name, "")]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         return {
             sheet.name: table(sheet.to_python(False, preserve_errors=True, empty_as_none=True))
             for sheet in sheets

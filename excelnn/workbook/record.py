@@ -1,27 +1,18 @@
-"""The hidden sheet on which a workbook describes itself, so that it can be read back by any later release.
+"""Writing the hidden sheet on which a workbook describes itself, in the format of `excelnn.record`."""
 
-docs/how-it-works.md gives the format. It names cells, not layouts: a release that lays sheets out
-differently still finds an older workbook's inputs and results.
-"""
-
-import base64
-import zlib
 from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Any
 
 import numpy as np
-import orjson
+from openpyxl.utils import coordinate_to_tuple
 
 from excelnn.layout.theme import SMALL
-from excelnn.maths.blocks import Block
+from excelnn.maths.blocks import Block, Mask
+from excelnn.record import FORMAT, SHEET, Bitmap, Place, Places, Record, pack
 from excelnn.workbook.scene import Scene
-from excelnn.xlsx.grid import Area
+from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import ABS, AND, IF, Live, function
 from excelnn.xlsx.sheet import Sheet
 
-SHEET = "excelnn"
-FORMAT = 1
 _CHUNK = 16_000  # characters in a cell, each of which may count twice towards Excel's 32,767
 
 
@@ -55,56 +46,59 @@ def is_unedited(scene: Scene) -> Live:
 
 
 def write_record(scene: Scene, sheet: Sheet) -> None:
-    lesson, history, canvas = scene.lesson, scene.history, scene.canvas
-    data = lesson.data
-
-    def areas(blocks: Mapping[Block, Area]) -> dict[str, Any]:
-        return {block.name: _describe(area) for block, area in blocks.items()}
-
-    shown = {area: block for page in canvas.pages for block, own in page.blocks.items() for area in own}
-    shown |= {area: block for block, area in canvas.homes.items()}
-    record = {
-        "format": FORMAT,
-        "title": lesson.title,
-        "model": lesson.model.model_dump(),
-        "train": lesson.train and lesson.train.model_dump(),
-        "names": {"classes": data.classes, "features": data.features, "outputs": data.outputs},
-        "samples": len(data.samples),
-        "first_sample": history.held.start,
-        "first_step": history.first,
-        "choices": {name: cell.on("") for name, cell in scene.choices.items()},
-        "typed": areas(scene.typed),
-        "typed_held_out": areas(scene.typed_held_out),
-        "pad": areas(scene.pad),
-        "shown": [[block.name, _describe(area)] for area, block in shown.items()],
-        "long": {topic: areas(blocks) for topic, blocks in scene.long.items()},
-        "epochs": {
-            score.name: _describe(scene.series[score.name]) for score in scene.network.scores if scene.trains
-        },
-        "formulas": {each.name: _formula_map(each) for each in canvas.book.sheets if each is not sheet},
-    }
-    # As base64, users' text cannot be changed by a program that saves the workbook.
-    text = base64.b64encode(zlib.compress(orjson.dumps(record))).decode()
+    text = pack(_record(scene).model_dump_json().encode())
     for row, start in enumerate(range(0, len(text), _CHUNK), 1):
         sheet.put(row, 1, text[start : start + _CHUNK], SMALL)
 
 
-def _describe(area: Area) -> dict[str, Any]:
-    return {"sheet": area.sheet, "top": area.top, "left": area.left, "grid": asdict(area.grid)}
+def _record(scene: Scene) -> Record:
+    lesson, history, canvas = scene.lesson, scene.history, scene.canvas
+    data, blocks = lesson.data, scene.network.blocks
 
+    def places(areas: Mapping[Block, Area]) -> Places:
+        return {
+            block.name: Place.of(area) for block, area in areas.items() if blocks.get(block.name) is block
+        }
 
-def _formula_map(sheet: Sheet) -> dict[str, Any]:
-    """One bit for each cell, row by row, set where a formula stands."""
-    singles = np.array(
-        [at for at, (content, _) in sheet.cells.items() if isinstance(content, Live)] or [(0, 0)]
+    early = history.schedule.batch(history.first).start if scene.trains else 0
+    return Record(
+        format=FORMAT,
+        title=lesson.title,
+        model=lesson.model,
+        train=lesson.train,
+        names={"classes": data.classes, "features": data.features, "outputs": data.outputs},
+        captions={block.name: scene.names.full(block) for block in history.wanted},
+        samples=len(data.samples),
+        first_sample=history.held.start,
+        first_step=history.first,
+        early_sums={score.name: each[-early:].sum() for score, each in history.early_scores.items() if early},
+        choices={name: _place_of(cell) for name, cell in scene.choices.items()},
+        typed=places(scene.typed),
+        typed_held_out=places(scene.typed_held_out),
+        pad=places(scene.pad),
+        shown=places(canvas.homes),
+        long={topic: places(areas) for topic, areas in scene.long.items()},
+        epochs=places({score: scene.series[score.name] for score in scene.network.scores if scene.trains}),
+        copies=[(Place.of(original()), Place.of(copy)) for original, copy in canvas.copies],
+        formulas={
+            each.name: Bitmap.of(_formula_cells(each)) for each in canvas.book.sheets if each.name != SHEET
+        },
     )
+
+
+def _place_of(cell: Live) -> Place:
+    quoted, _, address = cell.on("").rpartition("!")
+    top, left = coordinate_to_tuple(address.replace("$", ""))
+    return Place(sheet=quoted[1:-1].replace("''", "'"), top=top, left=left, grid=Grid(()))
+
+
+def _formula_cells(sheet: Sheet) -> Mask:
+    singles = [at for at, (content, _) in sheet.cells.items() if isinstance(content, Live)]
     groups = [
-        (singles[:, 0], singles[:, 1]),
+        tuple(np.array(singles, dtype=np.int64).reshape(-1, 2).T),
         *((patch.rows, patch.columns) for patch in sheet.patches if patch.formulas),
     ]
-    shape = [max(int(group[axis].max()) for group in groups) + 1 for axis in (0, 1)]
-    bits = np.zeros(shape, dtype=bool)
+    mask = np.zeros([max(group[axis].max(initial=0) for group in groups) + 1 for axis in (0, 1)], dtype=bool)
     for rows, columns in groups:
-        bits[rows, columns] = True
-    packed = zlib.compress(np.packbits(bits[1:, 1:]).tobytes())
-    return {"rows": shape[0] - 1, "columns": shape[1] - 1, "bits": base64.b64encode(packed).decode()}
+        mask[rows, columns] = True
+    return mask

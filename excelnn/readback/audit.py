@@ -1,0 +1,176 @@
+"""Comparing a workbook's formulas with numpy.
+
+Each block is worked out from the numbers that the workbook has for its operands. So a wrong formula is
+found where it stands, and the thousands of cells that rightly carry on from it are not blamed.
+"""
+
+from functools import cached_property, reduce
+
+import numpy as np
+
+from excelnn.maths.blocks import Block, Floats, Mask, needed, operands
+from excelnn.maths.evaluate import Values
+from excelnn.maths.training import for_each, pick
+from excelnn.readback.book import Book
+from excelnn.readback.faults import Problems, spelled
+from excelnn.record import Cell, Places, Region
+
+TOLERANCE = 1e-9
+_ROUNDING = 1e-13  # of a sum's terms, which may be far larger than the sum
+_OVERFLOW = (
+    "since the numbers grew too large, or one is divided by 0. Lower learning_rate, or undo the last edit."
+)
+
+Regions = dict[Block, Region]  # with a last axis, as `Values` have
+
+
+class Audit:
+    def __init__(self, book: Book) -> None:
+        self.book, self.record, self.network = book, book.record, book.lesson.network
+        self.problems: Problems = {}
+        self.compared = 0
+        # Originals that a faulty copy misreports: nothing is concluded from them.
+        self._doubted: set[Cell] = set()
+
+    def run(self) -> None:
+        record, network = self.record, self.network
+        with np.errstate(all="ignore"):
+            self._copies()
+            typed = self._read(self._regions(record.typed))
+            self.samples = {
+                block: typed.pop(block) for block in (network.sample, network.answer) if block in typed
+            }
+            self.fixed = typed
+            if self.book.batches:
+                self._steps()
+                self._epochs()
+            self._shown()
+            self._others()
+
+    def _regions(self, places: Places) -> Regions:
+        blocks = {self.book.blocks[name]: place.region for name, place in places.items()}
+        return {
+            block: region if region.rows.ndim > len(block.shape) else region[..., np.newaxis]
+            for block, region in blocks.items()
+        }
+
+    def _read(self, regions: Regions) -> Values:
+        return {block: self._trusted(region) for block, region in regions.items()}
+
+    def _trusted(self, region: Region) -> Floats:
+        values = self.book.numbers(region)
+        if self._doubted:
+            values[np.reshape([cell in self._doubted for cell in region.cells()], values.shape)] = np.nan
+        return values
+
+    def _compare(self, region: Region, expected: Floats, slack: Floats | float = 0) -> Mask:
+        """Note the cells that differ. Where NaN is expected, an earlier fault is to blame."""
+        found, expected = self.book.numbers(region), np.broadcast_to(expected, region.rows.shape)
+        close = np.abs(found - expected) <= TOLERANCE * np.maximum(np.abs(expected), 1) + slack
+        wrong = ~np.isnan(expected) & ~close
+        self.compared += int((~np.isnan(expected)).sum())
+        for cell, value, right in zip(
+            region.cells(wrong), self.book.values(region)[wrong], expected[wrong], strict=True
+        ):
+            reason = (
+                f"but numpy gives {right:.12g}. Its formula was changed." if np.isfinite(right) else _OVERFLOW
+            )
+            self.problems[cell] = f"gives {spelled(value)}, {reason}"
+        return np.asarray(wrong)
+
+    def _copies(self) -> None:
+        for original, copy in self.record.copies:
+            wrong = self._compare(copy.region, self.book.numbers(original.region).reshape(copy.grid.shape))
+            self._doubted.update(original.region.cells(wrong.reshape(original.grid.shape)))
+
+    def _follow(self, regions: Regions, given: Values) -> None:
+        """Compare all the regions' blocks. One that is neither given nor has an expression is an input."""
+        seen = dict(given)
+        for block in needed(regions, given):
+            if block.expr:
+                inputs = {operand: seen[operand] for operand in operands(block.expr)}
+                sizes = [np.abs(each).reshape(-1, each.shape[-1]).max(0) for each in inputs.values()]
+                size = reduce(np.multiply, (np.maximum(each, 1) for each in sizes))
+                expected = for_each(self.network, [block], inputs)[block]
+                known = reduce(np.logical_and, map(np.isfinite, sizes))
+                seen[block] = np.where(known, np.where(np.isnan(expected), np.inf, expected), np.nan)
+                if block in regions:
+                    self._compare(regions[block], seen[block], _ROUNDING * size)
+            if block in regions:
+                seen[block] = self._trusted(regions[block])
+
+    def _feed(self, regions: Regions, given: Values) -> Values:
+        """Compare the cells that fetch the given blocks, and carry on from what those cells hold."""
+        fed = {block: regions[block] for block in given if block in regions}
+        for block, region in fed.items():
+            self._compare(region, given[block])
+        return given | self._read(fed)
+
+    def _steps(self) -> None:
+        network, batches, starts = self.network, self.book.batches, self.book.starts
+        rows, sizes = self._regions(self.record.long["steps"]), np.diff(starts)
+        own = {block: region[..., starts[:-1]] for block, region in rows.items() if block in self._per_step}
+        each = {block: region for block, region in rows.items() if block not in own}
+        self.states = self._read({block: rows[block][..., starts] for block in network.state})
+
+        weights = pick(
+            {block: self.states[block] for block in network.weights}, np.repeat(range(len(sizes)), sizes)
+        )
+        samples = self._feed(each, pick(self.samples, [sample for batch in batches for sample in batch]))
+        self._follow(each, self.fixed | weights | samples)
+
+        gradients = self._read({gradient: each[gradient] for gradient in network.gradients.values()})
+        averages = {
+            network.means.get(gradient, gradient): np.add.reduceat(values, starts[:-1], -1) / sizes
+            for gradient, values in gradients.items()
+        }
+        self.averages = self._feed(own, averages)
+        following = {later: rows[block][..., starts[1:]] for block, later in network.following.items()}
+        self._follow(own | following, self.fixed | pick(self.states, slice(-1)) | self.averages)
+
+    @cached_property
+    def _per_step(self) -> list[Block]:
+        """The blocks that stand only in a step's first column."""
+        return needed(self.network.following.values(), self.network.gradients.values())
+
+    def _epochs(self) -> None:
+        record = self.record
+        for name, place in record.epochs.items():
+            live = self._trusted(record.long["steps"][name].region)
+            early = np.zeros(-len(live) % record.samples)
+            means = np.concatenate([early, live]).reshape(-1, record.samples).mean(1)
+            means[0] += record.early_sums.get(name, 0) / record.samples
+            self._compare(place.region[-len(means) :], means)
+
+    def _choice(self, name: str, low: int, high: int) -> int:
+        """As the workbook takes it, whatever was typed."""
+        place = self.record.choices.get(name)
+        return int(np.clip(np.nan_to_num(self.book.numbers(place.region)), low, high)) if place else low
+
+    def _shown(self) -> None:
+        network, batches, first = self.network, self.book.batches, self.record.first_step + 1
+        if batches:
+            at = self._choice("step", first, first + len(batches) - 1) - first
+            sample = batches[at][self._choice("member", 1, len(batches[at])) - 1]
+            means = {mean: self.averages[mean] for mean in network.means.values()}
+            given = self.fixed | pick(self.states | means, [at])
+        else:
+            sample = self._choice("step", 1, len(self.book.lesson.data.samples)) - 1
+            given = {block: np.zeros((*block.shape, 1)) for block in network.state} | self.fixed
+        regions = self._regions(self.record.shown)
+        self.now = self._feed(regions, given | pick(self.samples, [sample]))
+        self._follow(regions, self.now)
+
+    def _others(self) -> None:
+        """The forward passes under other weights, or for other samples."""
+        network, long = self.network, {topic: self._regions(each) for topic, each in self.record.long.items()}
+        trained = self.fixed | (pick(self.states, [-1]) if self.book.batches else {})
+        if "held_out" in long:
+            samples = self._read(self._regions(self.record.typed_held_out))
+            self._follow(long["held_out"], trained | self._feed(long["held_out"], samples))
+        self._follow(long["pad"], trained)
+        for topic, own in (("map", [network.sample]), ("trials", network.weights)):
+            if topic in long:
+                self._follow(
+                    long[topic], {block: each for block, each in self.now.items() if block not in own}
+                )

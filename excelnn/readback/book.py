@@ -1,0 +1,115 @@
+"""A saved workbook, recomputed, and read through its record."""
+
+import zlib
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from excelnn.errors import ExcelnnError
+from excelnn.lesson import Data, Lesson, Samples, Scaling
+from excelnn.maths.blocks import Block, Floats, Ints, Mask
+from excelnn.maths.training import Schedule
+from excelnn.progress import Advance
+from excelnn.readback.cells import Cells, Table, formula_cells, numbers, padded, stored
+from excelnn.readback.engines import Engine
+from excelnn.record import FORMAT, SHEET, Places, Record, Region, Version, unpack
+
+READING_STAGES = 3
+_MOVED = 5  # formulas that are gone, and as many new ones elsewhere on their sheet
+
+
+def read_record(path: Path, cells: Cells) -> Record:
+    if SHEET not in cells:
+        raise ExcelnnError(
+            f"{path} was not made by excelnn build, or its hidden sheet {SHEET} was renamed or deleted."
+        )
+    try:
+        text = unpack("".join(filter(None, cells[SHEET][:, 1:2].ravel().tolist())))
+        if Version.model_validate_json(text).format > FORMAT:
+            raise ExcelnnError(f"{path} was made by a newer excelnn. Upgrade excelnn to read it.")
+        return Record.model_validate_json(text)
+    except (ValueError, TypeError, zlib.error) as error:
+        raise ExcelnnError(
+            f"The hidden sheet {SHEET} of {path} was changed, so its cells cannot be found. Build it again."
+        ) from error
+
+
+class Book:
+    def __init__(self, path: Path, engine: Engine, advance: Advance) -> None:
+        self.path = path
+        present = formula_cells(path)
+        advance(1)
+        self.record = read_record(path, stored(path, only=SHEET))
+        self.formulas = sum(int(mask.sum()) for mask in present.values())
+        self.lost_formulas = {sheet: self._lost_formulas(sheet, present) for sheet in self.record.formulas}
+        advance(1)
+        self.cells = engine(path)
+        advance(1)
+
+    def _lost_formulas(self, sheet: str, present: dict[str, Mask]) -> Mask:
+        if sheet not in present:
+            raise ExcelnnError(
+                f'{self.path} has no sheet "{sheet}". If it was renamed, give it that name again; '
+                "if it was deleted, build the workbook again."
+            )
+        built = padded(self.record.formulas[sheet].mask, present[sheet].shape, False)
+        now = padded(present[sheet], built.shape, False)
+        if min((built & ~now).sum(), (now & ~built).sum()) >= _MOVED:
+            raise ExcelnnError(
+                f'Rows, columns or cells were moved on sheet "{sheet}" of {self.path}, '
+                "so its numbers cannot be found. Undo that, or build the workbook again."
+            )
+        return np.asarray(built & ~now)
+
+    def values(self, region: Region) -> Table:
+        cells = self.cells[region.sheet]
+        inside = (region.rows < cells.shape[0]) & (region.columns < cells.shape[1])
+        # Row 0 and column 0 are always empty.
+        return np.asarray(cells[region.rows * inside, region.columns * inside], dtype=object)
+
+    def numbers(self, region: Region) -> Floats:
+        return numbers(self.values(region))
+
+    @cached_property
+    def lesson(self) -> Lesson:
+        """The lesson that the typed cells now hold, with NaN where one holds no number."""
+        record = self.record
+        typed = {name: self.numbers(place.region) for name, place in record.typed.items()}
+        train = record.train and record.train.model_copy(update={"learning_rate": float(typed["rate"])})
+        data = Data(
+            self._samples(record.typed),
+            scaling=Scaling(typed["offset"], typed["spread"]) if "offset" in typed else None,
+            classes=record.names["classes"],
+            features=record.names["features"],
+            outputs=record.names["outputs"],
+        )
+        weights = {name: typed[name] for name in record.model.weight_shapes}
+        return Lesson(record.title, record.model, train, data, weights)
+
+    @cached_property
+    def blocks(self) -> dict[str, Block]:
+        return self.lesson.network.blocks
+
+    def _samples(self, places: Places) -> Samples:
+        x, *y = (
+            np.moveaxis(self.numbers(places[name].region), -1, 0)
+            for name in ("sample", "label", "target")
+            if name in places
+        )
+        return Samples(x, y[0] if y else None)
+
+    @cached_property
+    def batches(self) -> list[range]:
+        """The samples of each live step, among those that the workbook holds."""
+        record, train = self.record, self.record.train
+        if not train:
+            return []
+        schedule = Schedule(record.samples, min(train.batch_size, record.samples), train.epochs)
+        live = map(schedule.batch, range(record.first_step, schedule.steps))
+        return [range(each.start - record.first_sample, each.stop - record.first_sample) for each in live]
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each live step's first column on the training sheet, and the column of the final weights."""
+        return np.cumsum([0, *map(len, self.batches)])

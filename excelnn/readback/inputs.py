@@ -1,0 +1,39 @@
+"""From a recomputed workbook to a `Snapshot`, and what numpy alone makes of that."""
+
+import numpy as np
+
+from excelnn.errors import ExcelnnError
+from excelnn.maths.blocks import Floats
+from excelnn.maths.training import for_each, train
+from excelnn.readback.book import Book
+from excelnn.readback.faults import bad_inputs, fault
+from excelnn.snapshot import Snapshot
+
+
+def snapshot(book: Book) -> Snapshot:
+    for cell, problem in bad_inputs(book).items():
+        raise ExcelnnError(f"In {book.path}, {fault(book, cell, problem)}")
+    lesson, memory = book.lesson, {}
+    network = lesson.network
+    if book.batches:
+        rows = {block.name: book.record.long["steps"][block.name].region for block in network.state}
+        memory = {name: book.numbers(rows[name][..., 0]) for name in rows if name not in lesson.weights}
+        results = {name: book.numbers(rows[name][..., -1]) for name in lesson.weights}
+    else:  # the sheets show one sample at a time, so numpy stands in for them
+        given = lesson.fixed_values() | lesson.starting_state() | lesson.sample_values(lesson.data.samples)
+        results = {"output": np.moveaxis(for_each(network, [network.output], given)[network.output], -1, 0)}
+    if not all(np.isfinite(each).all() for each in (results | memory).values()):
+        raise ExcelnnError(
+            f"The formulas of {book.path} end in an error. Run excelnn check to find its cause."
+        )
+    return Snapshot(lesson, book.batches, book.record.first_step, memory, results)
+
+
+def numpy_weights(snapshot: Snapshot) -> dict[str, Floats]:
+    """The final weights of a run that takes nothing from the workbook but its inputs."""
+    lesson, network = snapshot.lesson, snapshot.lesson.network
+    start = lesson.weights | snapshot.memory
+    state = {block: start[block.name][..., np.newaxis] for block in network.state}
+    samples = lesson.sample_values(lesson.data.samples)
+    final = train(network, lesson.fixed_values(), state, samples, snapshot.batches).final
+    return {weight.name: final[weight][..., 0] for weight in network.weights}
