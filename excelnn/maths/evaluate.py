@@ -34,6 +34,11 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+def apply(name: str, *numbers: float) -> float:
+    """One operator or function, on single numbers."""
+    return float(_FUNCTIONS[name](*numbers))
+
+
 class Program:
     """Works out some blocks from others. Prepared once, since training runs it at every step."""
 
