@@ -135,7 +135,9 @@ class Area:
 
     @property
     def all(self) -> Live:
-        return reference(self.sheet, span(self.top, self.left, *self.grid.extent, "$"), self.values)
+        cells = span(self.top, self.left, *self.grid.extent, "$")
+        # IronCalc's INDEX, MATCH and COUNTIF fail on a lone cell that is not written as a range.
+        return reference(self.sheet, cells if ":" in cells else f"{cells}:{cells}", self.values)
 
     def cell(self, *coordinates: int | Live) -> Live:
         """One cell, from 0. Where a coordinate is a formula, it is looked up."""
