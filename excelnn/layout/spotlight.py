@@ -46,7 +46,7 @@ def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
             kit.entry(first_choice[axis] + 1, allowed, partial(choose, axis), pixels=50, heights=heights)
         )
     controls = beside(*boxes)
-    terms = max(leaf.index.shape[-1] for leaf in leaves(block.expr or block) if isinstance(leaf, Ref))
+    terms = max(leaf.index.shape[-1] if isinstance(leaf, Ref) else 1 for leaf in leaves(block.expr or block))
     style = PANEL.but(size=18 if terms <= 4 or len(block.shape) == 2 else 16 if terms <= 8 else 14)
     beam = _Beam(kit.page, block, choices)
     return beside(controls, kit.cell(beam.switch_on, style, heights, max(kit.columns - controls.width, 4)))
