@@ -64,7 +64,7 @@ class _Shelf:
         self.network, self.sheet = self.scene.network, self.kit.page.sheet
         self.values = self.scene.lesson.sample_values(self.samples)
         self.answers = self.network.answer.size if self.samples.y is not None else 0
-        self.named = self.network.labelled
+        self.named = self.network.labelled and self.samples.y is not None
 
     def box(self) -> Box:
         box = self._gallery() if self.scene.names.pictures else self._table()
