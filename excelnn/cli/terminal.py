@@ -1,5 +1,6 @@
 """What all commands share: options, progress bars, and errors as plain messages."""
 
+import gc
 import io
 import sys
 import time
@@ -27,6 +28,9 @@ class Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")  # not every console can show every name
+        # A command is short, and makes millions of strings but hardly a cycle: collecting only costs time.
+        gc.disable()
+        ctx.call_on_close(gc.enable)
         try:
             return super().invoke(ctx)
         except ExcelnnError as error:

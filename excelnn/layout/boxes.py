@@ -102,6 +102,7 @@ def text_lines(text: str, style: Style, width: int) -> int:
     return lines
 
 
+@lru_cache(maxsize=10_000)
 def text_height(text: str, style: Style, width: int) -> int:
     leading = 1.95 if any(east_asian_width(letter) == "W" for letter in text) else 1.66
     return round(text_lines(text, style, width) * style.size * leading) + 5
@@ -109,3 +110,16 @@ def text_height(text: str, style: Style, width: int) -> int:
 
 def margin(style: Style) -> int:
     return 8 if style.align == "center" else 22
+
+
+@lru_cache(maxsize=10_000)
+def least_width(text: str, style: Style, lines: int) -> int:
+    """The pixels that the text needs to fit on so many lines."""
+    width = max(longest_word(text, style), text_width(text, style) // lines) + margin(style)
+    while text_lines(text, style, width) > lines + text.count("\n"):
+        width += max(4, width // 30)
+    return width
+
+
+def shortened(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"

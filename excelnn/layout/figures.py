@@ -101,14 +101,23 @@ class Figure:
         late = kit.canvas.late.get(block, self.numbers) if self.values is None else self.numbers
         if self.places is not None:
             return self.places, False
+        if (
+            self.typed and np.abs(self.numbers).max() >= 100
+        ):  # a table's columns differ too much for one format
+            return 2, True
         if (short := _short_places(self.numbers, late)) is not None:
             return short, True
         # Small differences matter from the probabilities on: in the loss, and all the way back.
         fine = block.role in ("delta", "gradient") or block.part in _FINE or not kit.names.network.train
-        fine |= block is kit.names.network.output
+        fine |= block is kit.names.network.output or (block.role == "forward" and not kit.names.pictures)
         if kit.cell_width < 46:
             return decimals(self.numbers, digits=2, least=1, most=3), False
         return decimals(self.numbers, late, digits=2 + fine, least=2 + fine), False
+
+    @property
+    def _faint(self) -> bool:
+        """Too small for any fixed decimals, as the deltas of a model that is sure of its answer."""
+        return self.places is None and 0 < np.abs(self.numbers).max() < 1e-4
 
     @property
     def style(self) -> Style:
@@ -122,7 +131,11 @@ class Figure:
             colour=THEME.text,
             border=colour(self.block.role) if kit.cell_width > 30 else THEME.rule,
             shrink=not short,  # General rounds to the cell's width by itself
-            number_format="General" if short else number_format(places),
+            number_format="General"
+            if short
+            else "0E+00;\\-0E+00;0"
+            if self._faint
+            else number_format(places),
         )
         return style.but(fill=TYPED.fill, border=TYPED.border, locked=False) if self.typed else style
 
@@ -143,6 +156,7 @@ class Figure:
         lane = max(height, self.lane)
         inset = (lane - height) // 2
         if grid.panels:
+            kit.tallest_map = max(kit.tallest_map, height)
             lines = -(-grid.count // grid.per_row)
             heights = ((kit.cell_height,) * lane + (LABEL_ROW,)) * lines
             cores = tuple((at * (lane + 1), lane) for at in range(1 if self.tiled else lines))
@@ -160,7 +174,9 @@ class Figure:
     def _fill(self, area: Area) -> None:
         page, block, canvas = self.kit.page, self.block, self.kit.canvas
         places, short = self.precision
-        page.shown[area] = Shown(area, self._shading, places=-1 if short else places)
+        # Hiding what rounds to 0 would blank a picture whose numbers are faint or too small to read.
+        unrounded = short or self._faint or self.kit.cell_width < 30
+        page.shown[area] = Shown(area, self._shading, places=-1 if unrounded else places)
         if self.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)

@@ -1,10 +1,10 @@
 """The frame that every page shares, and the choice of a cell size at which a page fills one screen."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from excelnn.layout.boxes import Box, above, beside, space, text_height, text_width
+from excelnn.layout.fit import Body, largest_fit
 from excelnn.layout.kit import Kit, Text
 from excelnn.layout.page import WORKINGS, Page
 from excelnn.layout.theme import LINK, PANEL, PLAIN, SMALL, STRONG, THEME, banner, colour, marked
@@ -13,10 +13,6 @@ from excelnn.xlsx.style import Style
 
 SCREEN_HEIGHT = 870
 _LEFT = WORKINGS + 2
-_ONE_SCREEN = (88, 80, 72, 66, 60, 56, 52, 49, 46, 43, 40, 37, 34, 31)  # heights of a cell, in pixels
-_SCROLLING = (40, 36, 32, 28, 25, 22, 20, 18)
-
-Body = Callable[[Kit], Box]
 
 
 @dataclass(frozen=True)
@@ -59,41 +55,9 @@ def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: 
 
 
 def _fit(page: Page, frame: Frame, body: Body, widest: float, tallest: int) -> tuple[Kit, Box]:
-    def attempts(heights: Sequence[int], shapes: Sequence[float]) -> Iterator[tuple[Kit, Box]]:
-        sizes = {
-            (height, round(height * shape)) for height in heights if height <= tallest for shape in shapes
-        }
-        # Largest numbers first: they need a cell about half as wide again as it is high.
-        for height, width in sorted(
-            sizes, key=lambda size: (min(size[0] * 1.5, size[1]), size), reverse=True
-        ):
-            kit = Kit(page, height, width)
-            yield kit, body(kit)
-
     probe = Kit(page, 50, 50)
     room = SCREEN_HEIGHT - sum(_header(probe, frame).heights) - sum(_footer(probe, frame).heights) - 12
-    shapes = sorted({widest, (widest + 1) / 2, 1.15, 1}, reverse=True)
-
-    def whole(kit: Kit, box: Box) -> bool:
-        return box.width <= kit.columns and not kit.wrapped
-
-    def on_one_screen(kit: Kit, box: Box) -> bool:
-        return box.width <= kit.columns and sum(box.heights) <= room
-
-    # Large models are ruled out by their smallest attempt, which spares them all the others.
-    hopeful = sum(next(attempts(_ONE_SCREEN[-1:], [1]))[1].heights) <= room * 1.3
-    candidates = chain(
-        (
-            each
-            for each in attempts(_ONE_SCREEN if hopeful else (), shapes)
-            if on_one_screen(*each) and whole(*each)
-        ),
-        (each for each in attempts(_SCROLLING[:3], shapes) if whole(*each)),
-        (each for each in attempts(_SCROLLING[3:], [1]) if whole(*each)),
-        (each for each in attempts(_SCROLLING[3:], [1]) if each[1].width <= each[0].columns),
-        attempts(_SCROLLING[-1:], [1]),
-    )
-    kit, box = next(candidates)
+    kit, box = largest_fit(page, body, room, widest, tallest)
     slack = max(0, room - sum(box.heights))
     middle = above(space([4 + slack * 2 // 5], kit.columns), box, space([8 + slack * 3 // 5]), centred=True)
     # Under a page that scrolls, nobody would find the footer.

@@ -11,24 +11,26 @@ from excelnn.layout.boxes import (
     Box,
     above,
     beside,
+    least_width,
     longest_word,
     margin,
+    shortened,
     space,
     text_height,
-    text_lines,
     text_width,
     wrap,
 )
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
 from excelnn.xlsx.charts import Axis, Trace, add_chart
-from excelnn.xlsx.grid import address
+from excelnn.xlsx.grid import Area, Grid, address
 from excelnn.xlsx.live import Live, number
 from excelnn.xlsx.sheet import Content
 from excelnn.xlsx.style import Style
 
 SCREEN_WIDTH = 1770  # what a 1920×1080 window leaves for cells, in pixels
 _CAPTION = 42
+_LABEL = 32  # letters
 _LARGEST = 1_000_000_000  # that may be typed
 
 Text = Content | Callable[[], Content]  # a function is called once all pages are laid out
@@ -40,6 +42,7 @@ class Kit:
     cell_height: int
     cell_width: int
     wrapped: bool = False  # some sum had to be broken over lines
+    tallest_map: int = 0  # in rows
 
     def __post_init__(self) -> None:
         self.canvas = self.page.canvas
@@ -58,10 +61,7 @@ class Kit:
 
     def fitting(self, text: str, style: Style, lines: int = 1) -> int:
         """The fewest columns that hold the text."""
-        columns = self.across(max(longest_word(text, style), text_width(text, style) / lines) + margin(style))
-        while text_lines(text, style, columns * self.cell_width) > lines + text.count("\n"):
-            columns += 1
-        return columns
+        return self.across(least_width(text, style, lines))
 
     def cell(
         self,
@@ -101,17 +101,18 @@ class Kit:
                 break
         return self.cell(text, style, heights, max(width, needs))
 
-    def labels(self, texts: Sequence[str], width: int = 0) -> Box:
-        """A name to the left of each row of cells."""
-        style = SMALL.but(
-            size=16 if self.cell_height > 60 else min(13, self.cell_height // 2),
-            align="right",
-            shrink=True,
-            colour=THEME.text,
-        )
-        needs = max(text_width(text, style) for text in texts) + margin(style)
-        width = width or self.across(min(needs, 260))
-        return above(*(self.cell(text, style, [self.cell_height], width) for text in texts))
+    def labels(self, texts: Sequence[str]) -> Box:
+        """A name to the left of each row of cells. It runs on into the empty cells to its left."""
+        size = 16 if self.cell_height > 60 else min(13, self.cell_height // 2)
+        style, sheet = SMALL.but(size=size, align="right", colour=THEME.text), self.page.sheet
+        longest = shortened(max(texts, key=lambda text: len(text.encode())), _LABEL)
+        width = self.across(text_width(longest, style) * 1.05 + margin(style))
+
+        def draw(row: int, column: int) -> None:
+            names = [shortened(text, _LABEL) for text in texts]
+            sheet.fill(Area(sheet.name, row, column + width - 1, Grid((len(texts),), down=0), names), style)
+
+        return Box((self.cell_height,) * len(texts), width, draw)
 
     def heads(self, texts: Sequence[str]) -> Box:
         """A name above each column of cells, upright where it would not fit."""

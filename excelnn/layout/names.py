@@ -1,6 +1,7 @@
 """What blocks, their rows and their panels are called."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -43,6 +44,7 @@ class Names:
         self.words, self.network = words, lesson.network
         data, model = lesson.data, lesson.model
         self._stages = {stage.layer.name: stage for stage in self.network.stages}
+        self._after = cache(self._names_after)
         self.pictures = len(model.input) == 3
         count = max(model.outputs, 2)
         self.classes = list(data.classes) or [words("name.class", number=at) for at in range(count)]
@@ -63,7 +65,11 @@ class Names:
         stage, part = self.stage(block), block.part
         if not stage:
             kind = "picture" if self.pictures else "row"
-            special = [f"block.{kind}.{part}", f"block.{self.network.model.loss}.{part}"]
+            special = [
+                f"block.{kind}.{part}",
+                f"block.{'labelled' * self.network.labelled}.{part}",
+                f"block.{self.network.model.loss}.{part}",
+            ]
             return self.words(
                 self.words.first(*special, f"block.{'best' if part.endswith('_best') else part}")
             )
@@ -109,7 +115,7 @@ class Names:
             return self._after(-1)
         return self._numbered("name.channel", kernel.shape[2])
 
-    def _after(self, at: int) -> list[str]:
+    def _names_after(self, at: int) -> list[str]:
         """The names of what stage `at` gives out; -1 is the input."""
         shapes = self.network.model.shapes
         shape = shapes[at + 1]
@@ -157,4 +163,4 @@ class Names:
             if block.shape[axis] > 1
         ]
         start = self.full(block)
-        return [f"{start}: {', '.join(place)}" for place in product(*along)] if along else [start]
+        return [f"{start}: {place}" for place in map(", ".join, product(*along))] if along else [start]

@@ -35,13 +35,11 @@ _INK = [look(fill, "FFFFFF" if level >= 2 else None) for level, fill in enumerat
 
 def highlight(sheet: Sheet, ranges: str, lights: Sequence[Light]) -> None:
     for condition, style in lights:
-        rule = Rule("expression", dxf=style, formula=[condition.on(sheet.name)], stopIfTrue=True)
-        sheet.worksheet.conditional_formatting.add(ranges, rule)
+        sheet.add_rule(ranges, Rule("expression", formula=[condition.on(sheet.name)]), style)
 
 
 def _where(sheet: Sheet, ranges: str, operator: Any, bounds: list[str], style: DifferentialStyle) -> None:
-    rule = Rule("cellIs", dxf=style, operator=operator, formula=bounds, stopIfTrue=True)
-    sheet.worksheet.conditional_formatting.add(ranges, rule)
+    sheet.add_rule(ranges, Rule("cellIs", operator=operator, formula=bounds), style)
 
 
 def quieten_zeros(sheet: Sheet, ranges: str, places: int) -> None:
@@ -65,7 +63,7 @@ def shade(sheet: Sheet, ranges: str, how: Shade, largest: Live, middle: float, *
             ("formula", bound(1), f"FF{THEME.positive[-1]}"),
         )
         scale = ColorScaleRule(*low, "num", middle, "FFFFFFFF", *high)  # type: ignore[no-untyped-call]
-        sheet.worksheet.conditional_formatting.add(ranges, scale)
+        sheet.add_rule(ranges, scale)
         return
     for level, share in reversed(list(enumerate((0.02, 0.25, 0.5, 0.75)))):
         _where(sheet, ranges, "greaterThan", [bound(share)], (_INK if how == "ink" else _POSITIVE)[level])

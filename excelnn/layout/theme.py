@@ -1,6 +1,7 @@
 """The colours of templates/theme.toml, and the few kinds of lettering."""
 
 import tomllib
+from functools import cache
 from types import SimpleNamespace
 
 from excelnn.resources import TEMPLATES
@@ -32,6 +33,7 @@ def marked(role: str, text: str) -> str:
     return f"{_role(role)['mark']}\u00a0{text}".strip()
 
 
+@cache
 def banner(role: str, size: float = 12) -> Style:
     lettering = THEME.text if role == "typed" else "FFFFFF"
     return Style(size=size, colour=lettering, bold=True, fill=colour(role), wrap=True)

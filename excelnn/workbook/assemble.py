@@ -75,7 +75,7 @@ def assemble(history: History, words: Words) -> Scene:
             intro=_intro(scene, chapter),
             equation="      ".join(words(f"equation.{key}") for key in dict.fromkeys(chapter.equations)),
             try_this=_text(scene, chapter, "try"),
-            keras="\n".join(chapter.keras),
+            keras="\n".join(f"{line}  # Keras" if not at else line for at, line in enumerate(chapter.keras)),
             note=" ".join(own_notes),
             route=_route(scene, chapter),
             status=live_status if follows_step else None,

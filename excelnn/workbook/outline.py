@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from excelnn.layout.frame import Body
+from excelnn.layout.fit import Body
 from excelnn.maths.layers import Activated, Dense, spell
 from excelnn.maths.network import Stage
 from excelnn.scripts.keras_lines import fit_line, layer_line, loss_line, optimizer_line
@@ -148,6 +148,7 @@ def _forward(scene: Scene) -> Iterator[Chapter]:
 def _backward(scene: Scene) -> Iterator[Chapter]:
     network, train = scene.network, scene.lesson.train
     assert train
+    fit = [fit_line(train) if scene.trains else "model.train_on_batch(x, y)"]
     chapter = partial(Chapter, group="backward", role="delta")
 
     def rule_two(leg: Sequence[Stage]) -> list[str]:
@@ -164,7 +165,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
         stages=first,
         stops=["loss"],
         equations=[f"delta.{network.model.loss}", *last_slope, *rule_two(first)],
-        keras=[fit_line(train)],
+        keras=fit,
         notes=["backward"],
         detail=scene.words("rule.first_two" if first else "rule.first"),
     )
@@ -175,7 +176,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
             cells=PICTURES if len(leg[0].parts.input.shape) == 3 else LISTS,
             stages=leg,
             equations=rule_two(leg),
-            keras=[fit_line(train)],
+            keras=fit,
             detail=scene.words("rule.second"),
         )
     weighted = [stage for stage in network.stages if stage.parts.weights]
@@ -187,7 +188,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
         cells=MIXED,
         stages=weighted,
         equations=kinds,
-        keras=[fit_line(train)],
+        keras=fit,
         notes=["gradients"],
         detail=scene.words("rule.third"),
     )
@@ -199,7 +200,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
             stops=["update"],
             equations=["batch"],
             detail="Σ dW ÷ n",
-            keras=[fit_line(train)],
+            keras=fit,
             notes=["batch"],
         )
     code = [f"model.compile(optimizer={optimizer_line(train)})"]

@@ -99,7 +99,9 @@ def _many(sheet: Sheet, patch: Patch, style: int) -> list[str]:
     columns, rows = letters(patch.columns).ravel().tolist(), digits(patch.rows).ravel().tolist()
     if isinstance(patch.values, list):
         middle = f'" s="{style}" t="inlineStr"><is><t xml:space="preserve">'
-        texts = zip(columns, rows, map(_text, patch.values), strict=True)
+        together = "".join(patch.values)
+        safe = patch.values if _text(together) == together else map(_text, patch.values)
+        texts = zip(columns, rows, safe, strict=True)
         return [f'<c r="{column}{row}{middle}{text}</t></is></c>' for column, row, text in texts]
     values, styled = _numbers(patch.values), f'" s="{style}'
     if not patch.formulas:

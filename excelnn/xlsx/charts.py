@@ -28,6 +28,7 @@ from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphPrope
 from excelnn.xlsx.live import Live
 from excelnn.xlsx.sheet import Sheet
 
+_COPIED_POINTS = 200  # previews draw a chart from its own copy of the numbers, which is slow to write
 _POINT = 12_700  # in the units of drawings
 
 
@@ -86,10 +87,10 @@ def _lettering(size: int, bold: bool = False) -> RichText:
 
 
 def _numbers(cells: Live) -> NumRef:
-    # Previews draw a chart from these copies.
-    points = [
-        NumVal(idx=at, v=repr(value)) for at, value in enumerate(np.ravel(cells.value).astype(float).tolist())
-    ]
+    values = np.ravel(cells.value).astype(float).tolist()
+    if len(values) > _COPIED_POINTS:
+        return NumRef(f=cells.on(""))
+    points = [NumVal(idx=at, v=repr(value)) for at, value in enumerate(values)]
     return NumRef(f=cells.on(""), numCache=NumData(formatCode="General", ptCount=len(points), pt=points))
 
 

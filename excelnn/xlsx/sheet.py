@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from openpyxl import Workbook
+from openpyxl.formatting.rule import Rule
+from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
@@ -41,6 +43,7 @@ class Sheet:
         self.worksheet.sheet_view.showGridLines = False
         self.cells: dict[tuple[int, int], tuple[Content, Style]] = {}
         self.patches: list[Patch] = []
+        self.book = book
         self.heights: dict[int, int] = {}  # in pixels, by row
 
     def put(
@@ -68,6 +71,12 @@ class Sheet:
     def validate(self, ranges: str, rule: DataValidation) -> None:
         rule.sqref = ranges
         self.worksheet.add_data_validation(rule)
+
+    def add_rule(self, ranges: str, rule: Rule, look: DifferentialStyle | None = None) -> None:
+        """A conditional format. Of those on the same cells, the one added first wins."""
+        if look:
+            rule.dxfId, rule.stopIfTrue = self.book.look_number(look), True
+        self.worksheet.conditional_formatting.add(ranges, rule)
 
     def set_widths(self, first: int, last: int, pixels: int, *, hidden: bool = False) -> None:
         columns = self.worksheet.column_dimensions[get_column_letter(first)]
@@ -97,10 +106,17 @@ class Book:
         self.workbook.properties.title = clean(title)[:255]
         self.font = font
         self.sheets: list[Sheet] = []
+        self._looks: dict[int, tuple[DifferentialStyle, int]] = {}
 
     def add(self, name: str) -> Sheet:
         self.sheets.append(Sheet(self, name))
         return self.sheets[-1]
+
+    def look_number(self, look: DifferentialStyle) -> int:
+        # openpyxl would search its list of looks anew for every rule, which is most of the time it takes.
+        if id(look) not in self._looks:
+            self._looks[id(look)] = look, self.workbook._differential_styles.add(look)  # type: ignore[attr-defined]
+        return self._looks[id(look)][1]
 
     def define(self, name: str, cell: Live) -> None:
         self.workbook.defined_names[name] = DefinedName(name, attr_text=cell.on(""))

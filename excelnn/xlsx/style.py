@@ -1,15 +1,15 @@
 """How a cell looks."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple
 
 from openpyxl.cell import Cell
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Protection, Side
 from openpyxl.worksheet.worksheet import Worksheet
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
+    """A tuple, since every cell looks its style up by hash."""
+
     size: float = 11
     colour: str = "000000"
     font: str | None = None  # the workbook's own, if None
@@ -27,8 +27,8 @@ class Style:
     number_format: str = "General"
     locked: bool = True
 
-    def but(self, **changes: Any) -> Self:
-        return replace(self, **changes)
+    def but(self, **changes: Any) -> "Style":
+        return self._replace(**changes)
 
     def register(self, worksheet: Worksheet, font: str) -> int:
         """The number by which cells name this style."""

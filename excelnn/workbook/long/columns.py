@@ -4,7 +4,7 @@ Never one row for each case: LibreOffice then gets long chains of steps wrong, w
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import cycle, repeat
 
 import numpy as np
@@ -25,7 +25,7 @@ from excelnn.xlsx.style import Style
 
 OWN, OTHER = "\x01", "\x02"  # slots for columns in a printed formula
 _LABELS, _SHARED, _FIRST = 1, 2, 3
-_PATCH = 30_000  # cells printed at a time
+_PATCH = 8_000  # cells printed at a time
 NUMBER = Style(size=11, colour=THEME.text)
 HEADING = NUMBER.but(bold=True, fill=THEME.panel)
 _FRACTION = NUMBER.but(number_format=number_format(5), shrink=True)
@@ -114,7 +114,7 @@ class Columns:
     ) -> None:
         """Fill some columns of an area from formulas that are printed once, with slots for columns."""
         rows = area.column(0).positions[0].ravel()
-        order, values, printed = rows.argsort(), values.reshape(len(rows), -1), cache(printed)
+        order, values = rows.argsort(), values.reshape(len(rows), -1)
         fillings = {slot: letters(which + _FIRST).tolist() for slot, which in slots.items()}
         style = _style(values)
         size = max(1, _PATCH // len(columns))
@@ -143,8 +143,14 @@ def _style(values: Floats) -> Style:
     return NUMBER if np.array_equal(values, np.round(values)) else _FRACTION
 
 
+@lru_cache(maxsize=1)
+def _once(printed: Formulas) -> Sequence[str]:
+    """A block's patches are written one after another, so only its own formulas need to be kept."""
+    return printed()
+
+
 def _fill(printed: Formulas, which: Ints, fillings: Mapping[str, Sequence[str]]) -> list[str]:
-    all_printed = printed()
+    all_printed = _once(printed)
     split = [all_printed[at].split(OWN) for at in which.tolist()]
     filled = [column.join(parts) for parts in split for column in fillings[OWN]]
     if OTHER in fillings and any(OTHER in all_printed[at] for at in which.tolist()):

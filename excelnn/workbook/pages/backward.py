@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from excelnn.layout.boxes import Box, above, space
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.figures import Figure
 from excelnn.layout.kit import Kit
 from excelnn.layout.spotlight import spotlight
@@ -115,6 +115,9 @@ def _through_layer(kit: Kit, stage: Stage) -> Items:
         matrix = Figure(kit, parts["kernel"]).box(heads=kit.names.entries(parts["z"]))
         names = kit.names.entries(back.block)
         left = above(space([*kit.caption_rows, 4]), kit.labels(names))
+        if delta.block.size <= _SPELLED_OUT:
+            row = delta.but(flat=True).box(heads=kit.names.entries(parts["z"]))
+            return [beside(left, matrix), "×", row, "=", back.box(heads=())]
         return [crossing(left, matrix, [(delta, "×")]), "=", back.box(heads=())]
     if isinstance(stage.layer, Conv2D):
         reaching = parts.blocks.get("spread", parts["delta"])
@@ -131,11 +134,12 @@ def _through_layer(kit: Kit, stage: Stage) -> Items:
 def _through_activation(kit: Kit, parts: Parts, *, level: bool = False) -> Items:
     """`level` leaves a row free under each caption, as the dense layer's table to the left does."""
 
-    def show(part: str) -> Box:
-        return Figure(kit, parts[part]).box(heads=() if level else None)
+    def show(part: str, caption: str | None = None) -> Box:
+        return Figure(kit, parts[part], caption).box(heads=() if level else None)
 
     if "slope" in parts:
         # The slope is read off z for the ReLUs, and off a for the others.
         source = "a" if parts["a"] in operands(parts["slope"].expr or parts["z"]) else "z"
-        return ["×", show("slope"), "=", show("delta"), "", show(source)]
+        caption = kit.words("figure.sets_slope", name=kit.names.caption(parts[source]))
+        return ["×", show("slope"), "=", show("delta"), "", show(source, caption)]
     return ["", show("a"), "→", show("shared"), "→", show("delta")] if "a" in parts else []

@@ -78,6 +78,7 @@ class _Shelf:
     def _gallery(self) -> Box:
         kit, count = self.kit, len(self.samples)
         height, width, channels = self.network.sample.shape
+        kit.tallest_map = height
         stride = channels * (width + 1)
         fit = max(1, (kit.columns + 1) // stride)
         # A few pictures share the rows evenly; many fill each row.

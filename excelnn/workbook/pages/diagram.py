@@ -47,6 +47,12 @@ def diagram(scene: Scene, kit: Kit) -> Box:
     def number(block: Block, *at: int) -> Live:
         return rounded(page.cell(block, *at), 4 if not scene.trains else 2)
 
+    def activation(column: int, unit: int) -> Live | str:
+        stage = network.stages[column - 1]
+        if not column or "a" not in stage.parts or not isinstance(stage.layer, Dense):
+            return ""
+        return join(f":  {stage.layer.activation}(", number(stage.parts["z"], unit), ")")
+
     def traces() -> list[Trace]:
         lines, labels = [], []
         for column, stage in enumerate(network.stages):
@@ -68,7 +74,7 @@ def diagram(scene: Scene, kit: Kit) -> Box:
                     if parts and "bias" in parts
                     else ""
                 )
-                labels.append(label((x, y + 0.11), join(name, bias), 17))
+                labels.append(label((x, y + 0.11), join(name, bias, activation(column, unit)), 17))
                 labels.append(
                     label((x, y), join(number(block, unit)), 18, "9EDBD4" if column else THEME.rule, 72)
                 )

@@ -22,7 +22,11 @@ def pad(scene: Scene, kit: Kit) -> Box:
     drawing = Figure(
         kit,
         network.sample,
-        words("pad.picture" if pictures else "pad.row", low=f"{x.min():g}", high=f"{x.max() or 1:g}"),
+        words(
+            "pad.picture" if pictures else "pad.row",
+            low=f"{round(x.min(), 2):g}",
+            high=f"{round(x.max(), 2) or 1:g}",
+        ),
         first_drawing(scene),
         typed=True,
         placed=partial(scene.pad.__setitem__, network.sample),

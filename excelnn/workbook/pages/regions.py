@@ -35,7 +35,7 @@ def regions(scene: Scene, kit: Kit) -> Box:
             0.5 * network.classifies,
         )
     first, second = scene.names.features
-    ticks = kit.labels([f"{tick:.3g}" for tick in map_ticks(scene)[1][::-1]])
+    ticks = kit.labels([f"{tick:.4g}" for tick in map_ticks(scene)[1][::-1]])
     left = above(kit.cell(f"↑ {second}", SMALL.but(wrap=True), kit.caption_rows, ticks.width), ticks)
     items = [item for box in maps for item in ("", box)][1:] + (["→"] if maps else []) + [answer]
     body = beside(left, kit.line(*items))
@@ -69,6 +69,6 @@ def _map(scene: Scene, kit: Kit, row: Area, caption: str, middle: float = 0) -> 
     return above(
         figure.box(),
         beside(
-            *(kit.cell(f"{tick:.3g}" if at % 2 else None, style, [20], 1) for at, tick in enumerate(ticks[0]))
+            *(kit.cell(f"{tick:.4g}" if at % 2 else None, style, [20], 1) for at, tick in enumerate(ticks[0]))
         ),
     )

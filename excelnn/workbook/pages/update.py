@@ -74,4 +74,6 @@ def _line(scene: Scene, kit: Kit, parts: Parts) -> Box:
     for suffix in _MEMORY[network.train.method]:
         causes += ["→" if suffix == "m_new" else "", show(f"_{suffix}")]
     old = show("", places, scene.words("update.old", name="W"))
-    return kit.flow(kit.line(*causes), kit.line(old, "+", show("_change", places), "=", show("_new", places)))
+    plain = scene.words("update.change") if network.train.method == "sgd" and kit.cell_width > 30 else None
+    total = kit.line(show("_change", places, plain), "+", old, "=", show("_new", places))
+    return kit.line(kit.line(*causes), "→", total, may_wrap=True)
