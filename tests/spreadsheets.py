@@ -114,6 +114,10 @@ class Office:
         for (sheet, row, column), entry in entries.items():
             self._ask("type", sheet, int(row), int(column), "" if entry is None else entry)
 
+    def read(self, cells):
+        """Only these numbers, so that only what they depend on is worked out."""
+        return [self._ask("read", sheet, int(row), int(column)) for sheet, row, column in cells]
+
     def recalculate(self):
         """Ctrl+Shift+F9."""
         self._ask("recalculate")

@@ -36,6 +36,9 @@ class Driver:
         else:
             cell.Value = entry
 
+    def read(self, sheet, row, column):
+        return self.document.Sheets.getByName(sheet).getCellByPosition(column - 1, row - 1).Value
+
     def recalculate(self):
         self.document.calculateAll()
 
