@@ -113,8 +113,14 @@ class _Beam:
     def _light(self, leaf: Block | Ref) -> None:
         area = self._area(leaf)
         if area in self.page.shown:
-            low = self._coordinates(leaf, lambda along, size: np.where(along < 0, size, along).min(-1))
-            high = self._coordinates(leaf, lambda along, size: along.max(-1))
+            # At a picture's edge, some of a kernel's cells meet nothing.
+            expr = self.block.expr
+            whole = isinstance(leaf, Ref) and leaf.inside.all()
+            met = expr.present if isinstance(expr, Fold) and whole else np.array(True)
+            low = self._coordinates(
+                leaf, lambda along, size: np.where(met & (along >= 0), along, size).min(-1)
+            )
+            high = self._coordinates(leaf, lambda along, size: np.where(met, along, -1).max(-1))
             self.page.shown[area].lights.append((self._inside(area, low, high), FEEDS))
 
     @staticmethod
