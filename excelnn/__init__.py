@@ -8,15 +8,34 @@ from excelnn.errors import ExcelnnError
 if TYPE_CHECKING:
     from excelnn.api.build import Built, build
     from excelnn.api.check import Report, check
+    from excelnn.api.exercise import Exercised, exercise
     from excelnn.api.export import export
+    from excelnn.api.grade import Graded, grade
     from excelnn.api.lessons import lessons, new
 
-__all__ = ["Built", "ExcelnnError", "Report", "build", "check", "export", "lessons", "new"]
+__all__ = [
+    "Built",
+    "ExcelnnError",
+    "Exercised",
+    "Graded",
+    "Report",
+    "build",
+    "check",
+    "exercise",
+    "export",
+    "grade",
+    "lessons",
+    "new",
+]
 
 _MODULES = {
     "Report": "check",
     "check": "check",
     "export": "export",
+    "Exercised": "exercise",
+    "exercise": "exercise",
+    "Graded": "grade",
+    "grade": "grade",
     "Built": "build",
     "build": "build",
     "lessons": "lessons",

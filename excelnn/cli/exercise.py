@@ -1,0 +1,71 @@
+"""The commands that make worksheets and mark them."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import excelnn
+from excelnn.cli.terminal import PATH, force_option, lang_option, progress
+from excelnn.exercises.topics import TOPICS, USUAL_QUESTIONS
+
+
+@click.command()
+@click.argument("source", required=False)
+@click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    metavar="DIR",
+    default="exercise",
+    help="Where to write; by default exercise/.",
+)
+@click.option(
+    "--students", type=PATH, metavar="FILE", help="A class list. Without it, one worksheet for all."
+)
+@click.option(
+    "--topics", multiple=True, metavar="LIST", help=f"With commas between them: {', '.join(TOPICS)}."
+)
+@click.option("--questions", type=int, metavar="N", help=f"How many; by default up to {USUAL_QUESTIONS}.")
+@click.option("--exam", is_flag=True, help="No feedback, and no answer anywhere in the worksheets.")
+@click.option("--seed", type=int, metavar="N", help="Other numbers. An exam draws a secret seed by itself.")
+@lang_option
+@click.option("--data", type=PATH, help="A table, or a folder of pictures for each class.")
+@click.option("--target", metavar="COLUMN", help="The table's column that holds the answers.")
+@force_option
+def exercise(source: str | None, output: Path, topics: tuple[str, ...], **options: Any) -> None:
+    """Write worksheets, with other numbers for each student.
+
+    SOURCE is a built-in lesson (rabbit, if none is given), a lesson file, or a saved model.
+    Hand out DIR/worksheets, and keep DIR/keys.
+    """
+    made = excelnn.exercise(source, output, topics=",".join(topics), progress=progress, **options)
+    for fact in made.facts:
+        click.echo(fact)
+    counts = f"worksheets: {len(made.worksheets)}, questions on each: {len(made.questions)}"
+    click.echo(f"Hand out {(output / 'worksheets').resolve()} ({counts})")
+    click.echo(
+        f"Keep {made.key.parent.resolve()} to yourself ({made.answers.name} is for reading and printing)"
+    )
+    click.echo(f'To mark what comes back: excelnn grade FOLDER --key "{output}" -o marks.xlsx')
+
+
+@click.command()
+@click.argument("folder", type=PATH)
+@click.option(
+    "--key", type=PATH, metavar="DIR", required=True, help="The folder that excelnn exercise wrote."
+)
+@click.option(
+    "-o", "--output", type=PATH, metavar="FILE", default="marks.xlsx", help="By default marks.xlsx, here."
+)
+@click.option("--lang", metavar="LANG", help="The mark book's language; by default that of the worksheets.")
+@force_option
+def grade(folder: Path, key: Path, output: Path, **options: Any) -> None:
+    """Mark the worksheets in FOLDER, and write a mark book."""
+    graded = excelnn.grade(folder, key, output, progress=progress, **options)
+    for problem in graded.problems:
+        click.echo(f"{problem.subject}: {problem.text}")
+    totals = [each.total for each in graded.results if each.total is not None]
+    average = f" The average is {sum(totals) / len(totals):.1f} of {len(graded.questions)}." if totals else ""
+    click.echo(f"Students marked: {len(totals)} of {len(graded.results)}.{average}")
+    click.echo(f"Wrote {graded.path.resolve()}")

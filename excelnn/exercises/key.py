@@ -1,0 +1,114 @@
+"""The teacher's key: all that marking needs, with no lesson and no layout.
+
+A key may be graded years after it was made. Add fields only with defaults; for any other change, raise
+FORMAT and go on reading the earlier ones.
+"""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.exercises.terms import Term, value
+from excelnn.files import whole_file
+
+FORMAT = 1
+PLACES = 2  # of every number on a worksheet
+KEY_FILE = Path("keys", "key.json")
+ANSWERS_FILE = Path("keys", "answers.xlsx")
+
+# A worksheet's defined names. They follow their cells when sheets are renamed or rows inserted.
+ID_NAME = "worksheet_id"
+STUDENT_NAME = "student_name"
+
+
+def answer_name(cell: str) -> str:
+    return f"answer_{cell}"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Mistake(_Record):
+    name: str
+    working: list[Term]
+
+
+class Solution(_Record):
+    answers: Annotated[dict[str, float], Field(min_length=1)]  # by cell, rounded
+    working: list[Term]  # for each cell
+    mistakes: list[Mistake]
+
+
+class Worksheet(_Record):
+    id: str
+    student: str  # "" on a worksheet for anyone
+    file: str
+    solutions: list[Solution]
+
+    @property
+    def answers(self) -> dict[str, float]:
+        return {cell: answer for solution in self.solutions for cell, answer in solution.answers.items()}
+
+    @model_validator(mode="after")
+    def _working_can_be_done(self) -> Self:
+        answers = self.answers
+        for solution in self.solutions:
+            for working in (solution.working, *(mistake.working for mistake in solution.mistakes)):
+                try:
+                    [value(term, answers) for term, _ in zip(working, solution.answers, strict=True)]
+                except (LookupError, TypeError) as error:
+                    raise ValueError("a working that cannot be done") from error
+        return self
+
+
+class Key(_Record):
+    format: int
+    title: str
+    language: str
+    exam: bool
+    seed: str  # as text, since other readers of JSON would round it
+    questions: Annotated[list[str], Field(min_length=1)]  # their titles
+    worksheets: list[Worksheet]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_from_the_future(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("format"), int) and given["format"] > FORMAT:
+            raise ExcelnnError("The key was made by a later excelnn. Run: pip install --upgrade excelnn")
+        return given
+
+    @model_validator(mode="after")
+    def _every_question_is_solved(self) -> Self:
+        if any(len(each.solutions) != len(self.questions) for each in self.worksheets):
+            raise ValueError("a worksheet with other questions")
+        return self
+
+
+def find_key(given: Path) -> Path:
+    """From the folder that `exercise` wrote, its keys folder, or the key itself."""
+    found = next((path for path in (given / KEY_FILE, given / KEY_FILE.name, given) if path.is_file()), None)
+    if not found:
+        raise ExcelnnError(
+            f"There is no key at {given}. Give --key the folder that excelnn exercise wrote, which holds {KEY_FILE}."
+        )
+    return found
+
+
+def read_key(path: Path) -> Key:
+    remedy = f"Use the {KEY_FILE} that excelnn exercise wrote, or a copy of it."
+    try:
+        limits.within(path.stat().st_size, limits.FILE_BYTES, f"Bytes in {path}", remedy)
+        return Key.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise ExcelnnError(f"{path} could not be read ({error.strerror}). {remedy}") from error
+    except ValidationError as error:
+        raise ExcelnnError(f"{path} is damaged, or is not a key. {remedy}") from error
+
+
+def write_key(key: Key, path: Path) -> None:
+    with whole_file(path) as file:
+        file.write(key.model_dump_json().encode() + b"\n")

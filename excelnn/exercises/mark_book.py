@@ -1,0 +1,133 @@
+"""The mark book: marks, the commonest mistakes, every answer, and the files that need a look."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from excelnn.exercises.answer_book import answer_cell, question_titles
+from excelnn.exercises.collect import Problem, Result
+from excelnn.exercises.handed_in import MARK_BOOK_NAME
+from excelnn.exercises.key import Key
+from excelnn.exercises.marking import Mark
+from excelnn.exercises.tables import FIRST_ROW, NUMBER, TEXT, Entry, add_table
+from excelnn.layout.shading import highlight, look
+from excelnn.layout.theme import THEME
+from excelnn.sources.words import listed
+from excelnn.words import Words
+from excelnn.xlsx.grid import address, span
+from excelnn.xlsx.live import Live, reference
+from excelnn.xlsx.sheet import Book
+
+_TOTAL = NUMBER.but(bold=True, fill=THEME.panel)
+_SHARE = _TOTAL.but(number_format="0%")
+
+
+def commonest_mistakes(results: Sequence[Result]) -> dict[str, list[tuple[Result, int]]]:
+    """Each verdict that earns nothing, with who got it on which question. Typical mistakes come first."""
+    found: dict[str, list[tuple[Result, int]]] = {}
+    for result in results:
+        for number, each in enumerate(result.marks, 1):
+            if not each.points:
+                found.setdefault(each.verdict, []).append((result, number))
+
+    def rank(verdict: str) -> tuple[bool, int]:
+        return verdict in ("wrong", "blank", "not_a_number"), -len(
+            {id(result) for result, _ in found[verdict]}
+        )
+
+    return {verdict: found[verdict] for verdict in sorted(found, key=rank)}
+
+
+def mark_book(key: Key, results: Sequence[Result], problems: Sequence[Problem], words: Words) -> Book:
+    book, titles = Book(key.title, words("language.font")), question_titles(key, words)
+
+    def table(topic: str, heads: Sequence[str], rows: Sequence[Sequence[Entry]]) -> None:
+        tab, title, intro = (words(f"marks.{topic}.{part}") for part in ("tab", "title", "intro"))
+        add_table(book, tab, title, intro, [words(f"marks.{head}") for head in heads], rows)
+
+    _add_marks(book, key, results, problems, words)
+    table(
+        "common",
+        ("common.mistake", "common.students", "common.questions", "common.who"),
+        [_mistake_row(verdict, cases, words) for verdict, cases in commonest_mistakes(results).items()],
+    )
+    table(
+        "detail",
+        ("student", "question", "detail.given", "answer", "detail.verdict"),
+        [
+            [
+                result.student,
+                title,
+                answer_cell(each.given),
+                answer_cell(solution.answers.values()),
+                _verdict(each.verdict, words),
+            ]
+            for result in results
+            for title, each, solution in zip(titles, result.marks, result.worksheet.solutions, strict=False)
+        ],
+    )
+    reports = [[each.subject, each.text] for each in problems]
+    table("files", ("files.subject", "files.problem"), reports or [["", words("marks.files.none")]])
+    return book
+
+
+def _verdict(verdict: str, words: Words) -> str:
+    return words(key) if (key := f"marks.verdict.{verdict}") in words else verdict
+
+
+def _mistake_row(verdict: str, cases: Sequence[tuple[Result, int]], words: Words) -> list[Entry]:
+    students = {id(result): result.student for result, _ in cases}
+    tags = (words("exercise.tag", number=number) for number in sorted({number for _, number in cases}))
+    return [_verdict(verdict, words), len(students), ", ".join(tags), listed(students.values(), 60)]
+
+
+def _add_marks(
+    book: Book, key: Key, results: Sequence[Result], problems: Sequence[Problem], words: Words
+) -> None:
+    count = len(key.questions)
+    rows = [_marks_row(result, row, count, problems) for row, result in enumerate(results, FIRST_ROW)]
+    if marked := [
+        [*(each.points for each in result.marks), result.total] for result in results if result.file
+    ]:
+        means = [*(means := np.mean(marked, 0).tolist()), means[-1] / count]  # type: ignore[arg-type]
+        styles = [*[_SHARE] * count, _TOTAL.but(number_format="0.0"), _SHARE]
+        averages = [
+            (Live(f"AVERAGE({span(FIRST_ROW, column, len(results), 1)})", mean), style)
+            for column, (mean, style) in enumerate(zip(means, styles, strict=True), 2)
+        ]
+        rows.append([(words("marks.book.average"), TEXT.but(bold=True, fill=THEME.panel)), *averages, ""])
+    ends = [words("marks.book.total", count=count), words("marks.book.share"), words("marks.book.note")]
+    sheet = add_table(
+        book,
+        words("marks.book.tab"),
+        words("marks.book.title", lesson=key.title),
+        words("marks.book.intro"),
+        [words("marks.student"), *question_titles(key, words), *ends],
+        rows,
+    )
+    first = address(FIRST_ROW, 2)
+    missed = Live(f"AND(ISNUMBER({first}),{first}=0)", False), look("FDE8EA", THEME.warning)
+    highlight(sheet, span(FIRST_ROW, 2, max(len(results), 1), count), [missed])
+    book.define(MARK_BOOK_NAME, reference(sheet.name, "$A$1", None))
+
+
+def _marks_row(result: Result, row: int, count: int, problems: Sequence[Problem]) -> list[Entry]:
+    # A missing student's cells stay empty, and out of the averages, until the teacher fills them in.
+    cells, total = span(row, 2, 1, count), address(row, count + 2)
+    points = "" if result.total is None else result.total
+    share = "" if result.total is None else result.total / count
+    subjects = (result.file or result.student,)
+    return [
+        result.student,
+        *(map(_mark_cell, result.marks) if result.file else [None] * count),
+        (Live(f'IF(COUNT({cells})=0,"",SUM({cells}))', points), _TOTAL),
+        (Live(f'IF({total}="","",{total}/{count})', share), _SHARE),
+        (
+            " ".join(each.text for each in problems if each.subject in subjects) or result.file,
+            TEXT.but(size=10),
+        ),
+    ]
+
+
+def _mark_cell(mark: Mark) -> Entry:
+    return mark.points, NUMBER.but(number_format='General"*"') if mark.verdict == "carried" else NUMBER

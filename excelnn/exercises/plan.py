@@ -1,0 +1,114 @@
+"""Which questions a class gets. All students get the same ones, each with numbers of their own."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from excelnn.errors import ExcelnnError
+from excelnn.exercises.questions import Setter
+from excelnn.exercises.step import Step
+from excelnn.exercises.tasks import Task, tasks
+from excelnn.exercises.topics import MOST_QUESTIONS, TOPICS, USUAL_QUESTIONS
+from excelnn.sources.words import folded, listed, suggestion
+
+# A short worksheet takes from the front.
+_FIRST_THINGS_FIRST = (
+    *("convolution", "gradient", "update", "dense", "gate", "slope", "delta", "back", "unpooling"),
+    *("pooling", "softmax", "activation", "loss"),
+)
+_PER_TOPIC = 4  # questions, where the teacher chose topics but no number
+# A plan must work out this often in so many draws. A student's draws then all fail with a chance near 0.
+_SUCCESSES, _TRIAL_DRAWS, _STUDENT_DRAWS = 4, 300, 10_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    step: Step
+    tasks: list[Task]
+    strict: bool = False
+
+    def set_for(self, *secrets: object) -> Setter:
+        """The questions that follow from these secrets, and from nothing else."""
+        digest = hashlib.sha256(repr(secrets).encode()).digest()
+        random = np.random.default_rng(int.from_bytes(digest))
+        for _ in range(_STUDENT_DRAWS):
+            if (setter := self._setter(random)).ask(self.tasks) == len(self.tasks):
+                return setter
+        raise ExcelnnError("No good numbers were found for these questions. Ask for fewer with --questions.")
+
+    def _setter(self, random: np.random.Generator) -> Setter:
+        return Setter(self.step.draw(random), self.step.network.sample, random, strict=self.strict)
+
+    def obstacle(self) -> int | None:
+        """The place of the task that most often has no good question, unless the plan works out."""
+        random, ends = np.random.default_rng(0), Counter[int]()
+        for _ in range(_TRIAL_DRAWS):
+            ends[self._setter(random).ask(self.tasks)] += 1
+            if ends[len(self.tasks)] == _SUCCESSES:
+                return None
+        passed = {at: sum(count for end, count in ends.items() if end > at) for at in ends}
+        return max((at for at in ends if at < len(self.tasks)), key=lambda at: ends[at] / (passed[at] + 2))
+
+
+def make_plan(step: Step, topics: Sequence[str] = (), count: int | None = None) -> Plan:
+    if count is not None and not 1 <= count <= MOST_QUESTIONS:
+        raise ExcelnnError(f"--questions is {count}. Ask for 1 to {MOST_QUESTIONS}.")
+    possible = tasks(step.network)
+    kinds = _kinds(topics, possible)
+    wanted = count or min(USUAL_QUESTIONS, _PER_TOPIC * len(kinds) if topics else USUAL_QUESTIONS)
+    room = {task: task.target.size for task in possible}  # how often each can be asked
+    while chosen := _choose(possible, kinds, room, wanted):
+        plan = Plan(step, chosen)
+        if (at := plan.obstacle()) is None:
+            break
+        room[chosen[at]] = chosen[:at].count(chosen[at])
+    if not chosen or (count and len(chosen) < count):
+        remedy = f"Ask for {len(chosen)}, or choose" if chosen else "Choose"
+        raise ExcelnnError(
+            f"{step.lesson.title} gives {len(chosen) or 'no'} good questions on these topics, within the number "
+            f"asked for. {remedy} other --topics or another lesson."
+        )
+    strict = replace(plan, strict=True)
+    return strict if strict.obstacle() is None else plan
+
+
+def _kinds(topics: Sequence[str], possible: Sequence[Task]) -> set[str]:
+    offered = {task.kind for task in possible}
+    kinds: set[str] = set()
+    for topic in map(folded, topics):
+        if topic not in TOPICS:
+            raise ExcelnnError(f"There is no topic {topic}. {suggestion(topic, TOPICS)}")
+        if offered.isdisjoint(TOPICS[topic]):
+            others = listed(name for name, each in TOPICS.items() if offered.intersection(each))
+            raise ExcelnnError(f"This lesson has no questions on {topic}. Choose --topics from: {others}.")
+        kinds |= offered.intersection(TOPICS[topic])
+    return kinds or offered
+
+
+def _choose(possible: list[Task], kinds: set[str], room: dict[Task, int], wanted: int) -> list[Task]:
+    """In the order of the step."""
+    chosen = Counter[Task]()
+    for task in _wishes([task for task in possible if task.kind in kinds], wanted):
+        more = chosen + Counter([task])
+        while task.lead_in:
+            more[task.lead_in] = max(more[task.lead_in], more[task])
+            task = task.lead_in
+        if more.total() <= wanted and all(times <= room[each] for each, times in more.items()):
+            chosen = more
+    return sorted(chosen.elements(), key=possible.index)
+
+
+def _wishes(possible: list[Task], rounds: int) -> Iterator[Task]:
+    """One task of each kind, then a second layer's, and so on; then all again, for other cells."""
+
+    def rank(task: Task) -> tuple[int, int]:
+        alike = [each for each in possible if each.kind == task.kind]
+        # Gradients and updates begin at the first layer, which the backward pass has led to.
+        order = alike[::-1] if task.kind in ("gradient", "update") else alike
+        return order.index(task), _FIRST_THINGS_FIRST.index(task.kind)
+
+    for _ in range(rounds):
+        yield from sorted(possible, key=rank)

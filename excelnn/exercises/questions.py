@@ -1,0 +1,228 @@
+"""Turning tasks into questions: choosing cells of one step that are worth asking for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations, islice
+from string import ascii_lowercase
+
+import numpy as np
+
+from excelnn.exercises.key import Mistake, Solution
+from excelnn.exercises.marking import UNIT, to_places
+from excelnn.exercises.step import Numbers
+from excelnn.exercises.sums import Part, long_sum, part_of
+from excelnn.exercises.tasks import StandIns, Task
+from excelnn.exercises.terms import Cell, Term, unfold, value
+from excelnn.maths.blocks import Block, Mask
+from excelnn.maths.evaluate import Program
+from excelnn.maths.layers import MaxPool
+
+Shown = dict[Block, dict[Cell, Term]]
+
+_TRIES = 6  # cells, before the step's numbers are given up
+_SMALLEST = 5 * UNIT  # of an answer
+_APART = 1.5 * UNIT  # rounded numbers that differ by more are two units apart or more
+
+
+@dataclass(frozen=True)
+class Question:
+    task: Task
+    shown: Shown  # the operands' cells that it reads: numbers, or earlier answers
+    rest: float | None  # the sum of the terms that are not shown
+    cells: dict[Cell, str]  # to fill in, with their names
+    solution: Solution
+
+    @property
+    def visible(self) -> set[float]:
+        terms = [self.rest, *(term for cells in self.shown.values() for term in cells.values())]
+        return {term for term in terms if isinstance(term, float)}
+
+
+class Setter:
+    """Sets questions on one step, each in the light of those before it."""
+
+    def __init__(
+        self, numbers: Numbers, picture: Block, random: np.random.Generator, *, strict: bool
+    ) -> None:
+        """No answer stands in its own question. If `strict`, it stands nowhere else either, even by chance."""
+        self.numbers, self.picture, self._random, self._strict = numbers, picture, random, strict
+        self.questions: list[Question] = []
+        self._asked: dict[tuple[Block, Cell], Term] = {}
+        self._asked_values: set[float] = set()
+        self._answers: dict[str, float] = {}
+        self._visible: set[float] = set(numbers[picture].flat)
+
+    def ask(self, tasks: Sequence[Task]) -> int:
+        """Set a question for each task. Returns the place of one that these numbers spoil, or else the count."""
+        leading = {task.lead_in for task in tasks}
+        allowed = {}
+        for at, task in enumerate(tasks):  # most numbers fail this quick look
+            allowed[task] = self._allowed(task, leads=task in leading)
+            if not allowed[task].any():
+                return at
+        for at, task in enumerate(tasks):
+            drafts = (
+                self._draft(task, cells) for cells in islice(self._candidates(task, allowed[task]), _TRIES)
+            )
+            if not (question := next((each for each in drafts if each and self._is_good(each)), None)):
+                return at
+            self._keep(question)
+        return len(tasks)
+
+    def _allowed(self, task: Task, *, leads: bool) -> Mask:
+        values = self.numbers[task.target]
+        allowed = np.abs(values) >= _SMALLEST
+        for cells in (task.only, task.prefer if leads else None):
+            allowed &= cells(self.numbers) if cells else True
+        if self._strict and not task.lead_in:  # a twin would show the answer later on
+            _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+            allowed &= counts[places] == 1
+        return np.asarray(allowed)
+
+    def _keep(self, question: Question) -> None:
+        target, values = question.task.target, self.numbers[question.task.target]
+        self.questions.append(question)
+        self._answers |= question.solution.answers
+        self._visible |= question.visible
+        for cell, name in question.cells.items():
+            self._asked[target, cell] = name
+            self._asked_values.add(float(values[cell]))
+            # The deltas of two classes differ only in sign, so one would give the other away.
+            if question.task.kind == "delta" and target.size == 2 and values.sum() == 0:
+                self._asked[target, (1 - cell[0],)] = ["NEG", name]
+                self._asked_values.add(-float(values[cell]))
+
+    def _candidates(self, task: Task, allowed: Mask) -> Iterator[list[Cell]]:
+        """At random, but first those that carry on from an earlier answer, or that a later one can."""
+        values = self.numbers[task.target]
+        merit = self._random.random(values.shape) + 2 * self._carries_on(task)
+        merit += task.prefer(self.numbers) if task.prefer else 0
+        for index in np.argsort(-np.asarray(merit), axis=None):
+            cell = tuple(map(int, np.unravel_index(index, values.shape)))
+            in_sight = self._strict and values[cell] in self._visible
+            if allowed[cell] and not in_sight and (task.target, cell) not in self._asked:
+                yield _window(task, cell) if task.lead_in and task.kind == "unpooling" else [cell]
+
+    def _carries_on(self, task: Task) -> Mask:
+        """The target's cells that read a number equal to an earlier answer: nan spreads to just those."""
+        earlier = [each for each in self._asked_values if each]
+        if task.lead_in or task.stand_ins:
+            return np.isin(self.numbers[task.target], earlier)
+        given = {
+            block: np.where(np.isin(self.numbers[block], earlier), np.nan, self.numbers[block])[
+                ..., np.newaxis
+            ]
+            for _, block in task.shown
+        }
+        with np.errstate(all="ignore"):
+            return np.isnan(_program(task)(given)[task.target][..., 0])
+
+    def _term(self, block: Block, cell: Cell) -> Term:
+        """The cell's number, unless it is an earlier answer, or a copy of one that a layer passed on."""
+        number = float(self.numbers[block][cell])
+        if (block, cell) in self._asked:
+            return self._asked[block, cell]
+        if number not in self._asked_values or not block.expr or long_sum(block.expr):
+            return number
+        sources: list[Term] = []
+
+        def note(operand: Block, at: Cell) -> Term:
+            if self.numbers[operand][at] == number:
+                sources.append(self._term(operand, at))
+            return 0.0
+
+        unfold(block.expr, cell, note)
+        return next((each for each in sources if not isinstance(each, float)), number)
+
+    def _draft(self, task: Task, cells: Sequence[Cell]) -> Question | None:
+        assert task.target.expr
+        part = part_of(task.target.expr, cells[0], self.numbers, self._asked_values, self._random)
+        if part and part.is_trivial:
+            return None
+        shown: Shown = {block: {} for _, block in task.shown}
+
+        def working(stand_ins: StandIns) -> list[Term]:
+            return [self._working(task, cell, shown, part, stand_ins) for cell in cells]
+
+        right = working(task.stand_ins)
+        mistakes = [Mistake(name=name, working=working(swap)) for name, swap in task.mistakes]
+        if len(cells) > 1:  # every place was tried as the winner, and one of them is no mistake
+            mistakes = [each for each in mistakes if self._values(each.working) != self._values(right)]
+        number = len(self.questions) + 1
+        names = (
+            [f"{number}{letter}" for letter in ascii_lowercase[: len(cells)]] if cells[1:] else [str(number)]
+        )
+        if not np.isfinite(answers := self._values(right)).all():
+            return None
+        solution = Solution(answers=dict(zip(names, answers, strict=True)), working=right, mistakes=mistakes)
+        return Question(
+            task, shown, part.rest if part else None, dict(zip(cells, names, strict=True)), solution
+        )
+
+    def _working(self, task: Task, cell: Cell, shown: Shown, part: Part | None, stand_ins: StandIns) -> Term:
+        """The cell's arithmetic from the operands shown. What it reads of them is noted in `shown`."""
+
+        def plain(block: Block, at: Cell) -> Term:
+            if block in shown:
+                if at not in shown[block]:
+                    shown[block][at] = self._term(block, at)
+                return shown[block][at]
+            assert block.expr, f"{task.kind} does not show {block.name}"
+            return unfold(block.expr, at, read)
+
+        def read(block: Block, at: Cell) -> Term:
+            return unfold(stand_ins[block], at, plain) if block in stand_ins else plain(block, at)
+
+        assert task.target.expr
+        term = unfold(task.target.expr, cell, read, {part.fold: part.kept} if part else None)
+        return ["+", term, part.rest] if part and part.rest is not None else term
+
+    def _values(self, working: Sequence[Term]) -> list[float]:
+        return [to_places(value(term, self._answers)) for term in working]
+
+    def _is_good(self, question: Question) -> bool:
+        task, solution = question.task, question.solution
+        answer = max(solution.answers.values(), key=abs)
+        workings = [solution.working, *(each.working for each in solution.mistakes)]
+        exact = [[value(term, self._answers) for term in working] for working in workings]
+        earlier = set(self._answers.values()) - {0}
+        return (
+            abs(answer) >= _SMALLEST
+            and not any(map(_is_near_a_half, exact[0]))
+            and all(np.abs(np.subtract(*pair)).max() > _APART for pair in combinations(exact, 2))
+            and not {answer, -answer} & question.visible
+            and (answer in earlier) == bool(task.lead_in)
+            and not (self._strict and (answer in self._visible or earlier & question.visible))
+            and not _has_tie(question, self._answers)
+        )
+
+
+@lru_cache(maxsize=100)
+def _program(task: Task) -> Program:
+    return Program([task.target], [block for _, block in task.shown])
+
+
+def _window(task: Task, cell: Cell) -> list[Cell]:
+    """The cells that share a pooling window with this one."""
+    pool = task.stage.layer
+    assert isinstance(pool, MaxPool)
+    top, left = (
+        along - along % stride for along, stride in zip(cell, pool.strides or pool.pool_size, strict=False)
+    )
+    return [(top + row, left + column, cell[2]) for row, column in np.ndindex(pool.pool_size)]
+
+
+def _is_near_a_half(number: float) -> bool:
+    """There, rounding in two steps, or by another school's rule, would give another answer."""
+    return abs(number / UNIT % 1 - 0.5) < 0.06
+
+
+def _has_tie(question: Question, answers: Mapping[str, float]) -> bool:
+    task = question.task
+    if task.kind == "gate":
+        return 0 in question.shown[task.stage.parts["z"]].values()
+    if not isinstance(task.stage.layer, MaxPool):
+        return False
+    window = sorted(value(term, answers) for term in question.shown[task.stage.parts.input].values())
+    return len(window) < 2 or window[-1] - window[-2] < _APART

@@ -1,0 +1,80 @@
+"""One training step of a lesson's network, in numbers that suit a pocket calculator."""
+
+import math
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.exercises.key import PLACES
+from excelnn.lesson import Lesson
+from excelnn.maths.blocks import Block, Floats, Shape, operands
+from excelnn.maths.evaluate import Program
+from excelnn.maths.network import Network
+from excelnn.maths.optimizers import Train
+
+Numbers = dict[Block, Floats]
+
+_MULTIPLICATIONS = 1_000_000  # finding good numbers takes hundreds of steps
+_RATES = (0.2, 0.3, 0.4)  # large enough to move a weight in its second decimal
+_LARGEST_INPUT = 10
+
+
+class Step:
+    """Plain gradient descent on one sample, whatever the lesson's optimizer and batches."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        remedy = "Give a smaller lesson, such as rabbit or digits: students do these sums by hand."
+        limits.within(
+            lesson.model.multiplications, _MULTIPLICATIONS, "Multiplications for one sample", remedy
+        )
+        self.lesson = lesson
+        self.network = Network(lesson.model, lesson.train and Train(), labelled=lesson.network.labelled)
+        self._programs = {
+            block: Program([block], operands(block.expr))
+            for block in self.network.blocks.values()
+            if block.expr
+        }
+
+    def draw(self, random: np.random.Generator) -> Numbers:
+        """Each block is rounded before the next reads it, so that the numbers shown are the ones used."""
+        values = {block: array[..., np.newaxis] for block, array in self._givens(random).items()}
+        with np.errstate(all="ignore"):
+            for block, program in self._programs.items():
+                if block.part == "top":  # these scores are too small to overflow, so plain e^z will do
+                    values[block] = np.zeros((*block.shape, 1))
+                else:
+                    values[block] = program(values)[block].round(PLACES) + 0.0
+        return {block: array[..., 0] for block, array in values.items()}
+
+    def _givens(self, random: np.random.Generator) -> Numbers:
+        network, data = self.network, self.lesson.data
+        at = random.integers(len(data.samples))
+        x = data.samples.x[at]
+        if data.scaling:
+            x = (x - data.scaling.offset) / data.scaling.spread
+        # A row of switches would turn the first layer's products into copying.
+        if not 0.1 <= np.abs(x).max() <= _LARGEST_INPUT or (x.ndim == 1 and np.isin(x, (-1, 0, 1)).all()):
+            x = random.uniform(0.1, 1, x.shape)
+        answer = np.zeros(network.answer.shape) if data.samples.y is None else np.asarray(data.samples.y[at])
+        weights = {weight: _weights(random, weight.shape) for weight in network.weights}
+        for parts in (stage.parts for stage in network.stages):
+            if (
+                "bias" in parts and len(parts["z"].shape) == 3
+            ):  # so that some gates are shut, even after pooling
+                weights[parts["bias"]] = -np.abs(weights[parts["bias"]])
+        return weights | {
+            network.sample: x.round(1) + 0.0,
+            network.answer: answer.round(1) + 0.0,
+            network.rate: np.array(random.choice(_RATES)),
+        }
+
+
+def _weights(random: np.random.Generator, shape: Shape) -> Floats:
+    """Never 0. Biases have a second decimal, which keeps sums from looking like weights."""
+    if len(shape) == 1:
+        sizes = random.integers(1, 6, shape) / 10 + random.integers(1, 10, shape) / 100
+    else:
+        bound = min(0.9, 2.5 / math.sqrt(math.prod(shape[:-1])))
+        scale = 10 if bound >= 0.3 else 100
+        sizes = random.integers(1, max(int(bound * scale), 1), shape, endpoint=True) / scale
+    return np.asarray(sizes * random.choice([-1, 1], shape)).round(PLACES)

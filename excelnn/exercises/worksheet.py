@@ -1,0 +1,187 @@
+"""A student's workbook: a few pages, each with up to four questions."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from excelnn.exercises.feedback import CARRIED, RIGHT, Checker
+from excelnn.exercises.key import ID_NAME, PLACES, STUDENT_NAME, Worksheet, answer_name
+from excelnn.exercises.marking import earlier_cells
+from excelnn.exercises.panels import Panels
+from excelnn.exercises.questions import Question, Setter
+from excelnn.exercises.tasks import Task
+from excelnn.layout.boxes import Box, above, beside, space, text_height
+from excelnn.layout.frame import Frame, Link, compose
+from excelnn.layout.kit import Kit
+from excelnn.layout.names import Names
+from excelnn.layout.page import Canvas, Page
+from excelnn.layout.shading import highlight, look
+from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, colour
+from excelnn.lesson import Lesson
+from excelnn.words import Words
+from excelnn.xlsx.grid import address
+from excelnn.xlsx.live import Live, function
+from excelnn.xlsx.sheet import Book
+from excelnn.xlsx.style import Style
+
+_ACROSS, _PER_PAGE = 2, 4
+_EARNED, _MISSED = look("E3F4E8", THEME.good), look("FDE8EA", THEME.warning)
+
+
+def title_of(task: Task, words: Words) -> str:
+    title = words(f"exercise.question.{task.kind}")
+    return title if task.kind in ("loss", "delta") else f"{title} ({task.stage.layer.name})"
+
+
+def worksheet_book(lesson: Lesson, setter: Setter, entry: Worksheet, words: Words, *, exam: bool) -> Book:
+    return _Writer(lesson, setter, entry, words, exam).book()
+
+
+class _Writer:
+    def __init__(self, lesson: Lesson, setter: Setter, entry: Worksheet, words: Words, exam: bool) -> None:
+        self.lesson, self.setter, self.entry, self.words, self.exam = lesson, setter, entry, words, exam
+        self.canvas = Canvas(Book(lesson.title, words("language.font")), words, Names(lesson, words), {}, {})
+        self.checker = Checker(entry.answers, entry.id)
+        self.typed: dict[str, Live] = {}
+        self.feedback: dict[int, Live] = {}
+        self.name: Live | None = None  # where the student types it, on a worksheet for anyone
+
+    def book(self) -> Book:
+        canvas, words = self.canvas, self.words
+        numbered = list(enumerate(self.setter.questions, 1))
+        groups = [numbered[at : at + _PER_PAGE] for at in range(0, len(numbered), _PER_PAGE)]
+        tabs = [canvas.add_page(words("exercise.tab", number=at + 1)).sheet.name for at in range(len(groups))]
+        for at, (page, group) in enumerate(zip(canvas.pages, groups, strict=True)):
+            frame = Frame(
+                title=words("exercise.title", lesson=self.lesson.title, number=at + 1, count=len(tabs)),
+                intro=self._intro([question for _, question in group]),
+                previous=Link(f"◄ {tabs[at - 1]}", tabs[at - 1]) if at else None,
+                next=Link(f"{tabs[at + 1]} ►", tabs[at + 1]) if tabs[at + 1 :] else None,
+            )
+            compose(page, frame, partial(self._body, group), widest=1.5, tallest=46)
+            for number, question in group:
+                self._wire(page, number, question)
+        canvas.book.define(ID_NAME, canvas.pages[0].work(self.entry.id))
+        canvas.finish()
+        return canvas.book
+
+    def _intro(self, questions: Sequence[Question]) -> str:
+        words, intro = self.words, self.words("exercise.intro", places=PLACES)
+        earlier = next((cell for each in questions for cell in earlier_cells(each.solution)), None)
+        return (
+            f"{intro} {words('exercise.chain', tag=words('exercise.tag', number=earlier))}"
+            if earlier
+            else intro
+        )
+
+    def _wire(self, page: Page, number: int, question: Question) -> None:
+        typed = {name: self.typed[name] for name in question.cells.values()}
+        self.checker.read(page, typed)
+        if not self.exam:
+            self.feedback[number] = self.checker.judge(page, question.solution, typed)
+
+    def _body(self, group: Sequence[tuple[int, Question]], kit: Kit) -> Box:
+        rows = [self._row(kit, group[at : at + _ACROSS]) for at in range(0, len(group), _ACROSS)]
+        return above(self._heading(kit), *rows, gap=8)
+
+    def _heading(self, kit: Kit) -> Box:
+        words, heights, third = self.words, [32], kit.columns // 3
+        bold = STRONG.but(size=16, wrap=False, shrink=True)
+        label = kit.cell(words("exercise.name"), bold, heights, kit.fitting(words("exercise.name"), bold))
+        score = None if self.exam else self._score
+        code = kit.cell(
+            words("exercise.code", code=self.entry.id), SMALL.but(align="right"), heights, kit.across(260)
+        )
+        rest = kit.columns - label.width - third - code.width
+        return beside(
+            label,
+            self._name(kit, bold, heights, third),
+            kit.cell(score, bold.but(align="center"), heights, rest),
+            code,
+        )
+
+    def _name(self, kit: Kit, style: Style, heights: list[int], width: int) -> Box:
+        if self.entry.student:
+            return kit.cell(self.entry.student, style, heights, width)
+        if kit.page is not self.canvas.pages[0]:
+            return kit.cell(
+                lambda: function("T", "", self.name or ""), style.but(border=THEME.rule), heights, width
+            )
+
+        def draw(row: int, column: int) -> None:
+            self.name = kit.page.sheet.put(
+                row, column, None, TYPED.but(align="left", shrink=True), (1, width)
+            )
+            self.canvas.book.define(STUDENT_NAME, self.name)
+
+        return Box(tuple(heights), width, draw)
+
+    def _score(self) -> Live:
+        earned = self.checker.earned
+        return self.canvas.say("exercise.score", marks=function("SUM", 0, *earned), count=len(earned))
+
+    def _row(self, kit: Kit, pair: Sequence[tuple[int, Question]]) -> Box:
+        """Questions side by side share their rows, so each part of one stands level with the other's."""
+        sums = [self._panels(kit, number, question).box() for number, question in pair]
+        spare = max(kit.columns - 1 - sum(each.width for each in sums), 0)
+        half = (kit.columns - 1) // 2
+        first = min(max(half, sums[0].width), sums[0].width + spare)
+        widths = [first, max(kit.columns - 1 - first, sums[-1].width)]
+        heights = beside(*sums).heights
+        cards = [
+            self._card(
+                kit,
+                number,
+                question,
+                above(space(width=width), Box(heights, box.width, box.draw), centred=True),
+            )
+            for (number, question), box, width in zip(pair, sums, widths, strict=False)
+        ]
+        return beside(*cards, gap=1)
+
+    def _panels(self, kit: Kit, number: int, question: Question) -> Panels:
+        def place(name: str, style: Style, row: int, column: int) -> None:
+            self.typed[name] = kit.page.sheet.put(row, column, None, style)
+            self.canvas.book.define(answer_name(name), self.typed[name])
+            allowed = kit.numbers()
+            allowed.errorStyle, allowed.allow_blank = (
+                "warning",
+                True,
+            )  # 0,5 is text to some programs, yet an answer
+            kit.page.sheet.validate(address(row, column), allowed)
+
+        setter = self.setter
+        return Panels(kit, question, number, setter.numbers, setter.picture, self.checker.numbers, place)
+
+    def _card(self, kit: Kit, number: int, question: Question, panels: Box) -> Box:
+        words, task, width = self.words, question.task, panels.width
+        tint = colour("forward" if task.target.role == "forward" else "delta")
+        title = f"{words('exercise.tag', number=number)} · {title_of(task, words)}"
+        rule = words(task.rule, **task.details)
+        if "outputs" in task.details:
+            rule += f"      {words('exercise.outputs', count=task.details['outputs'])}"
+        maths = PLAIN.but(italic=True, colour=tint)
+        return above(
+            kit.cell(title, STRONG.but(colour=tint, fill=THEME.panel, wrap=False, shrink=True), [26], width),
+            kit.cell(rule, maths, [text_height(rule, maths, width * kit.cell_width)], width),
+            panels,
+            space([4]),
+            self._feedback(kit, number, question, width),
+        )
+
+    def _feedback(self, kit: Kit, number: int, question: Question, width: int) -> Box:
+        """On paper and in an exam, this is room for working."""
+        if self.exam:
+            return space([36], width)
+
+        def colour_it(row: int, column: int) -> None:
+            verdict = self.checker.verdict(question.solution)
+            lights = [(verdict > CARRIED, _MISSED), (verdict >= RIGHT, _EARNED)]
+            highlight(kit.page.sheet, address(row, column), lights)
+
+        return kit.cell(
+            lambda: self.feedback[number],
+            STRONG.but(size=13, wrap=False, shrink=True),
+            [36],
+            width,
+            lambda row, column: self.canvas.later(partial(colour_it, row, column)),
+        )
