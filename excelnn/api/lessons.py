@@ -41,7 +41,7 @@ def _copy_builtin(name: str, path: Path, lang: str, force: bool) -> None:
     document = tomlkit.parse((LESSONS / f"{name}.toml").read_text(encoding="utf-8"))
     data: Any = document["data"]
     data.update({key: list(names) for key, names in words.lesson_names(name).items()})
-    if table := data.get("path"):
+    if table := str(data.get("path", "")):
         write_text(path.with_name(table), (LESSONS / table).read_text(encoding="utf-8"), force=force)
     title = tomlkit.dumps({"title": words(f"lessons.{name}.title")})
     write_text(path, f"{title}\n{tomlkit.dumps(document)}", force=force)
