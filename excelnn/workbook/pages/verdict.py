@@ -10,7 +10,7 @@ from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, STRONG, colour
 from excelnn.maths.parts import Parts
 from excelnn.workbook.scene import Scene
-from excelnn.xlsx.live import IF, Live, function, join, rounded
+from excelnn.xlsx.live import IF, Live, clamped, function, join, rounded
 from excelnn.xlsx.style import Style
 
 SENTENCE = PANEL.but(size=17, bold=True, align="center")
@@ -37,7 +37,7 @@ def bars(kit: Kit, chance: Callable[[int], Live], width: int, blank: Callable[[]
         return IF(blank(), "", content) if blank else content
 
     def drawn(at: int) -> Live:
-        length = rounded(chance(at) * longest, 0)
+        length = clamped(rounded(chance(at) * longest, 0), 0, longest)  # an output may lie outside 0 to 1
         return shown(join(_repeat("█", length), _repeat("─", longest - length)))
 
     def row(at: int, name: str) -> Box:
