@@ -90,9 +90,9 @@ class Scene:
         if not self.trains:
             return self.work(self.step - 1)
         member = clamped(self.choices["member"], 1, self.batch_size) if "member" in self.choices else 1
-        return self.work(
-            INDEX(self.series["sample"].all, self.column + member) - (self.history.held.start + 1)
-        )
+        # By row and column: along a row, Gnumeric's INDEX does not take one number alone.
+        number = self.series["sample"].cell(self.column + (member - 1))
+        return self.work(number - (self.history.held.start + 1))
 
     @cached_property
     def _classes(self) -> Live:
