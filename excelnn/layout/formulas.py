@@ -87,7 +87,7 @@ class _Printer:
     def print(self, expr: Expr, shape: Shape) -> tuple[Pieces, int]:
         match expr:
             case Const():
-                texts = _strings([number(value) for value in expr.values.flat], expr.values.shape)
+                texts = _strings(list(map(number, expr.values.ravel().tolist())), expr.values.shape)
                 return [texts.item() if texts.size == 1 else texts], ATOM
             case Block() | Ref():
                 operand = self._operand(expr, shape)

@@ -37,6 +37,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 def apply(name: str, *numbers: float) -> float:
     """One operator or function, on single numbers."""
     return float(_FUNCTIONS[name](*numbers))
+_ALONG_TERMS: Any = [(-2,), (-2,), ()]
 
 
 class Program:
@@ -76,6 +77,9 @@ def _prepare(expr: Expr) -> _Function:
 
 def _prepare_ref(ref: Ref) -> _Function:
     block, size, index, inside = ref.block, ref.block.size, ref.index, ref.inside[..., np.newaxis]
+    if inside.all() and np.array_equal(index.ravel(), np.arange(size)):  # all cells in their own order
+        shape = (*index.shape, -1)
+        return lambda values: values[block].reshape(shape)
     if inside.all():
         return lambda values: values[block].reshape(size, -1).take(index, 0)
     return lambda values: values[block].reshape(size, -1).take(index, 0) * inside
@@ -84,14 +88,16 @@ def _prepare_ref(ref: Ref) -> _Function:
 def _prepare_fold(fold: Fold) -> _Function:
     if fold.name == "SUM" and isinstance(fold.body, Call) and fold.body.name == "*":
         left, right = map(_prepare, fold.body.arguments)
-        return lambda values: np.vecdot(left(values), right(values), axis=-2)
-    body, present = _prepare(fold.body), fold.present[..., np.newaxis]
+        return lambda values: np.vecdot(left(values), right(values), axes=_ALONG_TERMS)
+    body = _prepare(fold.body)
+    present = True if fold.present.all() else fold.present[..., np.newaxis]
     match fold.name:
         case "SUM":
             return lambda values: np.add.reduce(body(values), -2, where=present)
         case "MAX":
             return lambda values: np.maximum.reduce(body(values), -2, where=present, initial=-np.inf)
         case "AVERAGE":
-            return lambda values: body(values).mean(-2, where=present)
+            terms = fold.terms if present is True else fold.present.sum(-1)[..., np.newaxis]
+            return lambda values: np.add.reduce(body(values), -2, where=present) / terms
         case "FIRST":
             return lambda values: (body(values) & present).argmax(-2) + 1.0

@@ -23,13 +23,21 @@ from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
-from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
+from openpyxl.drawing.text import (
+    CharacterProperties,
+    Paragraph,
+    ParagraphProperties,
+    RegularTextRun,
+    RichTextProperties,
+)
+from openpyxl.xml.functions import Element
 
 from excelnn.xlsx.live import Live
 from excelnn.xlsx.sheet import Sheet
 
 _COPIED_POINTS = 200  # previews draw a chart from its own copy of the numbers, which is slow to write
 _POINT = 12_700  # in the units of drawings
+_DEGREE = 60_000
 
 
 @dataclass(frozen=True)
@@ -53,10 +61,21 @@ class Axis:
     hidden: bool = False
 
 
+class _Untitled(ScatterChart):
+    """Excel gives a chart of one series a title unless told not to, which openpyxl has no setting for."""
+
+    __elements__ = ScatterChart.__elements__
+
+    def _write(self) -> Any:
+        space = super()._write()  # type: ignore[misc]
+        space.find("chart").insert(0, Element("autoTitleDeleted", val="1"))
+        return space
+
+
 def add_chart(
     sheet: Sheet, row: int, column: int, size: tuple[int, int], traces: list[Trace], x: Axis, y: Axis
 ) -> None:
-    chart: Any = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    chart: Any = _Untitled(scatterStyle="lineMarker", varyColors=False)
     chart.legend, chart.roundedCorners, chart.visible_cells_only = None, False, False
     chart.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=LineProperties(noFill=True))
     chart.series = [_series(trace) for trace in traces]
@@ -68,7 +87,8 @@ def add_chart(
         drawn.numFmt.sourceLinked = False
         if axis.title:
             run = RegularTextRun(CharacterProperties(sz=1400, b=False), axis.title)
-            drawn.title = Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False)
+            turned = RichTextProperties(rot=-90 * _DEGREE, vert="horz") if side == "l" else None
+            drawn.title = Title(Text(rich=RichText(turned, p=[Paragraph(r=[run])])), overlay=False)
         if axis.hidden or side == "b":
             drawn.majorGridlines = None
         else:
@@ -83,7 +103,7 @@ def add_chart(
 
 def _lettering(size: int, bold: bool = False) -> RichText:
     font = CharacterProperties(sz=100 * size, b=bold, solidFill="1F2933")
-    return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=font), endParaRPr=font)])
+    return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=font), endParaRPr=font, r=[])])
 
 
 def _numbers(cells: Live) -> NumRef:

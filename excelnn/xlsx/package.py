@@ -20,6 +20,7 @@ from excelnn.xlsx.sheet import Book, Sheet
 
 _SEALED = "docProps/custom.xml"
 _UNSEALED = "not yet sealed"
+_PIECE = 4_000_000  # bytes
 _NO_DATE = datetime(2000, 1, 1)
 
 
@@ -99,11 +100,21 @@ def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[str]) -> None:
     """zlib lets go of the interpreter, so one chunk is packed while the next is printed."""
     with archive.open(name, "w") as member, ThreadPoolExecutor(1) as packer:
         packing = packer.submit(member.write, b"")
-        for chunk in chunks:
-            data = chunk.encode()
+        for data in _gathered(chunks):
             packing.result()
             packing = packer.submit(member.write, data)
         packing.result()
+
+
+def _gathered(chunks: Iterable[str]) -> Iterator[bytearray]:
+    """In large pieces, since handing one over costs the packer several waits for the interpreter."""
+    data = bytearray()
+    for chunk in chunks:
+        data += chunk.encode()
+        if len(data) > _PIECE:
+            yield data
+            data = bytearray()
+    yield data
 
 
 def _seal(archive: zipfile.ZipFile) -> str:
