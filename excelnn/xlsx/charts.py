@@ -64,7 +64,8 @@ class Axis:
 class _Untitled(ScatterChart):
     """Excel gives a chart of one series a title unless told not to, which openpyxl has no setting for."""
 
-    __elements__ = ScatterChart.__elements__
+    # openpyxl does not hand these down to a subclass.
+    __elements__, __nested__ = ScatterChart.__elements__, ScatterChart.__nested__
 
     def _write(self) -> Any:
         space = super()._write()  # type: ignore[misc]
