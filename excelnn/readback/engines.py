@@ -18,7 +18,8 @@ from excelnn.readback.cells import Cells, Error, stored
 
 Engine = Callable[[Path], Cells]
 
-_RESULT_TYPE = re.compile(rb' t="(?:str|s|e|b)"(?=[^<>]*>\s*<f[ >])')
+# The type of a result, and the needless type that makes IronCalc take an empty cell for 0.
+_RESULT_TYPE = re.compile(rb' t="(?:str|s|e|b)"(?=[^<>]*>\s*<f[ >])| t="n"(?=[^<>]*>)')
 _RESULT = re.compile(rb"(</f>|<f [^>]*/>)\s*(?:<v[^>]*/>|<v[^>]*>[^<]*</v>)?")
 _USUAL_PLACES = (
     Path(os.environ.get("PROGRAMFILES", "C:/Program Files"), "LibreOffice/program/soffice.com"),
