@@ -1,0 +1,35 @@
+"""Run real Keras over each built-in lesson, and record where it ends, for the workbooks' Check sheets.
+
+Run it after changing a lesson's numbers: python tools/record_keras.py [LESSON ...]
+"""
+
+import json
+import sys
+
+from excelnn.resources import COURSE, LESSONS
+from excelnn.scripts import keras_weights
+from excelnn.snapshot import Snapshot
+from excelnn.sources.lesson_file import read_lesson
+
+RECORD = LESSONS / "keras.json"
+
+
+def record(name: str) -> dict[str, object]:
+    lesson = read_lesson(LESSONS / f"{name}.toml")
+    batches = [lesson.schedule.batch(step) for step in range(lesson.schedule.steps)]
+    version, results = keras_weights(Snapshot(lesson, batches, first_step=0, memory={}, results={}))
+    if not batches:
+        results = {"output": results["output"][0]}
+    return {"version": version, "results": {block: array.tolist() for block, array in results.items()}}
+
+
+def main(names: list[str]) -> None:
+    records = json.loads(RECORD.read_text())
+    for name in names or COURSE:
+        print(f"Keras is running {name}", flush=True)
+        records[name] = record(name)
+    RECORD.write_text(json.dumps(records) + "\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
