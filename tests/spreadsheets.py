@@ -4,16 +4,19 @@ A cell is (sheet, row, column), from 1. What is read is `Cells`: `cells[sheet][r
 """
 
 import json
+import re
 import subprocess
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from xml.sax.saxutils import escape
 
 import numpy as np
 import openpyxl
 
 from excelnn.readback import engines
-from excelnn.readback.cells import Error, numbers, padded, stored, table
+from excelnn.readback.cells import Error, numbers, padded, sheet_parts, stored, table
 from excelnn.xlsx.grid import address
 from tests import needs
 
@@ -40,7 +43,11 @@ def on_gnumeric(path):
     with engines.without_results(path) as copy:
         saved = copy.with_name("saved.xlsx")
         subprocess.run([program, "--recalc", copy, saved], check=True, capture_output=True)
-        return stored(saved)
+        cells = stored(saved)
+    # Built with long doubles, it may spell 0.777 as 0.77700000000000000002 in a sentence.
+    for (sheet, row, column), text in texts(cells).items():
+        cells[sheet][row, column] = type(text)(re.sub(r"\d+\.\d{16,}", lambda n: f"{float(n[0]):.15g}", text))
+    return cells
 
 
 def saved_by_libreoffice(path, folder):
@@ -54,6 +61,26 @@ def type_into(path, copy, entries):
     for (sheet, row, column), entry in entries.items():
         book[sheet].cell(row, column).value = entry
     book.save(copy)
+    return copy
+
+
+def patch(path, copy, entries):
+    """As `type_into`, but far quicker, for cells that are filled. Every other result stays, stale."""
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
+        parts, names = {name: source.read(name) for name in source.namelist()}, sheet_parts(source)
+        for (sheet, row, column), entry in entries.items():
+            at = address(row, column)
+            if not isinstance(entry, str):
+                rest = "/>" if entry is None else f"><v>{entry}</v></c>"
+            elif entry.startswith("="):
+                rest = f"><f>{escape(entry[1:])}</f></c>"
+            else:
+                rest = f' t="inlineStr"><is><t>{escape(entry)}</t></is></c>'
+            text, count = re.subn(f'<c r="{at}".*?</c>', f'<c r="{at}"{rest}', parts[names[sheet]].decode())
+            assert count == 1
+            parts[names[sheet]] = text.encode()
+        for name, content in parts.items():
+            target.writestr(name, content)
     return copy
 
 
@@ -79,14 +106,14 @@ def assert_same_cells(found, expected, tolerance=1e-9):
         close = np.isclose(numbers(theirs), numbers(ours), rtol=tolerance * 1e-3, atol=tolerance)
         for row, column in np.argwhere(~close & (np.not_equal(ours, None) | np.not_equal(theirs, None))):
             pair = ["" if each[row, column] is None else each[row, column] for each in (theirs, ours)]
-            # Gnumeric's files lose the spaces at a text's ends.
             if len({_trimmed(each) for each in pair}) > 1 or isinstance(pair[0], Error):
                 wrong.append(f"{sheet}!{address(row, column)} is {pair[0]!r}, not {pair[1]!r}")
     assert not wrong, f"{len(wrong)} cells differ:\n" + "\n".join(wrong[:8])
 
 
 def _trimmed(value):
-    return value.strip() if isinstance(value, str) else value
+    """Gnumeric's files lose the spaces at a text's ends, and IronCalc alone writes a minus on a 0."""
+    return re.sub(r"-(?=0(?![.,]?\d))", "", value.strip()) if isinstance(value, str) else value
 
 
 class Office:

@@ -1,0 +1,117 @@
+"""A file is written whole or not at all, never over someone's work, wherever it lies."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import excelnn
+from tests.readback.test_check import run
+from tests.spreadsheets import saved_by_libreoffice
+
+COMMAND = [sys.executable, "-m", "excelnn"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    return excelnn.build("bank", tmp_path / "book.xlsx").path
+
+
+@pytest.fixture
+def stays_whole(earlier):
+    """The earlier file, which the test must leave as it is, with no scraps beside it."""
+    before = earlier.read_bytes()
+    yield earlier
+    assert earlier.read_bytes() == before
+    assert list(earlier.parent.iterdir()) == [earlier]
+
+
+def test_an_untouched_workbook_is_rebuilt(earlier, built):
+    assert run("build", "linear", "-o", earlier).exit_code == 0
+    assert earlier.read_bytes() == built("linear").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda path: openpyxl.load_workbook(path).save(path),
+        lambda path: saved_by_libreoffice(path, path.parent / "saved").replace(path),
+        lambda path: openpyxl.Workbook().save(path),
+        lambda path: path.write_text("marks"),
+    ],
+    ids=["saved by openpyxl", "saved by LibreOffice", "another workbook", "no workbook"],
+)
+def test_someones_work_is_replaced_only_by_force(work, earlier, built):
+    work(earlier)
+    before, result = earlier.read_bytes(), run("build", "bank", "-o", earlier)
+    assert (result.exit_code, "--force" in result.stderr, earlier.read_bytes()) == (1, True, before)
+    assert run("build", "bank", "-o", earlier, "--force").exit_code == 0
+    assert earlier.read_bytes() == built("bank").read_bytes()
+
+
+def test_the_same_lesson_gives_the_same_bytes(built, tmp_path):
+    elsewhere = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Seoul"}
+    subprocess.run([*COMMAND, "build"], cwd=tmp_path, env=elsewhere, check=True)
+    assert (tmp_path / "rabbit.xlsx").read_bytes() == built("rabbit").read_bytes()
+
+
+@posix_only
+def test_ctrl_c_while_writing(stays_whole):
+    with subprocess.Popen(
+        [*COMMAND, "build", "-o", stays_whole],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        while process.poll() is None and not any(
+            each.stat().st_size for each in stays_whole.parent.glob(".*")
+        ):
+            time.sleep(0.002)
+        process.send_signal(signal.SIGINT)
+        said = process.communicate()[1]
+    assert (process.returncode, "Stopped" in said, "Traceback" in said) == (130, True, False)
+
+
+@posix_only
+def test_a_full_disk(stays_whole):
+    import resource
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    command = [*COMMAND, "build", "-o", stays_whole]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=little_room)
+    assert (done.returncode, "Make room" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+def test_a_target_that_is_open_in_excel(stays_whole, monkeypatch):
+    def as_windows_does(source, target):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(Path, "replace", as_windows_does)
+    result = run("build", "linear", "-o", stays_whole)
+    assert (result.exit_code, "open in Excel" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "ascii"])
+def test_other_scripts_in_paths_on_any_console(encoding, tmp_path):
+    path, console = tmp_path / "my 수업" / "leçon 一 #1.xlsx", os.environ | {"PYTHONIOENCODING": encoding}
+    for arguments in (["build", "bank", "-o", path], ["check", path], ["export", path, "--to", "torch"]):
+        said = subprocess.check_output([*COMMAND, *arguments], cwd=tmp_path, env=console)
+        assert b" #1" in said
+    assert (tmp_path / "leçon 一 #1_torch.py").exists()
+
+
+def test_help_loads_nothing_heavy():
+    for arguments in (["--help"], ["check", "--help"], ["lessons"]):
+        command = [sys.executable, "-X", "importtime", "-m", "excelnn", *arguments]
+        imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        assert "click" in imports
+        assert "numpy" not in imports
