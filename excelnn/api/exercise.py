@@ -95,7 +95,7 @@ def exercise(
     with progress("Writing", len(entries)) as advance:
         for each in entries:
             if paths[each.student] not in kept:
-                book = worksheet_book(lesson, setters[each.student], each, words, exam=exam)
+                book = worksheet_book(plan.step.lesson, setters[each.student], each, words, exam=exam)
                 save(book, paths[each.student], force=force)
             advance(1)
     if answers not in kept:
@@ -113,9 +113,8 @@ def exercise(
     if absent := [each.student or each.file for each in key.worksheets[len(entries) :]]:
         facts.append(f"The key still holds these from an earlier run: {listed(absent)}.")
     if kept:
-        facts.append(
-            f"Left as they are, since someone has edited them (--force replaces them): {listed(each.name for each in kept)}."
-        )
+        edited = listed(each.name for each in kept)
+        facts.append(f"Someone has edited these, so they were kept (--force replaces them): {edited}.")
     return Exercised(paths, folder / KEY_FILE, answers, titles, facts)
 
 

@@ -32,7 +32,9 @@ def answer_book(key: Key, words: Words) -> Book:
     )
     add_table(
         book,
-        *(words(f"marks.working.{part}") for part in ("tab", "title", "intro")),
+        tab=words("marks.working.tab"),
+        title=words("marks.working.title"),
+        intro=words("marks.working.intro"),
         heads=[
             student,
             *map(words, ("marks.question", "marks.working.sum", "marks.answer", "marks.working.mistakes")),
@@ -63,7 +65,9 @@ def _listed(answers: Iterable[Answer]) -> str:
 def _worked(solution: Solution, answers: Mapping[str, float], words: Words) -> list[Entry]:
     sums = "; ".join(_written(_plugged_in(term, answers)) for term in solution.working)
     mistakes = "\n".join(
-        f"{words(f'marks.verdict.{each.name}')}: {_listed(to_places(value(term, answers)) for term in each.working)}"
+        words(f"marks.verdict.{each.name}")
+        + ": "
+        + _listed(to_places(value(term, answers)) for term in each.working)
         for each in solution.mistakes
     )
     return [sums, answer_cell(solution.answers.values()), mistakes]
@@ -78,10 +82,10 @@ def _plugged_in(term: Term, answers: Mapping[str, float]) -> Term:
         return _plugged_in(arguments[1 if value(arguments[0], answers) else 2], answers)
     if name == "MAX" and -700 in arguments:  # the sigmoid's guard against overflow
         return _plugged_in(arguments[0], answers)
+    if name == "-" and not value(arguments[0], answers):
+        return ["NEG", _plugged_in(arguments[1], answers)]
     if name in ("+", "-"):
-        arguments = [
-            each for at, each in enumerate(arguments) if value(each, answers) or (name == "-" and not at)
-        ]
+        arguments = [each for each in arguments if value(each, answers)]
         if len(arguments) < 2:
             return _plugged_in(arguments[0], answers) if arguments else 0.0
     return [name, *(_plugged_in(each, answers) for each in arguments)]

@@ -87,9 +87,8 @@ def read_class_list(path: Path, words: Words) -> ClassList:
         len(found), MOST_STUDENTS, f"Students in {path}", "Make worksheets for one class at a time."
     )
 
-    facts = [
-        f"Read {len(found)} names from column {' and '.join(each.letter for each in chosen)}: {listed(found, 3)}"
-    ]
+    letters = " and ".join(each.letter for each in chosen)
+    facts = [f"Read {len(found)} names from column {letters}: {listed(found, 3)}"]
     if top is None:
         facts.append(f"No header was found, so {found[0]} counts as a student. A header would say Name.")
     if skipped := [row for at, row in enumerate(rows) if at != top and not names.get(row)]:

@@ -29,6 +29,7 @@ class Problem:
     kind: str  # a key of [marks.problem] in the wording
     subject: str  # a file, or a student
     text: str
+    student: str = ""  # if it is known
 
 
 def collect(
@@ -40,8 +41,10 @@ def collect(
     def within(path: Path) -> str:
         return printable(path.relative_to(folder).as_posix())
 
-    def report(kind: str, subject: str, **details: str) -> None:
-        problems.append(Problem(kind, subject, words(f"marks.problem.{kind}", **details)))
+    def report(kind: str, subject: str, student: str = "", **details: str) -> None:
+        problems.append(
+            Problem(kind, subject, words(f"marks.problem.{kind}", student=student, **details), student)
+        )
 
     by_student: dict[str, list[HandedIn]] = {}
     for path in files:
@@ -58,16 +61,16 @@ def collect(
     named = {each.student: each for each in key.worksheets if each.student}
     for student in dict.fromkeys([*named, *by_student]):
         if student not in by_student:
-            report("missing", student)
+            report("missing", student, student)
             results.append(Result(student, named[student], "", []))
             continue
         best, *others = sorted(by_student[student], key=_effort, reverse=True)
         name = best.worksheet.student or best.name or student
         results.append(Result(name, best.worksheet, within(best.path), mark(best.worksheet, best.answers)))
         for kind in best.problems:
-            report(kind, within(best.path))
+            report(kind, within(best.path), name)
         for other in others:
-            report("duplicate", within(other.path), student=name, file=within(best.path))
+            report("duplicate", within(other.path), name, file=within(best.path))
     return results, problems
 
 

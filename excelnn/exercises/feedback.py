@@ -54,8 +54,9 @@ class Checker:
         def follows(working: Sequence[Term]) -> list[str]:
             if not earlier:
                 return []
-            known = f"COUNT({','.join(_at(self.numbers[name], sheet) for name in earlier)})={len(earlier)}"
-            some = f"OR({','.join(f'{cell}<>0' for cell in shown)})"
+            own = [_at(self.numbers[name], sheet) for name in earlier]
+            known = f"COUNT({','.join(own)})={len(own)}"
+            some = f"OR({','.join(f'{cell}<>0' for cell in (*shown, *own))})"
             tests = []
             for start in (self.numbers, self._rounded):
                 pairs = zip(shown, working, strict=True)

@@ -6,7 +6,9 @@ import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from numpy.typing import NDArray
 from openpyxl.reader.workbook import WorkbookParser
 from openpyxl.utils import coordinate_to_tuple
 
@@ -14,7 +16,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.exercises.key import ID_NAME, STUDENT_NAME, Worksheet, answer_name
 from excelnn.exercises.marking import Answer
 from excelnn.files import check_archive
-from excelnn.readback.cells import Cells, formula_cells, stored
+from excelnn.readback.cells import formula_cells, stored
 from excelnn.sources.data.spelling import readings
 from excelnn.sources.words import printable, shortened
 
@@ -39,7 +41,7 @@ class HandedIn:
 
 
 def defined_cells(path: Path) -> dict[str, Place]:
-    """The cell of each defined name; none, if the file is not a workbook."""
+    """The cell of each defined name that is one of ours."""
     with zipfile.ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
         parser = WorkbookParser(archive, "xl/workbook.xml", keep_links=False)
         parser.parse()
@@ -84,6 +86,7 @@ def _read(path: Path, worksheets: Mapping[str, Worksheet]) -> HandedIn:
     worksheet = worksheets.get(str(_at(cells, places[ID_NAME])))
     if not worksheet:
         raise Unmarkable("stranger")
+    places = {name: place for name, place in places.items() if place[0] in cells}
     wanted = {cell: places[name] for cell in worksheet.answers if (name := answer_name(cell)) in places}
     problems = ["damaged"] if len(wanted) < len(worksheet.answers) else []
     found = {cell: _at(cells, place) for cell, place in wanted.items()}
@@ -97,12 +100,12 @@ def _read(path: Path, worksheets: Mapping[str, Worksheet]) -> HandedIn:
             found |= {cell: _at(computed, wanted[cell]) for cell in waiting}
         except ExcelnnError:
             problems.append("not_computed")
-    name = _at(cells, places[STUDENT_NAME]) if STUDENT_NAME in places else None
+    signed = _at(cells, places[STUDENT_NAME]) if STUDENT_NAME in places else None
     answers = {cell: _answer(content) for cell, content in found.items()}
-    return HandedIn(path, worksheet, shortened(printable(str(name or "")), 100), answers, problems)
+    return HandedIn(path, worksheet, shortened(printable(str(signed or "")), 100), answers, problems)
 
 
-def _at(tables: Cells, place: Place) -> object:
+def _at(tables: Mapping[str, NDArray[Any]], place: Place) -> object:
     sheet, row, column = place
     table = tables[sheet]
     return table[row, column] if row < table.shape[0] and column < table.shape[1] else None

@@ -92,9 +92,7 @@ def find_key(given: Path) -> Path:
     """From the folder that `exercise` wrote, its keys folder, or the key itself."""
     found = next((path for path in (given / KEY_FILE, given / KEY_FILE.name, given) if path.is_file()), None)
     if not found:
-        raise ExcelnnError(
-            f"There is no key at {given}. Give --key the folder that excelnn exercise wrote, which holds {KEY_FILE}."
-        )
+        raise ExcelnnError(f"There is no key at {given}. Give --key the folder that excelnn exercise wrote.")
     return found
 
 

@@ -116,14 +116,13 @@ def _marks_row(result: Result, row: int, count: int, problems: Sequence[Problem]
     cells, total = span(row, 2, 1, count), address(row, count + 2)
     points = "" if result.total is None else result.total
     share = "" if result.total is None else result.total / count
-    subjects = (result.file or result.student,)
     return [
         result.student,
         *(map(_mark_cell, result.marks) if result.file else [None] * count),
         (Live(f'IF(COUNT({cells})=0,"",SUM({cells}))', points), _TOTAL),
         (Live(f'IF({total}="","",{total}/{count})', share), _SHARE),
         (
-            " ".join(each.text for each in problems if each.subject in subjects) or result.file,
+            " ".join(each.text for each in problems if each.student == result.student) or result.file,
             TEXT.but(size=10),
         ),
     ]

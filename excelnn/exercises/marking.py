@@ -68,7 +68,8 @@ def _verdict(
 
     def follows(working: Sequence[Term]) -> bool:
         # Zeros follow from zeros, and would earn marks for no work.
-        return any(shown) and any(agrees(working, start) for start in _own_starts(earlier, own))
+        some = any(shown) or any(own.get(cell) for cell in earlier)
+        return some and any(agrees(working, start) for start in _own_starts(earlier, own))
 
     if agrees(list(solution.answers.values()), {}):
         return "right"

@@ -1,8 +1,9 @@
 """A question as a sum of pictures: the part of each block that it needs, with operators between them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.kit import Kit, Text
 from excelnn.layout.theme import SMALL, THEME, TYPED, colour
 from excelnn.maths.blocks import Block
+from excelnn.words import Words
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import Live, function
 from excelnn.xlsx.style import Style
@@ -21,8 +23,12 @@ from excelnn.xlsx.style import Style
 CAPTION = 42  # pixels
 _WHOLE_MAP = 5  # a map up to this side is drawn whole, to show where the cells stand
 _ECHO_FILL = "FFFCE8"
+_BLANK_BORDER = "7A6200"  # dark enough for a grey printer
 
-Placed = Callable[[str, Style, int, int], object]  # puts a cell to fill in: its name, style, row and column
+Placed = Callable[
+    [str, Style, int, int, int], object
+]  # puts a cell to fill in: name, style, width, row, column
+Square = Callable[[int], Box]  # one cell, given its width
 
 
 @dataclass(frozen=True)
@@ -42,52 +48,66 @@ class Panels:
         for sign, block in question.task.shown:
             grid = _spanned(block, question.shown[block])
             if len(block.shape) < 3 and len(grid) > FEW:
-                strips.append((sign, block, [cell for (cell,) in grid]))
+                strips.append(self._strip(sign, block, [cell for (cell,) in grid]))
             else:
                 line.append((sign, self._panel(block, grid)))
-        if question.rest is not None:
-            rest = self._cell(question.rest, question.task.target)
-            line.append(("+", self._captioned(question.task.target.role, kit.words("exercise.rest"), rest)))
+        if (rest := question.rest) is not None:
+            target = question.task.target
+            cell = partial(self._cell, rest, target)
+            line.append(("+", self._captioned(target.role, kit.words("exercise.rest"), [[cell]])))
         line.append((question.task.sign, self._result()))
+        level = Box((), 0, cores=((1, min(box.cores[0][1] for _, box in line)),))
         boxes = [
-            beside(kit.operator(sign, box), box) if at or strips else box
+            beside(kit.operator(sign, level), box) if at or strips else box
             for at, (sign, box) in enumerate(line)
         ]
-        return above(*(self._strip(*strip) for strip in strips), beside(*boxes), centred=True)
+        return above(*strips, space([8] if strips else []), beside(*boxes), centred=True)
 
     def _strip(self, sign: str, block: Block, cells: list[Cell]) -> Box:
         kit = self.kit
-        row = self._row(block, cells)
+        row = beside(*(self._operand(block, at, 1) for at in cells))
         caption = kit.caption(block.role, self._caption(block), kit.across(170), row.heights)
-        return beside(kit.operator(sign, Box(row.heights, 1, cores=((0, 1),))), caption, row)
+        return beside(kit.operator(sign, Box((), 0, cores=((0, 1),))), caption, row)
 
     def _panel(self, block: Block, grid: list[list[Cell]]) -> Box:
-        cells = above(*(self._row(block, row) for row in grid))
-        return self._captioned(
+        kit, task = self.kit, self.question.task
+        cells: list[list[Square]] = [[partial(self._operand, block, at) for at in row] for row in grid]
+        panel = self._captioned(
             block.role, self._caption(block), cells, self._label(block, self.question.shown[block])
         )
+        if task.kind != "softmax" or len(grid) == 1:
+            return panel
+        return beside(above(space([CAPTION]), kit.labels(kit.names.entries(block))), panel)
 
     def _result(self) -> Box:
         kit, question = self.kit, self.question
-        target, style = question.task.target, TYPED.but(size=self._size + 1, shrink=True)
+        target, style = (
+            question.task.target,
+            TYPED.but(size=self._size, shrink=True, border=_BLANK_BORDER, line="thick"),
+        )
 
-        def cell(at: Cell) -> Box:
+        def cell(at: Cell, width: int) -> Box:
             if at not in question.cells:
-                return self._unused(target, at)
-            return Box((kit.cell_height,), 1, partial(self.placed, question.cells[at], style))
+                return self._unused(target, at, width)
+            return Box((kit.cell_height,), width, partial(self.placed, question.cells[at], style, width))
 
-        cells = above(*(beside(*map(cell, row)) for row in _spanned(target, question.cells)))
+        cells: list[list[Square]] = [
+            [partial(cell, at) for at in row] for row in _spanned(target, question.cells)
+        ]
         caption = f"{kit.words('exercise.tag', number=self.number)} {self._caption(target)}"
         return self._captioned("typed", caption, cells, self._label(target, question.cells))
 
-    def _captioned(self, role: str, text: str, cells: Box, label: str = "") -> Box:
-        kit = self.kit
-        caption = kit.caption(role, text, cells.width, [max(CAPTION, kit.cell_height)])
+    def _captioned(self, role: str, text: str, rows: list[list[Square]], label: str = "") -> Box:
+        """A single column of cells grows as wide as its caption."""
+        kit, across = self.kit, len(rows[0])
+        caption = kit.caption(role, text, across, [max(CAPTION, kit.cell_height)])
+        cells = above(*(beside(*(cell(caption.width if across == 1 else 1) for cell in row)) for row in rows))
         name = (
-            kit.cell(label, SMALL.but(valign="top", shrink=True), [20], caption.width) if label else space()
+            kit.cell(label, SMALL.but(size=13, valign="top", shrink=True), [22], caption.width)
+            if label
+            else space()
         )
-        cells = Box(cells.heights, cells.width, cells.draw, ((0, len(cells.heights)),))
-        return above(caption, cells, name, centred=True)
+        return above(caption, replace(cells, cores=((0, len(rows)),)), name, centred=True)
 
     def _caption(self, block: Block) -> str:
         task, names = self.question.task, self.kit.names
@@ -104,55 +124,55 @@ class Panels:
             return ""
         return self.kit.names.entries(block)[lasts.pop()]
 
-    def _row(self, block: Block, cells: list[Cell]) -> Box:
-        shown = self.question.shown[block]
-        return beside(
-            *(self._cell(shown[at], block) if at in shown else self._unused(block, at) for at in cells)
-        )
-
     @property
     def _size(self) -> int:
         return round(min(self.kit.cell_height * 0.42, (self.kit.cell_width - 6) / 3.4))
 
-    def _cell(self, term: Term, block: Block) -> Box:
-        style = Style(size=self._size, colour=THEME.text, border=colour(block.role), shrink=True)
-        if isinstance(term, float):
-            shades = (
-                THEME.ink
-                if block is self.picture and term > 0
-                else THEME.positive
-                if term > 0
-                else THEME.negative
-            )
-            return self._square(
-                term, style.but(bold=True, fill=shades[int(abs(term) >= 0.5)] if term else None)
-            )
-        return self._square(partial(self._echo, term), style.but(fill=_ECHO_FILL, italic=True, bold=True))
+    def _operand(self, block: Block, at: Cell, width: int) -> Box:
+        shown = self.question.shown[block]
+        return self._cell(shown[at], block, width) if at in shown else self._unused(block, at, width)
+
+    def _cell(self, term: Term, block: Block, width: int) -> Box:
+        style = Style(size=self._size, colour=THEME.text, bold=True, border=colour(block.role), shrink=True)
+        if not isinstance(term, float):
+            return self._square(partial(self._echo, term), style.but(fill=_ECHO_FILL, italic=True), width)
+        shades = THEME.positive if term > 0 else THEME.negative
+        if block is self.picture and len(block.shape) == 3:
+            shades, style = THEME.ink, style.but(line="medium")
+        return self._square(term, style.but(fill=shades[int(abs(term) >= 0.5)] if term else None), width)
 
     def _echo(self, term: Term) -> Live:
         """An earlier answer, or until there is one, its question's tag."""
         (name,) = blanks(term)
         own, negated = self.typed[name].cell(), term != name
-        tag = "−" * negated + self.kit.words("exercise.tag", number=name)
+        tag = "−" * negated + tag_of(name, self.kit.words)
         return function(
             "IF", tag, function("ISNUMBER", False, own), Live("-" * negated + own.formula, ""), tag
         )
 
-    def _unused(self, block: Block, at: Cell) -> Box:
+    def _unused(self, block: Block, at: Cell, width: int) -> Box:
         number = float(self.numbers[block][at]) if block is self.picture else None
-        return self._square(number, Style(size=self._size - 2, colour=THEME.zero, border=THEME.rule))
+        fill = THEME.panel if number else None
+        return self._square(
+            number, Style(size=self._size - 3, colour=THEME.zero, fill=fill, border=THEME.rule), width
+        )
 
-    def _square(self, content: Text, style: Style) -> Box:
-        return self.kit.cell(content, style, [self.kit.cell_height], 1)
+    def _square(self, content: Text, style: Style, width: int) -> Box:
+        return self.kit.cell(content, style, [self.kit.cell_height], width)
+
+
+def tag_of(cell: str, words: Words) -> str:
+    """The tag of the question that this cell belongs to."""
+    return words("exercise.tag", number=cell.rstrip(ascii_lowercase))
 
 
 def _spanned(block: Block, cells: Mapping[Cell, object]) -> list[list[Cell]]:
-    """Rows of cells that hold the given ones: the whole map or list if it is small."""
+    """Rows of cells that hold the given ones: the whole map, if it is small."""
     if not block.shape:
         return [[()]]
     low, high = np.min(list(cells), 0).tolist(), (np.max(list(cells), 0) + 1).tolist()
     if len(block.shape) == 1:
-        return [[(at,)] for at in (range(block.size) if block.size <= FEW else range(low[0], high[0]))]
+        return [[(at,)] for at in range(low[0], high[0])]
     if len(block.shape) == 2:  # a row of weights stands upright too, beside the list that it meets
         return [[(row, column)] for row in range(low[0], high[0]) for column in range(low[1], high[1])]
     if max(block.shape[:2]) <= _WHOLE_MAP:

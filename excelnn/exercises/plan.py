@@ -22,6 +22,7 @@ _FIRST_THINGS_FIRST = (
 _PER_TOPIC = 4  # questions, where the teacher chose topics but no number
 # A plan must work out this often in so many draws. A student's draws then all fail with a chance near 0.
 _SUCCESSES, _TRIAL_DRAWS, _STUDENT_DRAWS = 4, 300, 10_000
+_HOPELESS = 20  # failures of a task that has never worked out
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,16 @@ class Plan:
     def obstacle(self) -> int | None:
         """The place of the task that most often has no good question, unless the plan works out."""
         random, ends = np.random.default_rng(0), Counter[int]()
-        for _ in range(_TRIAL_DRAWS):
-            ends[self._setter(random).ask(self.tasks)] += 1
+        stuck = Counter[int]()  # without the draws that failed at a quick look
+        for draws in range(1, _TRIAL_DRAWS + 1):
+            setter = self._setter(random)
+            ends[end := setter.ask(self.tasks)] += 1
+            stuck[end] += end == len(setter.questions)
             if ends[len(self.tasks)] == _SUCCESSES:
                 return None
+            never_passed = end == max(+stuck, default=None) and stuck[end] == _HOPELESS
+            if never_passed or ends[end] == draws == 2 * _HOPELESS:
+                return end
         passed = {at: sum(count for end, count in ends.items() if end > at) for at in ends}
         return max((at for at in ends if at < len(self.tasks)), key=lambda at: ends[at] / (passed[at] + 2))
 
@@ -68,8 +75,8 @@ def make_plan(step: Step, topics: Sequence[str] = (), count: int | None = None) 
     if not chosen or (count and len(chosen) < count):
         remedy = f"Ask for {len(chosen)}, or choose" if chosen else "Choose"
         raise ExcelnnError(
-            f"{step.lesson.title} gives {len(chosen) or 'no'} good questions on these topics, within the number "
-            f"asked for. {remedy} other --topics or another lesson."
+            f"{step.lesson.title} gives {len(chosen) or 'no'} good questions on these topics, within the "
+            f"number asked for. {remedy} other --topics or another lesson."
         )
     strict = replace(plan, strict=True)
     return strict if strict.obstacle() is None else plan

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from itertools import combinations, islice
 from string import ascii_lowercase
 
@@ -45,7 +45,7 @@ class Setter:
     def __init__(
         self, numbers: Numbers, picture: Block, random: np.random.Generator, *, strict: bool
     ) -> None:
-        """No answer stands in its own question. If `strict`, it stands nowhere else either, even by chance."""
+        """No answer stands in its own question. If `strict`, nor anywhere else, even by chance."""
         self.numbers, self.picture, self._random, self._strict = numbers, picture, random, strict
         self.questions: list[Question] = []
         self._asked: dict[tuple[Block, Cell], Term] = {}
@@ -54,7 +54,7 @@ class Setter:
         self._visible: set[float] = set(numbers[picture].flat)
 
     def ask(self, tasks: Sequence[Task]) -> int:
-        """Set a question for each task. Returns the place of one that these numbers spoil, or else the count."""
+        """Set a question for each task. Returns the place of one that these numbers spoil, or the count."""
         leading = {task.lead_in for task in tasks}
         allowed = {}
         for at, task in enumerate(tasks):  # most numbers fail this quick look
@@ -96,7 +96,9 @@ class Setter:
     def _candidates(self, task: Task, allowed: Mask) -> Iterator[list[Cell]]:
         """At random, but first those that carry on from an earlier answer, or that a later one can."""
         values = self.numbers[task.target]
-        merit = self._random.random(values.shape) + 2 * self._carries_on(task)
+        carries_on = self._carries_on(task)
+        allowed = allowed & (carries_on if task.lead_in else True)
+        merit = self._random.random(values.shape) + 2 * carries_on
         merit += task.prefer(self.numbers) if task.prefer else 0
         for index in np.argsort(-np.asarray(merit), axis=None):
             cell = tuple(map(int, np.unravel_index(index, values.shape)))
@@ -142,26 +144,26 @@ class Setter:
             return None
         shown: Shown = {block: {} for _, block in task.shown}
 
-        def working(stand_ins: StandIns) -> list[Term]:
-            return [self._working(task, cell, shown, part, stand_ins) for cell in cells]
-
+        working = partial(self._working, task, cells, shown, part)
         right = working(task.stand_ins)
+        if not np.isfinite(answers := self._values(right)).all():
+            return None
         mistakes = [Mistake(name=name, working=working(swap)) for name, swap in task.mistakes]
         if len(cells) > 1:  # every place was tried as the winner, and one of them is no mistake
-            mistakes = [each for each in mistakes if self._values(each.working) != self._values(right)]
+            mistakes = [each for each in mistakes if self._values(each.working) != answers]
         number = len(self.questions) + 1
         names = (
             [f"{number}{letter}" for letter in ascii_lowercase[: len(cells)]] if cells[1:] else [str(number)]
         )
-        if not np.isfinite(answers := self._values(right)).all():
-            return None
         solution = Solution(answers=dict(zip(names, answers, strict=True)), working=right, mistakes=mistakes)
         return Question(
             task, shown, part.rest if part else None, dict(zip(cells, names, strict=True)), solution
         )
 
-    def _working(self, task: Task, cell: Cell, shown: Shown, part: Part | None, stand_ins: StandIns) -> Term:
-        """The cell's arithmetic from the operands shown. What it reads of them is noted in `shown`."""
+    def _working(
+        self, task: Task, cells: Sequence[Cell], shown: Shown, part: Part | None, stand_ins: StandIns
+    ) -> list[Term]:
+        """Each cell's arithmetic from the operands shown. What it reads of them is noted in `shown`."""
 
         def plain(block: Block, at: Cell) -> Term:
             if block in shown:
@@ -171,12 +173,15 @@ class Setter:
             assert block.expr, f"{task.kind} does not show {block.name}"
             return unfold(block.expr, at, read)
 
+        @cache
         def read(block: Block, at: Cell) -> Term:
             return unfold(stand_ins[block], at, plain) if block in stand_ins else plain(block, at)
 
         assert task.target.expr
-        term = unfold(task.target.expr, cell, read, {part.fold: part.kept} if part else None)
-        return ["+", term, part.rest] if part and part.rest is not None else term
+        terms = [
+            unfold(task.target.expr, cell, read, {part.fold: part.kept} if part else None) for cell in cells
+        ]
+        return [["+", term, part.rest] for term in terms] if part and part.rest is not None else terms
 
     def _values(self, working: Sequence[Term]) -> list[float]:
         return [to_places(value(term, self._answers)) for term in working]

@@ -1,6 +1,7 @@
 """One training step of a lesson's network, in numbers that suit a pocket calculator."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from excelnn.exercises.key import PLACES
 from excelnn.lesson import Lesson
 from excelnn.maths.blocks import Block, Floats, Shape, operands
 from excelnn.maths.evaluate import Program
-from excelnn.maths.network import Network
 from excelnn.maths.optimizers import Train
 
 Numbers = dict[Block, Floats]
@@ -20,15 +20,18 @@ _LARGEST_INPUT = 10
 
 
 class Step:
-    """Plain gradient descent on one sample, whatever the lesson's optimizer and batches."""
+    """Plain gradient descent on one scaled sample, whatever the lesson's optimizer and batches."""
 
     def __init__(self, lesson: Lesson) -> None:
         remedy = "Give a smaller lesson, such as rabbit or digits: students do these sums by hand."
         limits.within(
             lesson.model.multiplications, _MULTIPLICATIONS, "Multiplications for one sample", remedy
         )
-        self.lesson = lesson
-        self.network = Network(lesson.model, lesson.train and Train(), labelled=lesson.network.labelled)
+        self._data = lesson.data
+        self.lesson = replace(
+            lesson, train=lesson.train and Train(epochs=0), data=replace(lesson.data, scaling=None)
+        )
+        self.network = self.lesson.network
         self._programs = {
             block: Program([block], operands(block.expr))
             for block in self.network.blocks.values()
@@ -47,7 +50,7 @@ class Step:
         return {block: array[..., 0] for block, array in values.items()}
 
     def _givens(self, random: np.random.Generator) -> Numbers:
-        network, data = self.network, self.lesson.data
+        network, data = self.network, self._data
         at = random.integers(len(data.samples))
         x = data.samples.x[at]
         if data.scaling:

@@ -60,9 +60,8 @@ def part_of(
         start = max(0, min(places[anchor] // room * room, size - room))
         kept &= (start <= places) & (places < start + room)
     rest = None if (kept == present).all() else to_places(float(terms[~kept].sum()))
-    return Part(
-        fold, np.flatnonzero(kept).tolist(), rest, np.count_nonzero(terms[kept]) < min(2, max(kept.sum(), 1))
-    )
+    is_trivial = bool(np.count_nonzero(terms[kept]) < min(2, max(kept.sum(), 1)))
+    return Part(fold, np.flatnonzero(kept).tolist(), rest, is_trivial)
 
 
 def _refs(fold: Fold) -> list[Ref]:

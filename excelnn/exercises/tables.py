@@ -23,7 +23,10 @@ def add_table(
     book: Book, tab: str, title: str, intro: str, heads: Sequence[str], rows: Sequence[Sequence[Entry]]
 ) -> Sheet:
     sheet = book.add(tab)
-    table = [[(head, _HEAD) for head in heads], *([_styled(entry) for entry in row] for row in rows)]
+    table: list[list[tuple[Content, Style]]] = [
+        [(head, _HEAD) for head in heads],
+        *([_styled(entry) for entry in row] for row in rows),
+    ]
     widths = [_width(head, [row[at] for row in table[1:]]) for at, head in enumerate(heads)]
     widths = [math.ceil(width * max(1, _LEAST_TOTAL / sum(widths))) for width in widths]
     for at, width in enumerate(widths, 1):

@@ -1,4 +1,4 @@
-"""What can be asked of a network: which block is to be worked out, from which others, and how it goes wrong."""
+"""What can be asked of a network: which block to work out, from which others, and how that goes wrong."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ class Task:
     only: Cells | None = None
     prefer: Cells | None = None  # cells that a later question can carry on from
     called: Mapping[Block, Block] = field(default_factory=dict)  # blocks that go by another's name here
-    # A task that only picks one of its operands needs that number to be an earlier answer, and so out of sight.
+    # A task that only picks an operand needs that number to be an earlier answer, and so out of sight.
     lead_in: "Task | None" = None
 
 
@@ -126,7 +126,9 @@ def _error(network: Network) -> Iterator[Task]:
     # The workbook takes a cross-entropy from the scores. Here the scores stand in that give the chance shown.
     if loss == "cross_entropy":
         scores = {parts["z"]: call("LN", output), parts["total"]: const(1), parts["top"]: const(0)}
-        task = Task("loss", stage, network.penalty, both[:1], rule, "→", stand_ins=scores)
+        task = Task(
+            "loss", stage, network.penalty, both[:1], "exercise.rule.cross_entropy", "→", stand_ins=scores
+        )
         yield replace(task, only=_right_class(network), called={network.penalty: network.loss})
     elif loss == "mse" and output.size <= FEW:
         yield Task("loss", stage, network.loss, both, rule, "→")

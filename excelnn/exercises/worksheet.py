@@ -6,7 +6,7 @@ from functools import partial
 from excelnn.exercises.feedback import CARRIED, RIGHT, Checker
 from excelnn.exercises.key import ID_NAME, PLACES, STUDENT_NAME, Worksheet, answer_name
 from excelnn.exercises.marking import earlier_cells
-from excelnn.exercises.panels import Panels
+from excelnn.exercises.panels import Panels, tag_of
 from excelnn.exercises.questions import Question, Setter
 from excelnn.exercises.tasks import Task
 from excelnn.layout.boxes import Box, above, beside, space, text_height
@@ -19,7 +19,7 @@ from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, colour
 from excelnn.lesson import Lesson
 from excelnn.words import Words
 from excelnn.xlsx.grid import address
-from excelnn.xlsx.live import Live, function
+from excelnn.xlsx.live import Live, function, join
 from excelnn.xlsx.sheet import Book
 from excelnn.xlsx.style import Style
 
@@ -43,7 +43,7 @@ class _Writer:
         self.checker = Checker(entry.answers, entry.id)
         self.typed: dict[str, Live] = {}
         self.feedback: dict[int, Live] = {}
-        self.name: Live | None = None  # where the student types it, on a worksheet for anyone
+        self.name = Live("", "")  # where the student types it, on a worksheet for anyone
 
     def book(self) -> Book:
         canvas, words = self.canvas, self.words
@@ -57,7 +57,7 @@ class _Writer:
                 previous=Link(f"◄ {tabs[at - 1]}", tabs[at - 1]) if at else None,
                 next=Link(f"{tabs[at + 1]} ►", tabs[at + 1]) if tabs[at + 1 :] else None,
             )
-            compose(page, frame, partial(self._body, group), widest=1.5, tallest=46)
+            compose(page, frame, partial(self._body, group), widest=1.5, tallest=56)
             for number, question in group:
                 self._wire(page, number, question)
         canvas.book.define(ID_NAME, canvas.pages[0].work(self.entry.id))
@@ -67,11 +67,7 @@ class _Writer:
     def _intro(self, questions: Sequence[Question]) -> str:
         words, intro = self.words, self.words("exercise.intro", places=PLACES)
         earlier = next((cell for each in questions for cell in earlier_cells(each.solution)), None)
-        return (
-            f"{intro} {words('exercise.chain', tag=words('exercise.tag', number=earlier))}"
-            if earlier
-            else intro
-        )
+        return f"{intro} {words('exercise.chain', tag=tag_of(earlier, words))}" if earlier else intro
 
     def _wire(self, page: Page, number: int, question: Question) -> None:
         typed = {name: self.typed[name] for name in question.cells.values()}
@@ -104,7 +100,7 @@ class _Writer:
             return kit.cell(self.entry.student, style, heights, width)
         if kit.page is not self.canvas.pages[0]:
             return kit.cell(
-                lambda: function("T", "", self.name or ""), style.but(border=THEME.rule), heights, width
+                lambda: join(Live(self.name.formula, "")), style.but(border=THEME.rule), heights, width
             )
 
         def draw(row: int, column: int) -> None:
@@ -139,8 +135,8 @@ class _Writer:
         return beside(*cards, gap=1)
 
     def _panels(self, kit: Kit, number: int, question: Question) -> Panels:
-        def place(name: str, style: Style, row: int, column: int) -> None:
-            self.typed[name] = kit.page.sheet.put(row, column, None, style)
+        def place(name: str, style: Style, width: int, row: int, column: int) -> None:
+            self.typed[name] = kit.page.sheet.put(row, column, None, style, (1, width))
             self.canvas.book.define(answer_name(name), self.typed[name])
             allowed = kit.numbers()
             allowed.errorStyle, allowed.allow_blank = (
