@@ -57,7 +57,7 @@ def load_words(language: str = "en") -> Words:
     path = known.get(language.lower().replace("_", "-"), Path(language))
     if not path.is_file():
         raise ExcelnnError(
-            f"There is no language {language}. Choose {', '.join(languages())}, or give a wording file's path."
+            f"There is no language {language}. Choose {', '.join(languages())}, or give a wording file."
         )
     entries = _read(path)
     if faults := list(_faults(entries)):

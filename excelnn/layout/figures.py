@@ -10,13 +10,12 @@ from excelnn.layout.boxes import Box, above, beside, space, text_width
 from excelnn.layout.kit import Kit
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import Shade
-from excelnn.layout.theme import SMALL, THEME, TYPED, colour
+from excelnn.layout.theme import DIGITS, SMALL, THEME, TYPED, colour
 from excelnn.maths.blocks import Block, Floats
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.sheet import Formulas
 from excelnn.xlsx.style import Style
 
-LABEL_ROW = 22
 _FINE = ("power", "total", "penalty", "loss")
 _LONGEST_CORE = 8  # an operator beside a long list stays near its top
 
@@ -129,6 +128,7 @@ class Figure:
         style = Style(
             size=max(round(size), 4),
             colour=THEME.text,
+            font=DIGITS,
             border=colour(self.block.role) if kit.cell_width > 30 else THEME.rule,
             shrink=not short,  # General rounds to the cell's width by itself
             number_format="General"
@@ -158,7 +158,7 @@ class Figure:
         if grid.panels:
             kit.tallest_map = max(kit.tallest_map, height)
             lines = -(-grid.count // grid.per_row)
-            heights = ((kit.cell_height,) * lane + (LABEL_ROW,)) * lines
+            heights = ((kit.cell_height,) * lane + (kit.label_row,)) * lines
             cores = tuple((at * (lane + 1), lane) for at in range(1 if self.tiled else lines))
         else:
             heights, cores = (kit.cell_height,) * rows, ((0, min(rows, _LONGEST_CORE)),)
@@ -239,7 +239,7 @@ def with_bias(kernel: Figure, bias: Figure | None = None) -> Box:
     cells = bias.but(flat=bias.block.size <= kernel.grid.extent[1]).cells()
     name = f"{kit.words('block.bias')}: {kit.names.symbol(bias.block)}"
     label = kit.cell(
-        name, SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text), [LABEL_ROW], top.width
+        name, SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text), [kit.label_row], top.width
     )
     whole = above(top, label, cells, centred=True)
     return replace(whole, cores=(*top.cores, (len(top.heights) + 1, min(len(cells.heights), _LONGEST_CORE))))

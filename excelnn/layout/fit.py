@@ -17,7 +17,9 @@ _HEAT_MAP = (28, 25, 22, 20, 18, 16)
 _PICTURE_HEIGHT = 640  # a map that is higher cannot be seen whole
 
 
-def largest_fit(page: Page, body: Body, room: int, widest: float, tallest: int) -> tuple[Kit, Box]:
+def largest_fit(
+    page: Page, body: Body, room: Callable[[Kit], int], widest: float, tallest: int
+) -> tuple[Kit, Box]:
     """On one screen if possible, else scrolling downward, else as heat maps, else with sums broken up."""
 
     @cache
@@ -33,7 +35,8 @@ def largest_fit(page: Page, body: Body, room: int, widest: float, tallest: int) 
         return in_view(size) and not attempt(size)[0].wrapped
 
     def on_one_screen(size: Size) -> bool:
-        return unbroken(size) and sum(attempt(size)[1].heights) <= room
+        kit, box = attempt(size)
+        return unbroken(size) and sum(box.heights) <= room(kit)
 
     shapes = sorted({widest, (widest + 1) / 2, min(widest, 1.15), 1}, reverse=True)
     size = (

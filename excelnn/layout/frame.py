@@ -55,9 +55,11 @@ def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: 
 
 
 def _fit(page: Page, frame: Frame, body: Body, widest: float, tallest: int) -> tuple[Kit, Box]:
-    probe = Kit(page, 50, 50)
-    room = SCREEN_HEIGHT - sum(_header(probe, frame).heights) - sum(_footer(probe, frame).heights) - 12
-    kit, box = largest_fit(page, body, room, widest, tallest)
+    def room_in(kit: Kit) -> int:
+        return SCREEN_HEIGHT - sum(_header(kit, frame).heights) - sum(_footer(kit, frame).heights) - 12
+
+    kit, box = largest_fit(page, body, room_in, widest, tallest)
+    room = room_in(kit)
     slack = max(0, room - sum(box.heights))
     middle = above(space([4 + slack * 2 // 5], kit.columns), box, space([8 + slack * 3 // 5]), centred=True)
     # Under a page that scrolls, nobody would find the footer.

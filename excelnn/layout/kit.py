@@ -49,6 +49,7 @@ class Kit:
         self.words, self.names = self.canvas.words, self.canvas.names
         self.columns = SCREEN_WIDTH // self.cell_width
         self._tall = self.words("language.tall") == "yes"
+        self.label_row = 26 if self._tall else 22
         self.caption_rows = self.rows(_CAPTION + 8 * (self._tall or self.cell_height > 66))
 
     def rows(self, pixels: int) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """Pages, and how the blocks shown on them come to point at one another."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -88,7 +88,7 @@ class Page:
         self._next_working += 1
         return self.sheet.put(self._next_working - 1, WORKINGS, content, SMALL)
 
-    def work_list(self, contents: list[Content]) -> Area:
+    def work_list(self, contents: Sequence[Content]) -> Area:
         top = self._next_working
         values = [self.work(each).value for each in contents]
         return Area(
@@ -100,13 +100,21 @@ class Page:
         if here := self.blocks.get(block):
             earlier = set(takewhile(lambda area: area is not reader, self.shown))
             return next((area for area in reversed(here) if area in earlier), here[0])
-        if block not in self.canvas.homes:
-            area = Area(
-                self.sheet.name, self._next_working, WORKINGS, listed(block.shape), self.canvas.values[block]
-            )
-            self._next_working += block.size
-            self.work_out(block, area, SMALL)
-        return self.canvas.homes[block]
+        homes = self.canvas.homes
+        if block not in homes:
+            # Beside its operands, its formulas need no sheet names, which can double their length.
+            near = [
+                homes[each].sheet for each in (operands(block.expr) if block.expr else ()) if each in homes
+            ]
+            next((page for page in self.canvas.pages if [page.sheet.name] == near[:1]), self)._hide(block)
+        return homes[block]
+
+    def _hide(self, block: Block) -> None:
+        area = Area(
+            self.sheet.name, self._next_working, WORKINGS, listed(block.shape), self.canvas.values[block]
+        )
+        self._next_working += block.size
+        self.work_out(block, area, SMALL)
 
     def cell(self, block: Block, *coordinates: int | Live) -> Live:
         return self.area(block).cell(*coordinates)

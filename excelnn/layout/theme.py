@@ -9,6 +9,7 @@ from excelnn.xlsx.style import Style
 
 THEME = SimpleNamespace(**tomllib.loads((TEMPLATES / "theme.toml").read_text(encoding="utf-8")))
 
+DIGITS = "Calibri"  # in every language, so that numbers are as wide as they were measured
 PLAIN = Style(size=14, colour=THEME.text, align="left", wrap=True)
 STRONG = PLAIN.but(bold=True)
 SMALL = Style(size=11, colour=THEME.quiet)

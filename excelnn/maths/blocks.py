@@ -123,7 +123,7 @@ class Fold(Expr):
 
     @property
     def terms(self) -> int:
-        return max(leaf.index.shape[-1] for leaf in leaves(self.body) if isinstance(leaf, Ref))
+        return max(int(leaf.index.shape[-1]) for leaf in leaves(self.body) if isinstance(leaf, Ref))
 
     @cached_property
     def present(self) -> Mask:

@@ -37,6 +37,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 def apply(name: str, *numbers: float) -> float:
     """One operator or function, on single numbers."""
     return float(_FUNCTIONS[name](*numbers))
+
+
 _ALONG_TERMS: Any = [(-2,), (-2,), ()]
 
 

@@ -76,7 +76,8 @@ def train(
     scored = [] if keep else network.scores
     sample_pass = Program([*gradients, *scored])
     update = Program(network.following.values(), gradients)
-    states, scores = [state], []
+    states = [state]
+    scores: dict[Block, list[float]] = {block: [] for block in scored}
     with np.errstate(over="raise", invalid="raise"):
         for step, batch in enumerate(batches, first_step + 1):
             try:
@@ -91,14 +92,14 @@ def train(
             state = {block: values[later] for block, later in network.following.items()}
             if keep:
                 states.append(state)
-            else:
-                scores.append({block: values[block] for block in scored})
+            for block, so_far in scores.items():
+                so_far += values[block].tolist()
             advance(1)
-    run = Run(stack(states) if keep else state, stack(scores) if scores else {})
+    run = Run(stack(states) if keep else state, {block: np.array(each) for block, each in scores.items()})
     for array in run.states.values():
         wild = ~(np.abs(array) < _DIVERGED).reshape(-1, array.shape[-1]).all(0)
         if wild.any():
-            raise _diverged(step - len(wild) + 1 + int(wild.argmax()))
+            raise _diverged(step - wild.size + 1 + int(wild.argmax()))
     return run
 
 

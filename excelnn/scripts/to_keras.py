@@ -2,10 +2,10 @@
 
 import re
 
+from excelnn.maths.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.maths.layers import Conv2D
 from excelnn.maths.optimizers import Train
 from excelnn.scripts import frame
-from excelnn.scripts.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.snapshot import Snapshot
 
 BACK_ENDS = ("tensorflow", "jax", "torch")

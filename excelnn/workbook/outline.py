@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from excelnn.layout.fit import Body
+from excelnn.maths.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.maths.layers import Activated, Dense, spell
 from excelnn.maths.network import Stage
-from excelnn.scripts.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.workbook.pages import (
     backward,
     batch,

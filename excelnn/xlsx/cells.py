@@ -7,69 +7,70 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.xlsx.grid import address, digits, letters, span
+from excelnn.progress import Advance
+from excelnn.xlsx.grid import Strings, address, digits, letters, span
 from excelnn.xlsx.live import Live, clean
 from excelnn.xlsx.sheet import Content, Patch, Sheet
 from excelnn.xlsx.style import Style
 
 StyleNumber = Callable[[Style], int]
 _ROW = 1 << 15  # row × this + column puts cells in writing order
+_LAST_ROW, _LAST_COLUMN = 1 << 20, 1 << 14
 _ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def dimension(sheet: Sheet) -> str:
     corners = [*sheet.cells, *((patch.rows.max(), patch.columns.max()) for patch in sheet.patches), (1, 1)]
-    return span(1, 1, *map(int, np.max(corners, axis=0)))
+    rows, columns = np.max(corners, axis=0).tolist()
+    remedy = "Use fewer samples or a smaller network."
+    limits.within(rows, _LAST_ROW, f"Rows on sheet {sheet.name}", remedy)
+    limits.within(columns, _LAST_COLUMN, f"Columns on sheet {sheet.name}", remedy)
+    return span(1, 1, rows, columns)
 
 
-def rows_xml(sheet: Sheet, style_number: StyleNumber, advance: Callable[[int], None]) -> Iterator[str]:
-    """The rows, a few at a time, so that memory holds one band of patches and not the sheet."""
+def rows_xml(sheet: Sheet, style_number: StyleNumber, advance: Advance) -> Iterator[str]:
+    """The rows, from the top. A patch is printed when its first row is reached, and soon let go of."""
     # Column 0 stands for the row itself, which may have nothing but a height.
-    singles = sorted(({(row, 0): (None, Style()) for row in sheet.heights} | sheet.cells).items())
-    single_keys = np.array([row * _ROW + column for (row, column), _ in singles], dtype=np.int64)
-    done = 0
-    for patches, last_row in _bands(sheet.patches):
-        upto = int(single_keys.searchsorted((last_row + 1) * _ROW))
-        keys = [single_keys[done:upto], *((patch.rows * _ROW + patch.columns).ravel() for patch in patches)]
-        cells = [
-            _single(sheet, *at, content, style_number(style)) if at[1] else ""
-            for at, (content, style) in singles[done:upto]
-        ]
-        for patch in patches:
-            cells += _many(sheet, patch, style_number(patch.style))
-        done = upto
-        if cells:
-            yield from _rows(sheet, np.concatenate(keys), cells)
-            advance(len(cells))
+    singles = {(row, 0): "" for row in sheet.heights} | {
+        at: _single(sheet, *at, content, style_number(style)) for at, (content, style) in sheet.cells.items()
+    }
+    waiting = [_in_order([row * _ROW + column for row, column in singles], list(singles.values()))]
+
+    def above(row: int) -> Iterator[str]:
+        cuts = [(keys, cells, keys.searchsorted(row * _ROW)) for keys, cells in waiting]
+        waiting[:] = [(keys[cut:], cells[cut:]) for keys, cells, cut in cuts if cut < len(keys)]
+        if due := [(keys[:cut], cells[:cut]) for keys, cells, cut in cuts if cut]:
+            keys, cells = _in_order(*map(np.concatenate, zip(*due, strict=True)))
+            yield from _rows(sheet, keys, cells.tolist())
+            advance(len(keys))
+
+    for patch in sorted(sheet.patches, key=lambda patch: int(patch.rows.min())):
+        yield from above(int(patch.rows.min()))
+        keys = (patch.rows * _ROW + patch.columns).ravel()
+        waiting.append(_in_order(keys, _many(sheet, patch, style_number(patch.style))))
+    yield from above(_LAST_ROW + 1)
 
 
-def _bands(patches: list[Patch]) -> Iterator[tuple[list[Patch], int]]:
-    """Patches that share rows, with the last of those rows."""
-    band: list[Patch] = []
-    last = 0
-    for patch in sorted(patches, key=lambda patch: int(patch.rows.min())):
-        if band and patch.rows.min() > last:
-            yield band, last
-            band = []
-        band.append(patch)
-        last = max(last, int(patch.rows.max()))
-    yield band, 1 << 20
+def _in_order(keys: ArrayLike, cells: ArrayLike) -> tuple[NDArray[np.int64], Strings]:
+    keys, cells = np.asarray(keys, dtype=np.int64), np.asarray(cells, dtype=object)
+    if (np.diff(keys) > 0).all():
+        return keys, cells
+    order = keys.argsort(kind="stable")
+    return keys[order], cells[order]
 
 
 def _rows(sheet: Sheet, keys: NDArray[np.int64], cells: list[str]) -> Iterator[str]:
-    order = keys.argsort(kind="stable")
-    keys, cells = keys[order], np.array(cells, dtype=object)[order].tolist()
     assert np.diff(keys).all(), f"cells overlap on {sheet.name}"
     starts = np.flatnonzero(np.diff(keys // _ROW, prepend=0))
     for start, row in zip(starts.tolist(), (keys[starts] // _ROW).tolist(), strict=True):
         height = f' ht="{sheet.heights[row] * 0.75}" customHeight="1"' if row in sheet.heights else ""
         cells[start] = f'{"</row>" if start else ""}<row r="{row}"{height}>{cells[start]}'
     cells.append("</row>")
-    for start, stop in pairwise([*range(0, len(cells), 20_000), len(cells)]):
+    for start, stop in pairwise([*range(0, len(cells), 2_000), len(cells)]):
         yield "".join(cells[start:stop])
 
 

@@ -130,7 +130,7 @@ def function(name: str, value: Any, *arguments: Operand) -> Live:
 
 
 def join(*parts: Operand) -> Live:
-    """The parts as one text. Numbers among them should be rounded, so that every program spells them alike."""
+    """The parts as one text. Round the numbers among them, so that every program spells them alike."""
     pieces = [live(part) for part in parts if part != ""]
     text = "".join(each.value if isinstance(each.value, str) else f"{each.value:.15g}" for each in pieces)
     if len(pieces) < 2:

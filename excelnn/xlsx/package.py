@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import cache
@@ -15,6 +15,7 @@ from openpyxl.writer.excel import ExcelWriter
 
 from excelnn.errors import ExcelnnError
 from excelnn.files import whole_file
+from excelnn.progress import Advance
 from excelnn.xlsx.cells import StyleNumber, dimension, rows_xml
 from excelnn.xlsx.sheet import Book, Sheet
 
@@ -45,9 +46,7 @@ def check_replaceable(path: Path, *, force: bool) -> None:
         )
 
 
-def save(
-    book: Book, path: Path, *, force: bool = False, advance: Callable[[int], None] = lambda cells: None
-) -> None:
+def save(book: Book, path: Path, *, force: bool = False, advance: Advance = lambda cells: None) -> None:
     check_replaceable(path, force=force)
     worksheet = book.sheets[0].worksheet
     style_number: StyleNumber = cache(lambda style: style.register(worksheet, book.font))
@@ -81,15 +80,13 @@ def _skeleton(book: Book) -> zipfile.ZipFile:
     workbook = book.workbook
     workbook.properties.creator = "excelnn"
     workbook.properties.created = workbook.properties.modified = _NO_DATE
-    workbook.custom_doc_props.props = [StringProperty("excelnn", _UNSEALED)]  # type: ignore[attr-defined]
+    workbook.custom_doc_props.props = [StringProperty("excelnn", _UNSEALED)]
     memory = io.BytesIO()
     ExcelWriter(workbook, zipfile.ZipFile(memory, "w")).save()
     return zipfile.ZipFile(memory)
 
 
-def _sheet_xml(
-    sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: Callable[[int], None]
-) -> Iterator[str]:
+def _sheet_xml(sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: Advance) -> Iterator[str]:
     head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
     yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{dimension(sheet)}"', head) + "<sheetData>"
     yield from rows_xml(sheet, style_number, advance)

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Lesson, Samples
+from excelnn.maths.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.maths.layers import Conv2D, Dense, Flatten, MaxPool
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
 from excelnn.scripts import keras_weights, script
-from excelnn.scripts.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from tests import needs
 from tests.maths import numbers
 from tests.scripts import snapshots

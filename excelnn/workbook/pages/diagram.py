@@ -51,7 +51,7 @@ def diagram(scene: Scene, kit: Kit) -> Box:
         stage = network.stages[column - 1]
         if not column or "a" not in stage.parts or not isinstance(stage.layer, Dense):
             return ""
-        return join(f":  {stage.layer.activation}(", number(stage.parts["z"], unit), ")")
+        return join(f"= {stage.layer.activation}(", number(stage.parts["z"], unit), ")")
 
     def traces() -> list[Trace]:
         lines, labels = [], []
@@ -74,7 +74,9 @@ def diagram(scene: Scene, kit: Kit) -> Box:
                     if parts and "bias" in parts
                     else ""
                 )
-                labels.append(label((x, y + 0.11), join(name, bias, activation(column, unit)), 17))
+                labels.append(label((x, y + 0.11), join(name, bias), 17))
+                if squashed := activation(column, unit):
+                    labels.append(label((x, y - 0.11), squashed, 17))
                 labels.append(
                     label((x, y), join(number(block, unit)), 18, "9EDBD4" if column else THEME.rule, 72)
                 )

@@ -37,8 +37,8 @@ def _summary(scene: Scene, kit: Kit) -> Box:
         if scene.trains
         else rate_entry(scene, kit)
     )
-    before = Figure(kit, network.loss, words("update.before"), places=3)
-    after = scene.from_long(kit, network.loss, "trials", UPDATED).but(caption=words("update.after"), places=3)
+    before = Figure(kit, network.loss, words("update.before"), places=4)
+    after = scene.from_long(kit, network.loss, "trials", UPDATED).but(caption=words("update.after"), places=4)
     shared = [
         Figure(kit, block)
         for name, block in network.optimizer.shared.items()
