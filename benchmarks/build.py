@@ -75,7 +75,9 @@ def compare(name: str, source: str, folder: Path) -> None:
     ours, theirs = folder / "ours.xlsx", folder / "theirs.xlsx"
     build(source, ours)
     sheets = read(ours)
-    formulas = sum(str(cell).startswith("=") for rows in sheets.values() for row in rows for cell in row if cell)
+    formulas = sum(
+        str(cell).startswith("=") for rows in sheets.values() for row in rows for cell in row if cell
+    )
     rounds = [(*build(source, ours), timed(with_openpyxl, sheets, theirs)) for _ in range(ROUNDS)]
     seconds, peak, baseline = map(min, zip(*rounds, strict=True))
     other = timed(with_xlsxwriter, sheets, theirs)

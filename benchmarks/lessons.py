@@ -1,4 +1,4 @@
-"""The lessons that the benchmark builds: deep and narrow, or wide, at a million formulas and near the limit."""
+"""The lessons that the benchmark builds: deep or wide, at a million formulas and near the limit."""
 
 from pathlib import Path
 

@@ -54,7 +54,11 @@ def edits(office: Office, path: Path) -> dict[str, float]:
     cases = {
         "A new learning rate": (cell(record.typed["rate"]), lambda turn: 0.07 - turn / 1000, trained),
         "A starting weight": (cell(record.typed["conv1.bias"], 0), lambda turn: turn / 100, trained),
-        "A pixel of a picture": (cell(record.typed["sample"], 0, 0, 0, 0), lambda turn: 1 - turn % 2, trained),
+        "A pixel of a picture": (
+            cell(record.typed["sample"], 0, 0, 0, 0),
+            lambda turn: 1 - turn % 2,
+            trained,
+        ),
         "Another training_step": (cell(record.choices["step"]), lambda turn: 50 * turn + 2, shown),
         "A pixel on the pad": (cell(record.pad["sample"], 0, 0, 0), lambda turn: 1 - turn % 2, verdict),
     }

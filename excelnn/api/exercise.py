@@ -17,7 +17,7 @@ from excelnn.exercises.step import Step
 from excelnn.exercises.worksheet import title_of, worksheet_book
 from excelnn.progress import Progress, silently
 from excelnn.sources.load import load
-from excelnn.sources.words import listed, printable
+from excelnn.sources.phrases import listed, printable
 from excelnn.words import Words, load_words
 from excelnn.xlsx.package import is_untouched, save
 

@@ -9,7 +9,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.sources.data.answers import name_of
 from excelnn.sources.data.spelling import readings
 from excelnn.sources.data.table import Column, read_table
-from excelnn.sources.words import folded, listed, shortened
+from excelnn.sources.phrases import folded, listed, shortened
 from excelnn.words import Words
 
 MOST_STUDENTS = 2_000

@@ -8,7 +8,7 @@ from excelnn.exercises.handed_in import HandedIn, Unmarkable, read_handed_in
 from excelnn.exercises.key import Key, Worksheet
 from excelnn.exercises.marking import Mark, mark
 from excelnn.progress import Advance
-from excelnn.sources.words import folded, printable
+from excelnn.sources.phrases import folded, printable
 from excelnn.words import Words
 
 

@@ -18,7 +18,7 @@ from excelnn.exercises.marking import Answer
 from excelnn.files import check_archive
 from excelnn.readback.cells import formula_cells, stored
 from excelnn.sources.data.spelling import readings
-from excelnn.sources.words import printable, shortened
+from excelnn.sources.phrases import printable, shortened
 
 MARK_BOOK_NAME = "mark_book"  # the defined name by which we know a mark book among worksheets
 _LARGEST = 20_000_000  # bytes, unpacked; a worksheet has about 100,000

@@ -12,7 +12,7 @@ from excelnn.exercises.marking import Mark
 from excelnn.exercises.tables import FIRST_ROW, NUMBER, TEXT, Entry, add_table
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import THEME
-from excelnn.sources.words import listed
+from excelnn.sources.phrases import listed
 from excelnn.words import Words
 from excelnn.xlsx.grid import address, span
 from excelnn.xlsx.live import Live, reference

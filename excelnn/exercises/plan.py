@@ -12,7 +12,7 @@ from excelnn.exercises.questions import Setter
 from excelnn.exercises.step import Step
 from excelnn.exercises.tasks import Task, tasks
 from excelnn.exercises.topics import MOST_QUESTIONS, TOPICS, USUAL_QUESTIONS
-from excelnn.sources.words import folded, listed, suggestion
+from excelnn.sources.phrases import folded, listed, suggestion
 
 # A short worksheet takes from the front.
 _FIRST_THINGS_FIRST = (

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from excelnn import limits
 from excelnn.layout.boxes import Box, above, beside, space, text_height, text_width
 from excelnn.layout.fit import Body, largest_fit
 from excelnn.layout.kit import Kit, Text
@@ -41,6 +42,8 @@ class Frame:
 def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: int = 88) -> None:
     """Draw the page with the largest cells that suit it. `widest` is how far from square they may be."""
     kit, whole = _fit(page, frame, body, widest, tallest)
+    remedy = "Use fewer inputs, units or filters."
+    limits.within(whole.width, limits.COLUMNS, f"Columns on sheet {page.sheet.name}", remedy)
     whole.draw(1, _LEFT)
     sheet = page.sheet
     sheet.heights.update(enumerate(whole.heights, 1))

@@ -154,12 +154,12 @@ class Names:
             keys = ("filter" if stage and stage.layer.type in ("conv2d", "global_average_pool") else "unit",)
         return [self.words(f"axis.{key}") for key in keys]
 
-    def cells(self, block: Block) -> list[str]:
-        """A name for every cell, in the order of `LISTING`."""
+    def cells(self, block: Block, order: Sequence[int]) -> list[str]:
+        """A name for every cell, with the axes in this order."""
         words = self.axes(block)
         along = [
             [f"{words[axis]} {at + 1}" for at in range(block.shape[axis])]
-            for axis in LISTING[len(block.shape)]
+            for axis in order
             if block.shape[axis] > 1
         ]
         start = self.full(block)

@@ -17,7 +17,7 @@ from excelnn.sources.data.found import Answers
 from excelnn.sources.data.prepare import prepare
 from excelnn.sources.lesson_file.schema import LessonFile
 from excelnn.sources.lesson_file.weights import starting_weights
-from excelnn.sources.words import listed, printable, shortened
+from excelnn.sources.phrases import listed, printable, shortened
 
 Keys = dict[str, Any]
 

@@ -8,7 +8,7 @@ from excelnn.lesson import Lesson
 from excelnn.resources import COURSE, LESSONS
 from excelnn.sources.builtin import builtin_lesson
 from excelnn.sources.lesson_file import read_lesson
-from excelnn.sources.words import suggestion
+from excelnn.sources.phrases import suggestion
 from excelnn.words import Words
 
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")

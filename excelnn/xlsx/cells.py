@@ -19,7 +19,7 @@ from excelnn.xlsx.style import Style
 
 StyleNumber = Callable[[Style], int]
 _ROW = 1 << 15  # row × this + column puts cells in writing order
-_LAST_ROW, _LAST_COLUMN = 1 << 20, 1 << 14
+_LAST_ROW = 1 << 20
 _ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -28,7 +28,6 @@ def dimension(sheet: Sheet) -> str:
     rows, columns = np.max(corners, axis=0).tolist()
     remedy = "Use fewer samples or a smaller network."
     limits.within(rows, _LAST_ROW, f"Rows on sheet {sheet.name}", remedy)
-    limits.within(columns, _LAST_COLUMN, f"Columns on sheet {sheet.name}", remedy)
     return span(1, 1, rows, columns)
 
 

@@ -10,7 +10,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
 from excelnn.sources.data.found import Answers, Label
-from excelnn.sources.words import folded, listed, shortened, shown, suggestion
+from excelnn.sources.phrases import folded, listed, shortened, shown, suggestion
 
 _SUM_TOLERANCE = 1e-6
 

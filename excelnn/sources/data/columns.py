@@ -17,7 +17,7 @@ from excelnn.sources.data.answers import categories, name_of
 from excelnn.sources.data.rows import Cell
 from excelnn.sources.data.spelling import is_missing, plain_number, readings
 from excelnn.sources.data.table import Column, Table
-from excelnn.sources.words import folded, shown
+from excelnn.sources.phrases import folded, shown
 
 _UNIT = re.compile(r"(?<=\d)[ °][^\d\s]{0,8}$")
 

@@ -15,7 +15,7 @@ from excelnn.maths.blocks import Shape
 from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
 from excelnn.sources.data.found import PICTURE_SUFFIXES, Answers, Found, Label
-from excelnn.sources.words import listed, printable
+from excelnn.sources.phrases import listed, printable
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF")
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}

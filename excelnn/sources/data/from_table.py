@@ -20,7 +20,7 @@ from excelnn.sources.data.options import DataOptions
 from excelnn.sources.data.roles import assign_roles
 from excelnn.sources.data.scaling import WHITE
 from excelnn.sources.data.table import Table, read_table
-from excelnn.sources.words import listed, shortened
+from excelnn.sources.phrases import listed, shortened
 
 _SMALLEST_PICTURE = 8
 

@@ -14,7 +14,7 @@ from excelnn.sources.data.answers import class_count, fit_answers
 from excelnn.sources.data.found import Found
 from excelnn.sources.data.options import DataOptions
 from excelnn.sources.data.scaling import WHITE, find_scaling, usual_scale
-from excelnn.sources.words import folded, shortened, shown
+from excelnn.sources.phrases import folded, shortened, shown
 
 
 def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, fresh: bool = False) -> Data:

@@ -12,7 +12,7 @@ from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
 from excelnn.sources.data.columns import Contents
 from excelnn.sources.data.options import DataOptions
-from excelnn.sources.words import folded, listed, shown, suggestion
+from excelnn.sources.phrases import folded, listed, shown, suggestion
 
 _TARGET_NAMES = ("target", "label", "labels", "class", "species")
 _ID_NAME = re.compile(r"(|.*[ _])(id|index)|no\.?|nr\.?|n°|#|unnamed: 0|번호|編號|编号|序号")

@@ -17,7 +17,7 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.files import check_archive
 from excelnn.lesson import Remark
-from excelnn.sources.words import folded, printable, suggestion
+from excelnn.sources.phrases import folded, printable, suggestion
 
 Cell = str | float  # "" where it is empty
 Rows = dict[int, list[Cell]]  # by row number, from 1; no empty rows, and no empty cells at a row's end

@@ -9,7 +9,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.lesson import Remark, Scaling
 from excelnn.maths.blocks import Floats
 from excelnn.sources.data.options import OwnScale, Scale
-from excelnn.sources.words import folded, shown
+from excelnn.sources.phrases import folded, shown
 
 WHITE = 255
 

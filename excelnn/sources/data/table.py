@@ -12,7 +12,7 @@ from excelnn.lesson import Remark
 from excelnn.sources.data.answers import name_of
 from excelnn.sources.data.rows import Cell, Rows, read_rows
 from excelnn.sources.data.spelling import is_missing, readings
-from excelnn.sources.words import folded, listed, shortened
+from excelnn.sources.phrases import folded, listed, shortened
 
 _LOOK_AT = 60  # rows from the top, to see what the columns hold
 _FOOTER_ROWS = 5

@@ -12,7 +12,7 @@ from excelnn.sources.lesson_file.document import read_document
 from excelnn.sources.lesson_file.inline import inline_data
 from excelnn.sources.lesson_file.schema import TOPICS, LessonFile
 from excelnn.sources.lesson_file.weights import starting_weights
-from excelnn.sources.words import suggestion
+from excelnn.sources.phrases import suggestion
 
 _SOURCES = ("x", "pictures", "path")
 _FOR_TABLES = ("target", "columns", "header", "decimal", "sheet")

@@ -6,7 +6,7 @@ import numpy as np
 
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats, Shape
-from excelnn.sources.words import key_path, shown
+from excelnn.sources.phrases import key_path, shown
 
 _DEEPEST = 8
 _SHADES = {".": 0.0, " ": 0.0, "#": 1.0} | {str(digit): digit / 10 for digit in range(10)}

@@ -12,7 +12,7 @@ from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
 from excelnn.sources.data.options import OwnScale
 from excelnn.sources.lesson_file.schema import DataSection, LayerWeights, LessonFile
-from excelnn.sources.words import key_path, shown, suggestion
+from excelnn.sources.phrases import key_path, shown, suggestion
 
 Place = tuple[str | int, ...]
 

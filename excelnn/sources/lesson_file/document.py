@@ -7,7 +7,7 @@ from typing import Any
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.sources.words import key_path, shortened, shown
+from excelnn.sources.phrases import key_path, shortened, shown
 
 _KEYWORDS = {"type", "activation", "padding", "loss", "optimizer"}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

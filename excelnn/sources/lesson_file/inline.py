@@ -17,7 +17,7 @@ from excelnn.sources.data.found import Answers, Found, Label
 from excelnn.sources.data.prepare import prepare
 from excelnn.sources.lesson_file.arrays import drawn_picture, number_array
 from excelnn.sources.lesson_file.schema import DataSection
-from excelnn.sources.words import key_path, shown
+from excelnn.sources.phrases import key_path, shown
 
 
 def inline_data(section: DataSection, model: Model, seed: int) -> Data:

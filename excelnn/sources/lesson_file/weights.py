@@ -5,7 +5,7 @@ from excelnn.maths.layers import spell
 from excelnn.maths.model import Weights
 from excelnn.sources.lesson_file.arrays import number_array
 from excelnn.sources.lesson_file.schema import LessonFile
-from excelnn.sources.words import suggestion
+from excelnn.sources.phrases import suggestion
 
 _LAYOUTS = {1: "one for each unit or filter", 2: "inputs × units", 4: "height × width × channels × filters"}
 

@@ -4,6 +4,7 @@ Never one row for each case: LibreOffice then gets long chains of steps wrong, w
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import cycle, repeat
 
@@ -16,6 +17,7 @@ from excelnn.layout.shading import quieten_zeros
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
 from excelnn.maths.blocks import Block, Expr, Floats, Ints, without_asides
 from excelnn.maths.evaluate import Values
+from excelnn.maths.layers import Conv2D
 from excelnn.maths.training import for_each
 from excelnn.workbook.history import written
 from excelnn.workbook.scene import Scene
@@ -25,6 +27,7 @@ from excelnn.xlsx.style import Style
 
 OWN, OTHER = "\x01", "\x02"  # slots for columns in a printed formula
 _LABELS, _SHARED, _FIRST = 1, 2, 3
+_CHANNELS_LAST = {3: (0, 1, 2), 4: (3, 0, 1, 2)}
 _PATCH = 8_000  # cells printed at a time
 NUMBER = Style(size=11, colour=THEME.text)
 HEADING = NUMBER.but(bold=True, fill=THEME.panel)
@@ -46,13 +49,21 @@ def long_sheet(scene: Scene, topic: str, columns: int) -> Sheet:
 
 
 class Columns:
-    def __init__(self, scene: Scene, topic: str, count: int) -> None:
+    def __init__(self, scene: Scene, topic: str, count: int, *, backward: bool = False) -> None:
         self.scene, self.count = scene, count
         self.sheet = long_sheet(scene, topic, count + 1)
         self.areas: dict[Block, Area] = scene.long.setdefault(topic, {})
         self.places: dict[Block, Place] = {}
         self.values: Values = {}
         self.row = 3
+        # Listed channel by channel within each cell, a row of a window is one range, however many
+        # channels it has. A kernel's gradient would lose its ranges by that, so it is for forward passes.
+        convolutions = [stage.parts for stage in scene.network.stages if isinstance(stage.layer, Conv2D)]
+        self._convolved = {
+            block
+            for parts in ([] if backward else convolutions)
+            for block in (parts.blocks.get("padded", parts.input), parts["kernel"])
+        }
         self.sheet.worksheet.freeze_panes = "B3"
         scene.canvas.later(lambda: quieten_zeros(self.sheet, span(3, _SHARED, self.row - 3, count + 1), 5))
 
@@ -69,10 +80,9 @@ class Columns:
     def reserve(self, block: Block, values: Floats, labels: list[str] | None = None) -> Area:
         """Give a block its rows. `values` has an entry for each column."""
         rank = len(block.shape)
-        area = Area(
-            self.sheet.name, self.row, _FIRST, Grid(values.shape, across=rank, panels=LISTING[rank]), values
-        )
-        names = labels or self.scene.names.cells(block)
+        order = _CHANNELS_LAST[rank] if block in self._convolved else LISTING[rank]
+        area = Area(self.sheet.name, self.row, _FIRST, Grid(values.shape, across=rank, panels=order), values)
+        names = labels or self.scene.names.cells(block, order)
         style = SMALL.but(align="left", colour=colour(block.role), shrink=True)
         self.sheet.fill(Area(self.sheet.name, self.row, _LABELS, Grid((block.size,), down=0), names), style)
         self.row += block.size
@@ -81,12 +91,10 @@ class Columns:
 
     def share(self, block: Block, values: Floats, source: Callable[[], Area]) -> Area:
         """Copy a block that all cases have in common into the column before them."""
-        own_rows = block not in self.areas
-        rows = self.reserve(block, values) if own_rows else self.areas[block]
-        area = Area(self.sheet.name, rows.top, _SHARED, rows.column(0).grid, values[..., 0])
-        if own_rows:
-            self.areas.pop(block)
-            self.places[block] = Place(area, pinned=True)
+        rows = self.reserve(block, values)
+        area = replace(rows.column(0), left=_SHARED)
+        del self.areas[block]
+        self.places[block] = Place(area, pinned=True)
         self.copy(area, source)
         return area
 

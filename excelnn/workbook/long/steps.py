@@ -17,7 +17,7 @@ from excelnn.xlsx.grid import Area
 def add_steps(scene: Scene) -> None:
     history, network, words = scene.history, scene.network, scene.words
     # One more column holds the weights after the last step.
-    sheet = Columns(scene, "steps", int(history.starts[-1]) + 1)
+    sheet = Columns(scene, "steps", int(history.starts[-1]) + 1, backward=True)
     steps = history.column_steps + history.first
     scene.series["step"] = sheet.heading(words("axis.step"), steps + 1)
     sheet.heading(words("axis.epoch"), steps // history.schedule.per_epoch + 1)

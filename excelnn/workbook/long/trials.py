@@ -1,8 +1,9 @@
 """The shown sample's loss under other weights: after the update, and with one weight moved."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from excelnn.layout.formulas import Place
 from excelnn.layout.names import LISTING
 from excelnn.maths.blocks import Block, Floats, call, const
 from excelnn.maths.evaluate import Program
@@ -49,38 +50,34 @@ def add_trials(scene: Scene) -> None:
     for block in (network.sample, network.answer):
         sheet.share(block, scene.now[block], scene.at_home(block))
 
-    moved_columns, first_row = np.arange(NUDGED, len(shifts)), sheet.row
-    for weight in network.weights:
-        numbers = Area(
-            "", sheet.row - first_row + 1, 1, Grid(weight.shape, panels=LISTING[len(weight.shape)])
-        ).positions[0]
-        moved = Block(
-            "moved", "weight", weight.shape, weight + call("IF", call("=", chosen, const(numbers)), shift, 0)
-        )
-        values = Program([moved])(sheet.values | {weight: scene.now[weight]})[moved]
-        new = network.following[weight]
+    # Stand-ins, since the weights themselves differ from column to column here.
+    unmoved = {weight: replace(weight) for weight in network.weights}
+    weights = _one_list(sheet, {stand_in: weight for weight, stand_in in unmoved.items()})
+    names = [name for weight in unmoved for name in scene.names.cells(weight, LISTING[len(weight.shape)])]
+    scene.series["weights"], scene.series["weight_names"] = weights, replace(weights, left=1, values=names)
+    scene.series["gradients"] = _one_list(
+        sheet, {gradient: gradient for gradient in network.gradients.values()}
+    )
+
+    columns = np.arange(NUDGED, len(shifts))
+    for weight, stand_in in unmoved.items():
+        numbers = sheet.places[stand_in].area.positions[0] - weights.top + 1
+        moved = stand_in + call("IF", call("=", chosen, const(numbers)), shift, 0)
+        block, new = Block("moved", "weight", weight.shape, moved), network.following[weight]
+        values = Program([block])(sheet.values)[block]
         values[..., UPDATED] = scene.now[new][..., 0]
         area = sheet.reserve(weight, values)
         sheet.copy(area.column(UPDATED), scene.at_home(new))
-        unmoved = Place(sheet.share(weight, scene.now[weight], scene.at_home(weight)), pinned=True)
-        assert moved.expr
-        printed = sheet.printer(moved.expr, area, sheet.places | {weight: unmoved})
-        sheet.write(area, moved_columns, values[..., NUDGED:], printed, {OWN: moved_columns})
-
-    def in_one_list(top: int, left: int, values: object) -> Area:
-        return Area(sheet.sheet.name, top, left, Grid((cells(network.weights),), down=0), values)
-
-    def listing(blocks: list[Block]) -> Floats:
-        return np.concatenate(
-            [scene.canvas.values[each].transpose(LISTING[len(each.shape)]).ravel() for each in blocks]
-        )
-
-    scene.series["weight_names"] = in_one_list(
-        first_row, 1, [name for each in network.weights for name in scene.names.cells(each)]
-    )
-    scene.series["weights"] = in_one_list(first_row, 2, listing(network.weights))
-    gradients = list(network.gradients.values())
-    scene.series["gradients"] = in_one_list(sheet.row, 2, listing(gradients))
-    for gradient in gradients:
-        sheet.share(gradient, scene.now[gradient], scene.at_home(gradient))
+        sheet.write(area, columns, values[..., NUDGED:], sheet.printer(moved, area), {OWN: columns})
     sheet.work_out([network.loss])
+
+
+def _one_list(sheet: Columns, originals: dict[Block, Block]) -> Area:
+    """Share blocks of the shown step one under another, so that a weight's number finds its entry."""
+    scene = sheet.scene
+    areas = [
+        sheet.share(block, scene.now[original], scene.at_home(original))
+        for block, original in originals.items()
+    ]
+    values = np.concatenate([area.values.transpose(area.grid.panels).ravel() for area in areas])
+    return replace(areas[0], grid=Grid(values.shape, down=0), values=values)
