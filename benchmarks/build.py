@@ -78,7 +78,10 @@ def compare(name: str, source: str, folder: Path) -> None:
     formulas = sum(
         str(cell).startswith("=") for rows in sheets.values() for row in rows for cell in row if cell
     )
-    rounds = [(*build(source, ours), timed(with_openpyxl, sheets, theirs)) for _ in range(ROUNDS)]
+    rounds = [
+        (*build(source, ours), timed(with_openpyxl, sheets, theirs))
+        for _ in range(ROUNDS if formulas < 2_000_000 else 1)
+    ]
     seconds, peak, baseline = map(min, zip(*rounds, strict=True))
     other = timed(with_xlsxwriter, sheets, theirs)
     times = f"{seconds:.1f} s | {peak:.0f} MB | {baseline:.1f} s | {baseline / seconds:.1f}× | {other:.1f} s"

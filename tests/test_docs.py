@@ -73,7 +73,7 @@ MAKERS = {
     "model.keras": keras_model,
     "pets/": pictures,
     "BOOK.xlsx": lambda name: excelnn.build("xor", name),
-    "handed-in": lambda name: Path("week1", "worksheets").rename(name),
+    "handed-in": lambda name: Path("week3", "worksheets").rename(name),
 }
 
 

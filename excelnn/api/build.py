@@ -50,12 +50,14 @@ def build(
         raise ExcelnnError(f"{path} is the data itself. Choose another name with -o.")
     check_replaceable(path, force=force)
     words = load_words(lang)
-    if save_lesson:
-        source = _choose_and_save(source, data, target, scale, Path(save_lesson), force)
-    history = History(load(source, words, data=data, target=target, scale=scale, input_shape=input_shape))
+    with progress("Reading", 1) as advance:
+        if save_lesson:
+            source = _choose_and_save(source, data, target, scale, Path(save_lesson), force)
+        history = History(load(source, words, data=data, target=target, scale=scale, input_shape=input_shape))
+        advance(1)
     with progress("Training", history.steps) as advance:
         history.run(advance)
-    scene = assemble(history, words)
+    scene = assemble(history, words, progress)
     book = scene.canvas.book
     with progress("Writing", book.cells) as advance:
         save(book, path, force=force, advance=advance)

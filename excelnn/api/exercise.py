@@ -57,10 +57,11 @@ def exercise(
         raise ExcelnnError(f"{folder} is a file. Give -o a folder, for the worksheets and the keys.")
     roll = _roll(students, words)
     old = _earlier_key(folder / KEY_FILE, force)
-    lesson = load(source, words, data=Path(data) if data else None, target=target)
-    plan = make_plan(
-        Step(lesson), topics.replace(",", " ").split() if isinstance(topics, str) else topics, questions
-    )
+    with progress("Planning", 1) as advance:
+        lesson = load(source, words, data=Path(data) if data else None, target=target)
+        chosen = topics.replace(",", " ").split() if isinstance(topics, str) else topics
+        plan = make_plan(Step(lesson), chosen, questions)
+        advance(1)
     secret = _seed(seed, exam, old)
 
     names = distinct(roll.names)

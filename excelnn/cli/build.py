@@ -27,6 +27,8 @@ def build(source: str | None, output: Path | None, launch: bool, **options: Any)
     SOURCE is a built-in lesson (rabbit, if none is given), a lesson file, or a .keras, .h5 or .onnx model.
     """
     built = excelnn.build(source, output, progress=progress, **options)
+    if built.lesson.builtin and (copy := Path(f"{built.lesson.builtin}.toml")).is_file():
+        click.echo(f"This is the built-in lesson. For your own copy of it, run: excelnn build {copy}")
     for fact in built.facts:
         click.echo(fact)
     if built.held_out_accuracy is not None:

@@ -51,7 +51,10 @@ def _lines(report: "excelnn.Report") -> Iterator[str]:
 @click.command()
 @click.argument("workbook", type=PATH, metavar="BOOK.xlsx")
 @click.option(
-    "--to", type=click.Choice(["keras", "torch"]), required=True, help="The framework to write for."
+    "--to",
+    type=click.Choice(["keras", "torch"], case_sensitive=False),
+    required=True,
+    help="The framework to write for.",
 )
 @click.option(
     "-o", "--output", type=PATH, metavar="FILE", help="By default BOOK_keras.py or BOOK_torch.py, here."

@@ -3,7 +3,7 @@
 import gc
 import io
 import sys
-import time
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -14,7 +14,7 @@ import click
 from excelnn.errors import ExcelnnError
 from excelnn.progress import Advance
 
-_PATIENCE = 0.4  # seconds that a piece of work may take without a bar
+_PATIENCE = 0.7  # seconds that a piece of work may take without a bar
 
 PATH = click.Path(path_type=Path)
 force_option = click.option("--force", is_flag=True, help="Replace a file that holds someone's work.")
@@ -42,18 +42,27 @@ class Commands(click.Group):
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Advance]:
-    """A bar that appears once the work turns out to be slow."""
+    """A bar that appears once the work turns out to be slow, even if the work has nothing to report yet."""
     bar = click.progressbar(length=total, label=label, file=sys.stderr, update_min_steps=max(total // 200, 1))
-    due, waiting = time.monotonic() + _PATIENCE, 0
+    lock, waiting = threading.Lock(), 0
     with ExitStack() as shown:
+
+        def show() -> None:
+            with lock:
+                shown.enter_context(bar)
 
         def advance(done: int) -> None:
             nonlocal waiting
             waiting += done
-            if not bar.entered and time.monotonic() > due:
-                shown.enter_context(bar)
             if bar.entered:
-                bar.update(waiting)
+                with lock:
+                    bar.update(waiting)
                 waiting = 0
 
-        yield advance
+        timer = threading.Timer(_PATIENCE, show)
+        timer.start()
+        try:
+            yield advance
+        finally:
+            timer.cancel()
+            timer.join()

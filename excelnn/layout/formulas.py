@@ -15,18 +15,9 @@ import numpy as np
 from excelnn.layout.rectangles import alike, cover
 from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, Shape
 from excelnn.xlsx.grid import Area, Grid, Strings, digits, letters
-from excelnn.xlsx.live import ATOM, COMPARISON, PRODUCT, SUM, number, prefix
+from excelnn.xlsx.live import ATOM, COMPARISON, PRECEDENCE, PRODUCT, SUM, number, prefix
 
 Pieces = list[str | Strings]
-_PRECEDENCE = {
-    "+": SUM,
-    "-": SUM,
-    "*": PRODUCT,
-    "/": PRODUCT,
-    "=": COMPARISON,
-    ">": COMPARISON,
-    ">=": COMPARISON,
-}
 _NESTED_IFS = 16  # Excel stops at 64 levels
 
 
@@ -107,10 +98,10 @@ class _Printer:
 
         if call.name == "NEG":
             return ["-", *argument(0, ATOM)], PRODUCT
-        if call.name not in _PRECEDENCE:
+        if call.name not in PRECEDENCE:
             listed = [piece for at in range(len(call.arguments)) for piece in (",", *argument(at))]
             return [f"{call.name}(", *listed[1:], ")"], ATOM
-        precedence = _PRECEDENCE[call.name]
+        precedence = PRECEDENCE[call.name]
         right = argument(1, precedence + 1)
         subtracts = call.name == "+" and isinstance(right[0], str) and right[0] == "-"
         return [*argument(0, precedence), "" if subtracts else call.name, *right], precedence
@@ -137,7 +128,7 @@ class _Printer:
             [body]
             if isinstance(body, Ref)
             else body.arguments
-            if isinstance(body, Call) and body.name == "*"
+            if fold.name == "SUM" and isinstance(body, Call) and body.name == "*"
             else []
         )
         shape = (*self.grid.shape, fold.terms)
@@ -151,9 +142,12 @@ class _Printer:
             {place: term for place, (term, there) in enumerate(zip(*pair, strict=True), 1) if there}
             for pair in zip(terms, present, strict=True)
         )
-        return [
-            _first(kept) if fold.name == "FIRST" else "+".join(kept.values()) or "0" for kept in each_cell
-        ]
+        match fold.name:
+            case "FIRST":
+                return list(map(_first, each_cell))
+            case "SUM":
+                return ["+".join(kept.values()) or "0" for kept in each_cell]
+        return [f"{fold.name}({','.join(kept.values())})" for kept in each_cell]
 
     def _ranges(self, fold: Fold, operands: list[_Operand], shape: Shape) -> list[str]:
         """A fold over cells, or over products of cells, with each rectangle of them as one range."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from excelnn.maths.blocks import Ints, Mask, Shape
+from excelnn.xlsx.grid import ROW_STRIDE
 
 Positions = tuple[Ints, Ints]  # the rows and the columns of an operand's terms, along the last axis
 
@@ -13,7 +14,7 @@ def alike(operands: list[Positions], present: Mask, shape: Shape) -> list[Ints]:
     """Groups of result cells whose terms lie in the same pattern, so that one search serves a group."""
     kinds = np.zeros(shape[:-1], dtype=np.int64)
     for rows, columns in operands:
-        positions, there = np.broadcast_arrays(rows * (1 << 15) + columns, present)
+        positions, there = np.broadcast_arrays(rows * ROW_STRIDE + columns, present)
         first = np.take_along_axis(positions, there.argmax(-1)[..., np.newaxis], -1)
         patterns = np.where(there, positions - first, np.iinfo(np.int64).min)
         seen: dict[bytes, int] = {}

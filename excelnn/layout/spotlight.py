@@ -6,8 +6,10 @@ It is the third reader of an expression, so it works for any block.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from excelnn.layout.boxes import Box, beside
 from excelnn.layout.figures import decimals
@@ -18,11 +20,11 @@ from excelnn.layout.shading import CHOSEN, FEEDS
 from excelnn.layout.theme import PANEL, STRONG, THEME
 from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ints, Ref, leaves
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import ABS, AND, IF, INDEX, Live, clamped, function, join, live, rounded
+from excelnn.xlsx.live import ABS, AND, IF, INDEX, PRECEDENCE, Live, clamped, function, join, live, rounded
 
 _TERMS = 18  # written out; the rest are dots
 _ROWS_IN_VIEW = 10
-_SIGNS = {"*": "×", "/": " ÷ ", "+": " + "}
+_SIGNS = {"*": "×", "/": " ÷ ", "-": " − "}
 
 
 def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
@@ -86,15 +88,15 @@ class _Beam:
     def _area(self, leaf: Block | Ref) -> Area:
         return self.page.area(leaf.block if isinstance(leaf, Ref) else leaf, self.home)
 
-    def _follow(self, table: Ints) -> Live | int:
+    def _follow(self, table: NDArray[Any]) -> Any:
         """The entry of `table`, which has one for each cell of the block, at the chosen cell."""
         table = table.reshape((1,) * (len(self.choices) - table.ndim) + table.shape)
         varying = [axis for axis in range(table.ndim) if np.diff(table, axis=axis).any()]
         table = table[tuple(slice(None) if axis in varying else 0 for axis in range(table.ndim))]
         if not varying:
-            return int(table)
+            return table.item()
         if len(varying) == 1 and len(set(np.diff(table))) == 1:
-            return self.choices[varying[0]] * int(table[1] - table[0]) + int(table[0])
+            return self.choices[varying[0]] * (table[1] - table[0]).item() + table[0].item()
         place: Live | int = 0
         for axis, size in zip(varying, table.shape, strict=True):
             place = place * size + self.choices[axis]
@@ -139,7 +141,7 @@ class _Beam:
     def _spell(self, expr: Expr, term: int = 0) -> Live:
         match expr:
             case Const():
-                return join(self._constant(expr, term))
+                return self._constant(expr, term)
             case Block() | Ref():
                 at = self._coordinates(
                     expr, lambda along, size: along[..., term % along.shape[-1]].clip(0, size - 1)
@@ -154,13 +156,24 @@ class _Beam:
                 say = self.page.canvas.say
                 won = say("spotlight.won", delta=self._spell(prize, term), place=details["place"])
                 return IF(details["winner"].equals(details["place"]), won, say("spotlight.lost", **details))
-            case Call(sign, (left, right)):
-                return join(self._spell(left, term), _SIGNS[sign], self._spell(right, term))
-        raise NotImplementedError(expr)
+            case Call(sign, (left, right)) if sign in PRECEDENCE:
+                tighter = PRECEDENCE[sign]
+                sides = self._bracketed(left, term, tighter), self._bracketed(right, term, tighter + 1)
+                return join(sides[0], _SIGNS.get(sign, f" {sign} "), sides[1])
+        assert isinstance(expr, Call)
+        listed = [piece for each in expr.arguments for piece in (" ; ", self._spell(each, term))]
+        return join("−" if expr.name == "NEG" else expr.name, "(", *listed[1:], ")")
 
-    def _constant(self, const: Const, term: int) -> Live | int:
-        values = const.values.astype(np.int64)
-        return self._follow(values[..., term % values.shape[-1]] if self.folded and values.ndim else values)
+    def _bracketed(self, expr: Expr, term: int, needs: int) -> Live:
+        sign = expr.name if isinstance(expr, Call) else "+" if isinstance(expr, Fold) else ""
+        text = self._spell(expr, term)
+        return join("(", text, ")") if PRECEDENCE.get(sign, needs) < needs else text
+
+    def _constant(self, const: Const, term: int) -> Live:
+        values = const.values
+        if self.folded and values.ndim:
+            values = values[..., term % values.shape[-1]]
+        return join(self._follow(values.round(self.places)))
 
     def _spell_fold(self, fold: Fold) -> Live:
         separator = " + " if fold.name == "SUM" else " ; "

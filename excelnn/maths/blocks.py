@@ -1,7 +1,7 @@
 """Blocks, and the expressions that define one block from others.
 
 Each piece of maths is written once, as an expression. `evaluate` turns it into numbers and
-`workbook.formulas` turns it into formulas. Expressions broadcast as numpy arrays do.
+`layout.formulas` turns it into formulas. Expressions broadcast as numpy arrays do.
 """
 
 from __future__ import annotations

@@ -58,6 +58,9 @@ class Model(Options):
             sum(map(math.prod, self.shapes)), limits.LAYER_OUTPUTS, "Numbers in the layers", smaller
         )
         limits.within(self.multiplications, limits.MULTIPLICATIONS, "Multiplications for one sample", smaller)
+        for layer, shape in zip(self.layers, self.shapes[1:], strict=True):
+            if isinstance(layer, Activated) and layer.activation == "softmax":
+                limits.within(shape[-1], limits.CLASSES, f"Classes in {layer.name}", "Use fewer classes.")
         self._check_last_layer()
         return self
 
@@ -74,13 +77,11 @@ class Model(Options):
                 f'model.loss is {self.loss}, which needs activation = "{wanted}" in the last layer, '
                 f'{last.name}. Set that, or use loss = "mse".'
             )
-        if self.last_activation == "softmax":
-            limits.within(shape[0], limits.CLASSES, f"Classes in {last.name}", "Use fewer classes.")
-            if shape[0] < 2:
-                raise ExcelnnError(
-                    f"Layer {last.name} has softmax over 1 unit, which always gives 1. "
-                    'Give it a unit for each class, or use sigmoid with loss = "binary_cross_entropy".'
-                )
+        if self.last_activation == "softmax" and shape[0] < 2:
+            raise ExcelnnError(
+                f"Layer {last.name} has softmax over 1 unit, which always gives 1. "
+                'Give it a unit for each class, or use sigmoid with loss = "binary_cross_entropy".'
+            )
 
     @property
     def shapes(self) -> list[Shape]:

@@ -12,7 +12,8 @@ from excelnn.maths.network import Network
 from excelnn.progress import Advance
 
 _CHUNK = 4_000_000  # multiplications held in memory at once
-_DIVERGED = 1e100  # its square still fits in a cell
+_GROWTH = 1e6  # weights this many times the size of the starting weights and the targets have diverged
+_LOOK_EVERY = 8  # steps
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ def train(
     scored = [] if keep else network.scores
     sample_pass = Program([*gradients, *scored])
     update = Program(network.following.values(), gradients)
+    bound = _GROWTH * max(1, _largest([samples[network.answer], *(state[each] for each in network.weights)]))
     states = [state]
     scores: dict[Block, list[float]] = {block: [] for block in scored}
     with np.errstate(over="raise", invalid="raise"):
@@ -90,22 +92,25 @@ def train(
             except FloatingPointError:
                 raise _diverged(step) from None
             state = {block: values[later] for block, later in network.following.items()}
+            if not step % _LOOK_EVERY and _largest(state[weight] for weight in network.weights) > bound:
+                raise _diverged(step)
             if keep:
                 states.append(state)
             for block, so_far in scores.items():
                 so_far += values[block].tolist()
             advance(1)
-    run = Run(stack(states) if keep else state, {block: np.array(each) for block, each in scores.items()})
-    for array in run.states.values():
-        wild = ~(np.abs(array) < _DIVERGED).reshape(-1, array.shape[-1]).all(0)
-        if wild.any():
-            raise _diverged(step - wild.size + 1 + int(wild.argmax()))
-    return run
+    if _largest(state[weight] for weight in network.weights) > bound:
+        raise _diverged(step)
+    return Run(stack(states) if keep else state, {block: np.array(each) for block, each in scores.items()})
+
+
+def _largest(arrays: Iterable[Floats]) -> float:
+    return max(float(np.abs(array).max()) for array in arrays)
 
 
 def _diverged(step: int) -> ExcelnnError:
     return ExcelnnError(
-        f"Training diverged at step {step:,}: the weights grew without bound. "
+        f"Training had diverged by step {step:,}: the weights grew without bound. "
         "Lower train.learning_rate, to a tenth at first, or scale the data."
     )
 

@@ -34,9 +34,11 @@ def load(
     if isinstance(source, str) and source.lower() in COURSE:
         if not (data or target or scale):
             return builtin_lesson(source.lower(), words)
-        source = LESSONS / f"{source.lower()}.toml"
+        return _with_other_data(source.lower(), data, target, scale)
     if isinstance(source, str | Path):
         path = Path(source)
+        if not path.suffix and Path(f"{source}.toml").is_file():
+            path = Path(f"{source}.toml")
         if not path.exists():
             hint = (
                 f"Built-in lessons: {suggestion(path.name, COURSE)}" if not path.suffix else "Check the name."
@@ -49,3 +51,12 @@ def load(
     from excelnn.sources.models import lesson_from_model
 
     return lesson_from_model(source, data=data, target=target, scale=scale, input_shape=input_shape)
+
+
+def _with_other_data(name: str, data: Path | None, target: str | None, scale: str | None) -> Lesson:
+    path = LESSONS / f"{name}.toml"
+    try:
+        return read_lesson(path, data, target, scale)
+    except ExcelnnError as error:
+        problem = str(error).removeprefix(f"{path}: ")
+        raise ExcelnnError(f"{problem} To change the lesson, get a copy with: excelnn new {name}") from error

@@ -1,9 +1,10 @@
 """Putting a workbook together: its pages in their frames, then the long sheets behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from excelnn.layout.frame import Frame, Link, compose
+from excelnn.progress import Progress, silently
 from excelnn.words import Words
 from excelnn.workbook.history import History
 from excelnn.workbook.long.epochs import add_epochs
@@ -34,49 +35,64 @@ def facts(history: History, words: Words) -> list[str]:
     return [words(f"remark.{remark.key}", **remark.details) for remark in remarks]
 
 
-def assemble(history: History, words: Words) -> Scene:
+def assemble(history: History, words: Words, progress: Progress = silently) -> Scene:
     scene = Scene(history, words)
-    lesson, canvas = scene.lesson, scene.canvas
+    canvas, outline = scene.canvas, _add_pages(scene)
+    topics = [chapter.topic for chapter in outline]
+    with progress("Laying out", len(outline) + 2) as advance:
+        _add_long_sheets(scene, topics)
+        record = add_record_sheet(scene)
+        advance(1)
+        for page, chapter, frame in zip(canvas.pages, outline, _frames(scene, outline), strict=True):
+            compose(page, frame, chapter.body, *chapter.cells)
+            advance(1)
+        canvas.finish()
+        write_record(scene, record)
+        advance(1)
+    canvas.book.open_on(canvas.pages[topics.index("pad") if scene.lesson.data.placeholder else 0].sheet)
+    return scene
+
+
+def _add_pages(scene: Scene) -> list[Chapter]:
+    """An empty page for each chapter, with the first and last ones, which list all the others."""
     stops: list[Stop] = []
     notes: list[list[str]] = []
-    inner = chapters(scene)
-    spare_notes = [
-        note for key, note in lesson.notes.items() if not any(key in chapter.notes for chapter in inner)
-    ]
     outline = [
-        Chapter("start", "", "input", partial(start, scene, stops, facts(history, words)), TEXT),
-        *inner,
+        Chapter("start", "", "input", partial(start, scene, stops, facts(scene.history, scene.words)), TEXT),
+        *chapters(scene),
         Chapter("glossary", "explore", "input", reference.glossary, TEXT),
         Chapter("notes", "explore", "input", partial(reference.notes, notes), TEXT),
     ]
-    tabs = [
-        canvas.add_page(f"{at} {_text(scene, each, 'tab')}").sheet.name for at, each in enumerate(outline, 1)
-    ]
-    stops += [
-        Stop(tab, each.role, each.group, each.detail, _text(scene, each, "point"))
-        for tab, each in zip(tabs, outline, strict=True)
-    ]
-    for tab, chapter in zip(tabs, outline, strict=True):
+    for number, chapter in enumerate(outline, 1):
+        tab = scene.canvas.add_page(f"{number} {_text(scene, chapter, 'tab')}").sheet.name
+        stops.append(Stop(tab, chapter.role, chapter.group, chapter.detail, _text(scene, chapter, "point")))
         parts = [_text(scene, chapter, part) for part in reference.NOTE_PARTS]
         if parts[0] and parts not in [row[1:] for row in notes]:
             notes.append([tab, *parts])
+    return outline
 
-    topics = [chapter.topic for chapter in outline]
-    _add_long_sheets(scene, topics)
-    record = add_record_sheet(scene)
+
+def _frames(scene: Scene, outline: Sequence[Chapter]) -> Iterator[Frame]:
+    lesson, words = scene.lesson, scene.words
+    tabs = [page.sheet.name for page in scene.canvas.pages]
     change = words("status.change" if scene.trains else "status.change_sample")
     live_status, live_warning = cache(partial(status, scene)), cache(partial(warning, scene))
-    for at, (page, chapter) in enumerate(zip(canvas.pages, outline, strict=True)):
-        own_notes = [lesson.notes[key] for key in chapter.notes if key in lesson.notes] if at else spare_notes
+    # The first sheet takes its own note, and any whose sheet this lesson does not have.
+    spare = [key for key in lesson.notes if not any(key in chapter.notes for chapter in outline)]
+    for at, chapter in enumerate(outline):
         follows_step = chapter.topic not in _STEP_FREE and scene.step_range != (1, 1)
-        frame = Frame(
+        yield Frame(
             title=_title(scene, chapter) if at else lesson.title,
             role=chapter.role,
             intro=_intro(scene, chapter),
             equation="      ".join(words(f"equation.{key}") for key in dict.fromkeys(chapter.equations)),
             try_this=_text(scene, chapter, "try"),
-            keras="\n".join(f"{line}  # Keras" if not at else line for at, line in enumerate(chapter.keras)),
-            note=" ".join(own_notes),
+            keras="\n".join(
+                f"{line}  # Keras" if line is chapter.keras[0] else line for line in chapter.keras
+            ),
+            note=" ".join(
+                lesson.notes[key] for key in (chapter.notes if at else spare) if key in lesson.notes
+            ),
             route=_route(scene, chapter),
             status=live_status if follows_step else None,
             control=Link(change, tabs[0]) if at and follows_step else None,
@@ -84,11 +100,6 @@ def assemble(history: History, words: Words) -> Scene:
             previous=Link(f"◄ {tabs[at - 1]}", tabs[at - 1]) if at else None,
             next=Link(f"{tabs[at + 1]} ►", tabs[at + 1]) if at + 1 < len(tabs) else None,
         )
-        compose(page, frame, chapter.body, *chapter.cells)
-    canvas.finish()
-    write_record(scene, record)
-    canvas.book.open_on(canvas.pages[topics.index("pad") if lesson.data.placeholder else 0].sheet)
-    return scene
 
 
 def _add_long_sheets(scene: Scene, topics: Sequence[str]) -> None:

@@ -17,6 +17,7 @@ from excelnn.workbook.pages import (
     follow,
     forward,
     gradients,
+    held_out,
     pad,
     regions,
     training,
@@ -228,10 +229,10 @@ def _explore(scene: Scene) -> Iterator[Chapter]:
 
     if train and scene.trains:
         yield chapter("training", partial(training.training, scene), (1.3, 60), [fit_line(train)])
-    if held_out := lesson.data.held_out:
-        if held_out.y is not None and scene.network.scores:
+    if samples := lesson.data.held_out:
+        if samples.y is not None and scene.network.scores:
             yield chapter(
-                "held_out", partial(training.held_out, scene), keras=["model.evaluate(x_test, y_test)"]
+                "held_out", partial(held_out.held_out, scene), keras=["model.evaluate(x_test, y_test)"]
             )
         yield chapter(
             "held_out_data",

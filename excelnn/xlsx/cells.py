@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.progress import Advance
-from excelnn.xlsx.grid import Strings, address, digits, letters, span
+from excelnn.xlsx.grid import ROW_STRIDE, Strings, address, digits, letters, span
 from excelnn.xlsx.live import Live, clean
 from excelnn.xlsx.sheet import Content, Patch, Sheet
 from excelnn.xlsx.style import Style
 
 StyleNumber = Callable[[Style], int]
-_ROW = 1 << 15  # row × this + column puts cells in writing order
 _LAST_ROW = 1 << 20
+_TALLEST = 409  # points of a row, in Excel
 _ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -37,10 +37,10 @@ def rows_xml(sheet: Sheet, style_number: StyleNumber, advance: Advance) -> Itera
     singles = {(row, 0): "" for row in sheet.heights} | {
         at: _single(sheet, *at, content, style_number(style)) for at, (content, style) in sheet.cells.items()
     }
-    waiting = [_in_order([row * _ROW + column for row, column in singles], list(singles.values()))]
+    waiting = [_in_order([row * ROW_STRIDE + column for row, column in singles], list(singles.values()))]
 
     def above(row: int) -> Iterator[str]:
-        cuts = [(keys, cells, keys.searchsorted(row * _ROW)) for keys, cells in waiting]
+        cuts = [(keys, cells, keys.searchsorted(row * ROW_STRIDE)) for keys, cells in waiting]
         waiting[:] = [(keys[cut:], cells[cut:]) for keys, cells, cut in cuts if cut < len(keys)]
         if due := [(keys[:cut], cells[:cut]) for keys, cells, cut in cuts if cut]:
             keys, cells = _in_order(*map(np.concatenate, zip(*due, strict=True)))
@@ -49,7 +49,7 @@ def rows_xml(sheet: Sheet, style_number: StyleNumber, advance: Advance) -> Itera
 
     for patch in sorted(sheet.patches, key=lambda patch: int(patch.rows.min())):
         yield from above(int(patch.rows.min()))
-        keys = (patch.rows * _ROW + patch.columns).ravel()
+        keys = (patch.rows * ROW_STRIDE + patch.columns).ravel()
         waiting.append(_in_order(keys, _many(sheet, patch, style_number(patch.style))))
     yield from above(_LAST_ROW + 1)
 
@@ -64,9 +64,13 @@ def _in_order(keys: ArrayLike, cells: ArrayLike) -> tuple[NDArray[np.int64], Str
 
 def _rows(sheet: Sheet, keys: NDArray[np.int64], cells: list[str]) -> Iterator[str]:
     assert np.diff(keys).all(), f"cells overlap on {sheet.name}"
-    starts = np.flatnonzero(np.diff(keys // _ROW, prepend=0))
-    for start, row in zip(starts.tolist(), (keys[starts] // _ROW).tolist(), strict=True):
-        height = f' ht="{sheet.heights[row] * 0.75}" customHeight="1"' if row in sheet.heights else ""
+    starts = np.flatnonzero(np.diff(keys // ROW_STRIDE, prepend=0))
+    for start, row in zip(starts.tolist(), (keys[starts] // ROW_STRIDE).tolist(), strict=True):
+        height = (
+            f' ht="{min(sheet.heights[row] * 0.75, _TALLEST)}" customHeight="1"'
+            if row in sheet.heights
+            else ""
+        )
         cells[start] = f'{"</row>" if start else ""}<row r="{row}"{height}>{cells[start]}'
     cells.append("</row>")
     for start, stop in pairwise([*range(0, len(cells), 2_000), len(cells)]):

@@ -15,6 +15,7 @@ from openpyxl.utils import get_column_letter
 from excelnn.xlsx.live import Live, function, live, prefix, reference
 
 Strings = NDArray[np.object_]
+ROW_STRIDE = 1 << 15  # row × this + column numbers the cells in reading order
 
 
 @cache

@@ -21,6 +21,7 @@ _OPERATORS = {
     "<=": (COMPARISON, operator.le),
     ">=": (COMPARISON, operator.ge),
 }
+PRECEDENCE = {symbol: precedence for symbol, (precedence, _) in _OPERATORS.items()}
 _LITERAL = 120  # Excel's limit is 255, counted in UTF-16 units
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # A sheet's name stands between two marks that no text can hold, until we know where the formula goes.
@@ -132,7 +133,7 @@ def function(name: str, value: Any, *arguments: Operand) -> Live:
 def join(*parts: Operand) -> Live:
     """The parts as one text. Round the numbers among them, so that every program spells them alike."""
     pieces = [live(part) for part in parts if part != ""]
-    text = "".join(each.value if isinstance(each.value, str) else f"{each.value:.15g}" for each in pieces)
+    text = "".join(each.value if isinstance(each.value, str) else f"{each.value:.15G}" for each in pieces)
     if len(pieces) < 2:
         pieces.append(live(""))
     return Live("&".join(_wrapped(each, TEXT) for each in pieces), text, TEXT)

@@ -88,9 +88,14 @@ def _skeleton(book: Book) -> zipfile.ZipFile:
 
 def _sheet_xml(sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: Advance) -> Iterator[str]:
     head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
-    yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{dimension(sheet)}"', head) + "<sheetData>"
+    used = dimension(sheet)
+    yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{used}"', head) + "<sheetData>"
     yield from rows_xml(sheet, style_number, advance)
-    yield "</sheetData>" + tail
+    # Excel would put a green triangle on every window that "omits adjacent cells".
+    calm = f'<ignoredError sqref="{used}" formula="1" formulaRange="1" numberStoredAsText="1"/>'
+    yield "</sheetData>" + re.sub(
+        r"(?=<drawing |</worksheet>)", f"<ignoredErrors>{calm}</ignoredErrors>", tail, count=1
+    )
 
 
 def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[str]) -> None:

@@ -72,8 +72,18 @@ def test_limits_refuse_before_allocating(make):
 @pytest.mark.parametrize("keep", [True, False])
 @pytest.mark.parametrize("epochs", [40, 400])
 def test_divergence_names_its_step(keep, epochs):
-    # Each step multiplies the weight by 1 − 2 × 1000: it passes 1e100 at step 31, and its square
-    # overflows at step 48.
+    # Each step multiplies the weight by 1 − 2 × 1000: it has grown a millionfold at step 2.
     with pytest.raises(ExcelnnError, match=r"Lower train\.learning_rate") as refusal:
         numbers.run(one_weight(Train(learning_rate=1000.0, epochs=epochs)), keep=keep)
-    assert 31 <= int(re.search(r"step (\d+)", str(refusal.value))[1]) <= min(epochs, 94)
+    assert 2 <= int(re.search(r"step (\d+)", str(refusal.value))[1]) <= min(epochs, 8)
+
+
+def test_a_run_that_explodes_without_overflowing_is_refused():
+    with pytest.raises(ExcelnnError, match="diverged by step 6"):
+        numbers.run(one_weight(Train(learning_rate=10.0, epochs=6)))
+
+
+def test_softmax_is_limited_in_every_layer():
+    layers = [{"type": "dense", "units": 260, "activation": "softmax"}, {"type": "dense", "units": 1}]
+    with pytest.raises(ExcelnnError, match="Classes in dense1: 260"):
+        Model(input=(2,), layers=layers)

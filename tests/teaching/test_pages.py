@@ -52,7 +52,7 @@ def test_each_sheet_prints_on_one_landscape_page(built, tmp_path):
 def test_a_teachers_notes_stand_on_their_sheets(tmp_path):
     from dataclasses import replace
 
-    notes = {"conv1": "Note one", "update": "=Note two", "batch": "No such sheet here"}
+    notes = {"conv1": "Mind the bias", "update": "=Note two", "batch": "No such sheet here"}
     book = openpyxl.load_workbook(
         excelnn.build(replace(small_cnn(), notes=notes), tmp_path / "book.xlsx").path
     )
