@@ -35,9 +35,14 @@ class Place:
         return rows.ravel(), columns.ravel()
 
 
-def formulas(expr: Expr, grid: Grid, sheet: str, places: Mapping[Block, Place]) -> list[str]:
-    """One formula for each cell of `grid`, in the array's order."""
-    return _joined(_Printer(grid, sheet, places).print(expr, grid.shape)[0], grid.shape)
+def formulas(
+    expr: Expr, grid: Grid, sheet: str, places: Mapping[Block, Place], cell_by_cell: int = 0
+) -> list[str]:
+    """One formula for each cell of `grid`, in the array's order.
+
+    A fold of up to `cell_by_cell` terms names its cells singly, and not as ranges.
+    """
+    return _joined(_Printer(grid, sheet, places, cell_by_cell).print(expr, grid.shape)[0], grid.shape)
 
 
 def _joined(pieces: Pieces, shape: Shape) -> list[str]:
@@ -74,6 +79,7 @@ class _Printer:
     grid: Grid
     sheet: str
     places: Mapping[Block, Place]
+    cell_by_cell: int
 
     def print(self, expr: Expr, shape: Shape) -> tuple[Pieces, int]:
         match expr:
@@ -132,7 +138,7 @@ class _Printer:
             else []
         )
         shape = (*self.grid.shape, fold.terms)
-        if refs and all(isinstance(ref, Ref) for ref in refs):
+        if fold.terms > self.cell_by_cell and refs and all(isinstance(ref, Ref) for ref in refs):
             return self._ranges(
                 fold, [self._operand(ref, shape) for ref in refs if isinstance(ref, Ref)], shape
             )

@@ -28,7 +28,7 @@ from excelnn.xlsx.live import Live, number
 from excelnn.xlsx.sheet import Content
 from excelnn.xlsx.style import Style
 
-SCREEN_WIDTH = 1770  # what a 1920×1080 window leaves for cells, in pixels
+SCREEN_WIDTH = 1750  # what a 1920×1080 window leaves for cells, in pixels
 _CAPTION = 42
 _LABEL = 32  # letters
 _LARGEST = 1_000_000_000  # that may be typed
@@ -190,7 +190,9 @@ class Kit:
 
     def headed(self, title: str, box: Box) -> Box:
         style = STRONG.but(size=13, fill=THEME.panel, wrap=False, shrink=True)
-        return above(self.cell(title, style, [26], max(box.width, self.fitting(title, style))), box)
+        return above(
+            self.cell(title, style, [self.label_row + 4], max(box.width, self.fitting(title, style))), box
+        )
 
     def chart(self, width: int, height: int, x: Axis, y: Axis, traces: Callable[[], list[Trace]]) -> Box:
         heights, sheet = self.rows(height), self.page.sheet

@@ -28,6 +28,7 @@ from excelnn.xlsx.style import Style
 OWN, OTHER = "\x01", "\x02"  # slots for columns in a printed formula
 _LABELS, _SHARED, _FIRST = 1, 2, 3
 _CHANNELS_LAST = {3: (0, 1, 2), 4: (3, 0, 1, 2)}
+_CELL_BY_CELL = 16  # terms; LibreOffice opens and recomputes a short sum far quicker without ranges
 _PATCH = 8_000  # cells printed at a time
 NUMBER = Style(size=11, colour=THEME.text)
 HEADING = NUMBER.but(bold=True, fill=THEME.panel)
@@ -134,8 +135,9 @@ class Columns:
             )
 
     def printer(self, expr: Expr, area: Area, places: Mapping[Block, Place] | None = None) -> Formulas:
+        grid = area.column(0).grid
         return partial(
-            formulas, without_asides(expr), area.column(0).grid, self.sheet.name, places or self.places
+            formulas, without_asides(expr), grid, self.sheet.name, places or self.places, _CELL_BY_CELL
         )
 
     def work_out(self, targets: list[Block]) -> None:

@@ -41,7 +41,10 @@ def start(scene: Scene, stops: Sequence[Stop], facts: Sequence[str], kit: Kit) -
         if own := [stop for stop in stops if stop.group == group]:
             cards = _links(kit, own) if group == "explore" else _cards(kit, own, backward=group == "backward")
             parts.append(
-                above(kit.cell(words(f"start.{group}"), STRONG.but(size=15), [28], kit.columns), cards)
+                above(
+                    kit.cell(words(f"start.{group}"), STRONG.but(size=15), [kit.label_row + 8], kit.columns),
+                    cards,
+                )
             )
     if facts:
         parts.append(kit.text(" ".join(facts), kit.columns, PANEL.but(size=13)))
