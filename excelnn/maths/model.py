@@ -59,7 +59,9 @@ class Model(Options):
         )
         limits.within(self.multiplications, limits.MULTIPLICATIONS, "Multiplications for one sample", smaller)
         for layer, shape in zip(self.layers, self.shapes[1:], strict=True):
-            if isinstance(layer, Activated) and layer.activation == "softmax":
+            # A hidden list is one range, however long; a map's channels, and the classes, are named singly.
+            named_singly = len(shape) == 3 or layer is self.layers[-1]
+            if named_singly and isinstance(layer, Activated) and layer.activation == "softmax":
                 limits.within(shape[-1], limits.CLASSES, f"Classes in {layer.name}", "Use fewer classes.")
         self._check_last_layer()
         return self

@@ -37,6 +37,10 @@ def read_record(path: Path, cells: Cells) -> Record:
 
 class Book:
     def __init__(self, path: Path, engine: Engine, advance: Advance) -> None:
+        if path.suffix.lower() not in (".xlsx", ".xlsm"):
+            raise ExcelnnError(
+                f"{path} is not an .xlsx workbook. Give one that excelnn built, saved as .xlsx."
+            )
         self.path = path
         present = formula_cells(path)
         advance(1)

@@ -63,8 +63,6 @@ def padded(array: NDArray[Any], shape: tuple[int, ...], filler: object = None) -
 
 def formula_cells(path: Path) -> dict[str, Mask]:
     """For each sheet, where formulas stand. It refuses a file too large to hold in memory."""
-    if path.suffix.lower() not in (".xlsx", ".xlsm"):
-        raise ExcelnnError(f"{path} is not an .xlsx workbook. Give one that excelnn built, saved as .xlsx.")
     check_archive(path)
     masks, total = {}, 0
     with _readable(path), zipfile.ZipFile(path) as archive:

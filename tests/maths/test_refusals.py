@@ -83,7 +83,10 @@ def test_a_run_that_explodes_without_overflowing_is_refused():
         numbers.run(one_weight(Train(learning_rate=10.0, epochs=6)))
 
 
-def test_softmax_is_limited_in_every_layer():
-    layers = [{"type": "dense", "units": 260, "activation": "softmax"}, {"type": "dense", "units": 1}]
-    with pytest.raises(ExcelnnError, match="Classes in dense1: 260"):
-        Model(input=(2,), layers=layers)
+def test_softmax_over_channels_is_limited_too():
+    layers = [
+        {"type": "conv2d", "filters": 260, "kernel_size": 1, "activation": "softmax"},
+        {"type": "flatten"},
+    ]
+    with pytest.raises(ExcelnnError, match="Classes in conv1: 260"):
+        Model(input=(1, 1, 1), layers=layers)
