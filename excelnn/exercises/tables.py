@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from excelnn.layout.boxes import longest_word, text_height, text_width
 from excelnn.layout.theme import PLAIN, STRONG, THEME, banner
-from excelnn.xlsx.grid import address, span
+from excelnn.xlsx.grid import span
 from excelnn.xlsx.live import Live
 from excelnn.xlsx.sheet import Book, Content, Sheet
 from excelnn.xlsx.style import Style
@@ -45,7 +45,7 @@ def add_table(
     sheet.print_on_one_page(span(1, 1, len(rows) + FIRST_ROW - 1, len(heads)))
     sheet.worksheet.page_setup.fitToHeight = 0
     sheet.worksheet.print_title_rows = f"{FIRST_ROW - 1}:{FIRST_ROW - 1}"
-    sheet.worksheet.freeze_panes = address(FIRST_ROW, 1)
+    sheet.frozen = (FIRST_ROW - 1, 0)
     return sheet
 
 

@@ -17,6 +17,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.files import whole_file
 from excelnn.progress import Advance
 from excelnn.xlsx.cells import StyleNumber, dimension, rows_xml
+from excelnn.xlsx.grid import address
 from excelnn.xlsx.sheet import Book, Sheet
 
 _SEALED = "docProps/custom.xml"
@@ -81,6 +82,8 @@ def _skeleton(book: Book) -> zipfile.ZipFile:
     workbook.properties.creator = "excelnn"
     workbook.properties.created = workbook.properties.modified = _NO_DATE
     workbook.custom_doc_props.props = [StringProperty("excelnn", _UNSEALED)]
+    for sheet in book.sheets:  # once only: each time, openpyxl adds selections, of which Excel takes four
+        sheet.worksheet.freeze_panes = address(sheet.frozen[0] + 1, sheet.frozen[1] + 1)
     memory = io.BytesIO()
     ExcelWriter(workbook, zipfile.ZipFile(memory, "w")).save()
     return zipfile.ZipFile(memory)

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from openpyxl import Workbook
 from openpyxl.formatting.rule import Rule
+from openpyxl.styles import Font
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -45,6 +47,7 @@ class Sheet:
         self.patches: list[Patch] = []
         self.book = book
         self.heights: dict[int, int] = {}  # in pixels, by row
+        self.frozen = (0, 0)  # the rows and the columns that stay in view
 
     def put(
         self, row: int, column: int, content: Content, style: Style, size: tuple[int, int] = (1, 1)
@@ -103,6 +106,10 @@ class Book:
     def __init__(self, title: str, font: str) -> None:
         self.workbook = Workbook()
         self.workbook.remove(self.workbook.worksheets[0])
+        # Excel sizes columns by this font. With a theme's scheme, it would follow Excel's language.
+        normal = self.workbook._named_styles["Normal"].font = Font(name="Calibri", size=11, family=2)  # type: ignore[attr-defined]
+        self.workbook._fonts = IndexedList([normal])  # type: ignore[attr-defined]
+        self.workbook._named_styles["Normal"].bind(self.workbook)  # type: ignore[attr-defined]
         self.workbook.properties.title = clean(title)[:255]
         self.font = font
         self.sheets: list[Sheet] = []

@@ -65,7 +65,7 @@ class Columns:
             for parts in ([] if backward else convolutions)
             for block in (parts.blocks.get("padded", parts.input), parts["kernel"])
         }
-        self.sheet.worksheet.freeze_panes = "B3"
+        self.sheet.frozen = (2, _LABELS)
         scene.canvas.later(lambda: quieten_zeros(self.sheet, span(3, _SHARED, self.row - 3, count + 1), 5))
 
     def heading(self, label: str, values: Floats | Ints) -> Area:
@@ -74,8 +74,8 @@ class Columns:
         self.sheet.put(self.row, _LABELS, label, HEADING.but(align="left"))
         self.sheet.put(self.row, _SHARED, None, HEADING)
         self.sheet.fill(area, HEADING)
+        self.sheet.frozen = (self.row, _LABELS)
         self.row += 1
-        self.sheet.worksheet.freeze_panes = f"B{self.row}"
         return area
 
     def reserve(self, block: Block, values: Floats, labels: list[str] | None = None) -> Area:

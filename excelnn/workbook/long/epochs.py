@@ -18,7 +18,7 @@ def add_epochs(scene: Scene) -> None:
     sheet = long_sheet(scene, "epochs", 3)
     sheet.set_widths(1, 1, 260)
     sheet.set_widths(2, 4, 150)
-    sheet.worksheet.freeze_panes = f"A{_TOP}"
+    sheet.frozen = (_TOP - 1, 0)
     early = history.schedule.seen_before(history.first)  # samples that numpy alone saw
     done = early // samples
 
