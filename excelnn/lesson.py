@@ -35,10 +35,27 @@ class Samples:
 
 @dataclass(frozen=True)
 class Scaling:
-    """The network sees (x − offset) / spread. Both have one entry per feature, or per channel."""
+    """The network sees (x − offset) / spread. Both have one entry per feature, channel or target."""
 
     offset: Floats
     spread: Floats
+
+
+@dataclass(frozen=True)
+class Category:
+    """A column of words. The network gets a 0/1 input for each word, side by side from `first` on."""
+
+    name: str
+    words: tuple[str, ...]
+    first: int
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How the user writes an amount, such as $254,000 or 3.5 kg."""
+
+    before: str = ""
+    after: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +70,9 @@ class Data:
     placeholder: bool = (
         False  # no data was given: a blank sample stands in, and the workbook opens on the pad
     )
+    categories: tuple[Category, ...] = ()
+    target_scaling: Scaling | None = None  # `Samples.y` itself stays in the user's units
+    units: tuple[Unit, ...] = ()  # one for each target that is an amount, or none
 
 
 @dataclass(frozen=True)
@@ -106,16 +126,15 @@ class Lesson:
             self.train,
             labelled=y is not None and y.ndim == 1,
             scaling=scaling.offset.shape if scaling else None,
+            scales_targets=bool(self.data.target_scaling),
         )
 
     def fixed_values(self) -> Values:
         """The rate and the scaling, which hold for the whole run."""
-        network, scaling = self.network, self.data.scaling
+        network, scalings = self.network, filter(None, (self.data.scaling, self.data.target_scaling))
         values = {network.rate: np.array([self.train.learning_rate])} if self.train else {}
-        if scaling:
-            offset, spread = network.scaling
-            values |= {offset: scaling.offset[..., np.newaxis], spread: scaling.spread[..., np.newaxis]}
-        return values
+        arrays = [array[..., np.newaxis] for each in scalings for array in (each.offset, each.spread)]
+        return values | dict(zip(network.scaling, arrays, strict=True))
 
     def starting_state(self) -> Values:
         """The starting weights; what the optimizer remembers starts at 0."""

@@ -8,6 +8,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.files import write_text
 from excelnn.lesson import Lesson
 from excelnn.progress import Progress, silently
+from excelnn.sources.data.options import DataFlags
 from excelnn.sources.load import load
 from excelnn.words import load_words
 from excelnn.workbook.assemble import assemble, facts
@@ -33,6 +34,7 @@ def build(
     data: str | Path | None = None,
     target: str | None = None,
     scale: str | None = None,
+    decimal: str | None = None,
     input_shape: Sequence[int] | None = None,
     save_lesson: str | Path | None = None,
     force: bool = False,
@@ -49,11 +51,11 @@ def build(
     if data and path.resolve() == data.resolve():
         raise ExcelnnError(f"{path} is the data itself. Choose another name with -o.")
     check_replaceable(path, force=force)
-    words = load_words(lang)
+    words, flags = load_words(lang), DataFlags(target=target, scale=scale, decimal=decimal)
     with progress("Reading", 1) as advance:
         if save_lesson:
-            source = _choose_and_save(source, data, target, scale, Path(save_lesson), force)
-        history = History(load(source, words, data=data, target=target, scale=scale, input_shape=input_shape))
+            source = _choose_and_save(source, data, flags, Path(save_lesson), force)
+        history = History(load(source, words, data=data, input_shape=input_shape, **flags))
         advance(1)
     with progress("Training", history.steps) as advance:
         history.run(advance)
@@ -72,9 +74,7 @@ def _default_output(source: object, data: Path | None) -> Path:
     return Path(f"{Path(source).stem if isinstance(source, str | Path) else 'network'}.xlsx")
 
 
-def _choose_and_save(
-    source: object, data: Path | None, target: str | None, scale: str | None, path: Path, force: bool
-) -> Lesson:
+def _choose_and_save(source: object, data: Path | None, flags: DataFlags, path: Path, force: bool) -> Lesson:
     from excelnn.sources.choose import choose
     from excelnn.sources.lesson_file.write import lesson_text
 
@@ -82,6 +82,6 @@ def _choose_and_save(
         raise ExcelnnError(
             "--save-lesson keeps the network chosen for --data. Give --data, and no lesson or model."
         )
-    choice = choose(data, target=target, scale=scale)
+    choice = choose(data, **flags)
     write_text(path, lesson_text(choice, beside=path.parent), force=force)
     return choice.lesson

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import excelnn
-from excelnn.cli.terminal import PATH, force_option, lang_option, progress
+from excelnn.cli.terminal import PATH, decimal_option, force_option, lang_option, progress
 
 
 @click.command()
@@ -18,6 +18,7 @@ from excelnn.cli.terminal import PATH, force_option, lang_option, progress
 @click.option("--data", type=PATH, help="A table, or a folder of pictures for each class.")
 @click.option("--target", metavar="COLUMN", help="The table's column that holds the answers.")
 @click.option("--scale", metavar="HOW", help="none, standard, or a number to divide the data by.")
+@decimal_option
 @click.option("--save-lesson", type=PATH, metavar="FILE", help="Keep the network chosen for --data, to edit.")
 @click.option("--open", "launch", is_flag=True, help="Open the workbook afterwards.")
 @force_option

@@ -18,6 +18,11 @@ _PATIENCE = 0.7  # seconds that a piece of work may take without a bar
 
 PATH = click.Path(path_type=Path)
 force_option = click.option("--force", is_flag=True, help="Replace a file that holds someone's work.")
+decimal_option = click.option(
+    "--decimal",
+    type=click.Choice([".", ","]),
+    help="The table's decimal mark, where its numbers leave doubt.",
+)
 lang_option = click.option(
     "--lang", default="en", metavar="LANG", help="en, fr, ko, zh-TW, zh-CN, or a wording file."
 )

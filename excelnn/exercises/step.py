@@ -29,7 +29,9 @@ class Step:
         )
         self._data = lesson.data
         self.lesson = replace(
-            lesson, train=lesson.train and Train(epochs=0), data=replace(lesson.data, scaling=None)
+            lesson,
+            train=lesson.train and Train(epochs=0),
+            data=replace(lesson.data, scaling=None, target_scaling=None),
         )
         self.network = self.lesson.network
         self._programs = {
@@ -59,6 +61,8 @@ class Step:
         if not 0.1 <= np.abs(x).max() <= _LARGEST_INPUT or (x.ndim == 1 and np.isin(x, (-1, 0, 1)).all()):
             x = random.uniform(0.1, 1, x.shape)
         answer = np.zeros(network.answer.shape) if data.samples.y is None else np.asarray(data.samples.y[at])
+        if data.target_scaling:
+            answer = (answer - data.target_scaling.offset) / data.target_scaling.spread
         weights = {weight: _weights(random, weight.shape) for weight in network.weights}
         for parts in (stage.parts for stage in network.stages):
             if (

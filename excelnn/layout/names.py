@@ -103,7 +103,7 @@ class Names:
         if not stage:
             return self._after(
                 -1
-                if block in (self.network.sample, self.network.x, *self.network.scaling)
+                if block in (self.network.sample, self.network.x, *self.network.input_scaling)
                 else len(stages) - 1
             )
         before = block.part in ("back", "padded", "won")

@@ -23,14 +23,23 @@ class Network:
     """Given from outside: `sample`, `answer`, `rate`, the `scaling`, the `state` and the batch `means`."""
 
     def __init__(
-        self, model: Model, train: Train | None, *, labelled: bool, scaling: Shape | None = None
+        self,
+        model: Model,
+        train: Train | None,
+        *,
+        labelled: bool,
+        scaling: Shape | None = None,
+        scales_targets: bool = False,
     ) -> None:
         """`labelled` answers are class numbers; others are rows of targets."""
         self.model, self.train, self.labelled = model, train, labelled
         self.sample = self.x = Block("sample", "input", model.input)
-        self.scaling: list[Block] = []
+        self.input_scaling: list[Block] = []
+        self.target_scaling: list[Block] = []
         if scaling is not None:
-            offset, spread = self.scaling = [Block(name, "input", scaling) for name in ("offset", "spread")]
+            offset, spread = self.input_scaling = [
+                Block(name, "input", scaling) for name in ("offset", "spread")
+            ]
             self.x = Block("scaled", "forward", model.input, (self.sample - offset) / spread)
         self.stages: list[Stage] = []
         self._forward()
@@ -39,6 +48,13 @@ class Network:
 
         self.answer = Block("label", "input", ()) if labelled else Block("target", "input", self.output.shape)
         self.target = self._one_hot() if labelled else self.answer
+        self.prediction = self.output  # in the user's units
+        if scales_targets:
+            shape, names = self.output.shape, ("target_offset", "target_spread")
+            offset, spread = self.target_scaling = [Block(name, "input", shape) for name in names]
+            self.target = Block("scaled_target", "forward", shape, (self.answer - offset) / spread)
+            self.prediction = Block("prediction", "forward", shape, self.output * spread + offset)
+        self.scaling = [*self.input_scaling, *self.target_scaling]
         self.classifies = labelled or (model.outputs == 1 and model.loss == "binary_cross_entropy")
         self.classifies |= model.last_activation == "softmax"
         self.guess = Block("guess", "forward", (), self._class_of(self.output))
@@ -102,7 +118,7 @@ class Network:
     @property
     def verdict(self) -> list[Block]:
         """What the network says of a sample."""
-        return [self.output, self.guess] if self.classifies else [self.output]
+        return [self.output, self.guess] if self.classifies else [self.prediction]
 
     @property
     def scores(self) -> list[Block]:

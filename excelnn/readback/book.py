@@ -84,6 +84,9 @@ class Book:
         data = Data(
             self._samples(record.typed),
             scaling=Scaling(typed["offset"], typed["spread"]) if "offset" in typed else None,
+            target_scaling=(
+                Scaling(typed["target_offset"], typed["target_spread"]) if "target_offset" in typed else None
+            ),
             classes=record.names["classes"],
             features=record.names["features"],
             outputs=record.names["outputs"],

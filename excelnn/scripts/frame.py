@@ -88,7 +88,9 @@ def inputs(snapshot: Snapshot) -> str:
 
 def targets(snapshot: Snapshot) -> str:
     if not snapshot.lesson.network.labelled:
-        return "TARGETS"
+        return (
+            "(TARGETS - TARGET_OFFSET) / TARGET_SPREAD" if snapshot.lesson.data.target_scaling else "TARGETS"
+        )
     outputs = snapshot.lesson.model.outputs
     return f"np.eye({outputs})[LABELS.astype(int)]" if outputs > 1 else "LABELS.reshape(-1, 1)"
 
@@ -137,6 +139,8 @@ def _numbers(snapshot: Snapshot) -> list[str]:
         arrays["LABELS" if data.samples.y.ndim == 1 else "TARGETS"] = data.samples.y
     if data.scaling:
         arrays |= {"OFFSET": data.scaling.offset, "SPREAD": data.scaling.spread}
+    if data.target_scaling:
+        arrays |= {"TARGET_OFFSET": data.target_scaling.offset, "TARGET_SPREAD": data.target_scaling.spread}
     start = {name: lesson.weights[name] for name in lesson.model.weight_shapes}
     lines = [f"ABOUT = { {label: text for label, text in about.items() if text or label == 'Lesson'}!a}"]
     lines += [f"{name} = {_literal(array)}" for name, array in arrays.items()]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from excelnn.maths.blocks import Floats, Shape
 from excelnn.sources.data import find_samples, given_options
 from excelnn.sources.data.answers import categories
 from excelnn.sources.data.found import Answers
+from excelnn.sources.data.options import DataFlags
 from excelnn.sources.data.prepare import prepare
 from excelnn.sources.lesson_file.schema import LessonFile
 from excelnn.sources.lesson_file.weights import starting_weights
@@ -37,12 +38,12 @@ class Choice:
     keys: Keys  # of the lesson file that gives this lesson, all but data.path
 
 
-def lesson_for_data(path: Path, *, target: str | None = None, scale: str | None = None) -> Lesson:
-    return choose(path, target=target, scale=scale).lesson
+def lesson_for_data(path: Path, **flags: Unpack[DataFlags]) -> Lesson:
+    return choose(path, **flags).lesson
 
 
-def choose(path: Path, *, target: str | None = None, scale: str | None = None) -> Choice:
-    found = find_samples(path, None, given_options(target, scale), labelled=True)
+def choose(path: Path, **flags: Unpack[DataFlags]) -> Choice:
+    found = find_samples(path, None, given_options(**flags), labelled=True)
     assert found.answers
     shape, classes = found.x.shape[1:], _class_count(path, found.answers)
     count = min(len(found.x), _MOST_SAMPLES, max(_MOST_NUMBERS // math.prod(shape), 10 * classes, 100))
@@ -63,9 +64,8 @@ def choose(path: Path, *, target: str | None = None, scale: str | None = None) -
         "data": {"held_out": held_out},
     }
     if found.answers.names:
-        keys["data"]["target"] = target or found.answers.names[0]
-    if scale is not None:
-        keys["data"]["scale"] = scale
+        keys["data"]["target"] = flags.get("target") or found.answers.names[0]
+    keys["data"] |= {key: given for key, given in flags.items() if given is not None}
     if count < len(found.x):
         keys["data"]["max_samples"] = count
     if not classes:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack
 
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson
 from excelnn.resources import COURSE, LESSONS
 from excelnn.sources.builtin import builtin_lesson
+from excelnn.sources.data.options import DataFlags
 from excelnn.sources.lesson_file import read_lesson
 from excelnn.sources.phrases import suggestion
 from excelnn.words import Words
@@ -19,9 +21,8 @@ def load(
     words: Words,
     *,
     data: Path | None = None,
-    target: str | None = None,
-    scale: str | None = None,
     input_shape: Sequence[int] | None = None,
+    **flags: Unpack[DataFlags],
 ) -> Lesson:
     """The readers of models and of bare data are imported on demand, to keep a plain build quick."""
     if isinstance(source, Lesson):
@@ -29,12 +30,12 @@ def load(
     if source is None and data:
         from excelnn.sources.choose import lesson_for_data
 
-        return lesson_for_data(data, target=target, scale=scale)
+        return lesson_for_data(data, **flags)
     source = "rabbit" if source is None else source
     if isinstance(source, str) and source.lower() in COURSE:
-        if not (data or target or scale):
+        if not (data or any(flags.values())):
             return builtin_lesson(source.lower(), words)
-        return _with_other_data(source.lower(), data, target, scale)
+        return _with_other_data(source.lower(), data, **flags)
     if isinstance(source, str | Path):
         path = Path(source)
         if not path.suffix and Path(f"{source}.toml").is_file():
@@ -47,16 +48,16 @@ def load(
         if path.is_dir() or path.suffix.lower() in _DATA_SUFFIXES:
             raise ExcelnnError(f"{path} looks like data, not a lesson or a model. Give it as --data {path}.")
         if path.suffix.lower() == ".toml":
-            return read_lesson(path, data, target, scale)
+            return read_lesson(path, data, **flags)
     from excelnn.sources.models import lesson_from_model
 
-    return lesson_from_model(source, data=data, target=target, scale=scale, input_shape=input_shape)
+    return lesson_from_model(source, data=data, input_shape=input_shape, **flags)
 
 
-def _with_other_data(name: str, data: Path | None, target: str | None, scale: str | None) -> Lesson:
+def _with_other_data(name: str, data: Path | None, **flags: Unpack[DataFlags]) -> Lesson:
     path = LESSONS / f"{name}.toml"
     try:
-        return read_lesson(path, data, target, scale)
+        return read_lesson(path, data, **flags)
     except ExcelnnError as error:
         problem = str(error).removeprefix(f"{path}: ")
         raise ExcelnnError(f"{problem} To change the lesson, get a copy with: excelnn new {name}") from error

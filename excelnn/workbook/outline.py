@@ -74,7 +74,7 @@ def _inputs(scene: Scene) -> Iterator[Chapter]:
         notes=["data"],
         detail=f"x: {spell(network.model.input)}",
     )
-    if network.scaling:
+    if network.input_scaling:
         yield chapter(
             "scaling",
             body=partial(data.scaling, scene),

@@ -1,12 +1,13 @@
 """Samples from the user's own files: tables, and pictures. docs/own-data.md says how they are read."""
 
 from pathlib import Path
+from typing import Unpack
 
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data
 from excelnn.maths.model import Model
 from excelnn.sources.data.found import PICTURE_SUFFIXES, Found
-from excelnn.sources.data.options import DataOptions
+from excelnn.sources.data.options import DataFlags, DataOptions
 from excelnn.sources.data.prepare import prepare
 
 
@@ -23,14 +24,16 @@ def load_data(
     return prepare(find_samples(path, model, options, labelled), model, options, seed=seed, fresh=fresh)
 
 
-def data_for_model(path: Path, model: Model, *, target: str | None = None, scale: str | None = None) -> Data:
+def data_for_model(path: Path, model: Model, **flags: Unpack[DataFlags]) -> Data:
     """Samples for a trained model: all of them, in the file's order, and scaled only on request."""
-    return load_data(path, model, given_options(target, scale).model_copy(update={"shuffle": False}))
+    return load_data(path, model, given_options(**flags).model_copy(update={"shuffle": False}))
 
 
-def given_options(target: str | None, scale: str | None) -> DataOptions:
-    """From --target and --scale, which are checked where they are used."""
-    return DataOptions.model_construct(target=(target,) if target else (), scale=scale)
+def given_options(
+    target: str | None = None, scale: str | None = None, decimal: str | None = None
+) -> DataOptions:
+    """From --target, --scale and --decimal, which are checked where they are used."""
+    return DataOptions.model_construct(target=(target,) if target else (), scale=scale, decimal=decimal)
 
 
 def find_samples(path: Path, model: Model | None, options: DataOptions, labelled: bool) -> Found:

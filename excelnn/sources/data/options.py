@@ -1,6 +1,6 @@
 """How data is to be read and prepared: the keys of `[data]` other than the data itself."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from pydantic import BeforeValidator, Field
 
@@ -48,3 +48,11 @@ class DataOptions(Options):
     header: Flag | None = None
     decimal: Literal[".", ","] | None = None
     sheet: Name | None = None
+
+
+class DataFlags(TypedDict, total=False):
+    """The keys that the command line gives, in the place of a lesson's. None is the same as absent."""
+
+    target: str | None
+    scale: str | None
+    decimal: str | None

@@ -1,12 +1,14 @@
 """Reading a lesson file. docs/lesson-file.md describes its keys."""
 
 from pathlib import Path
+from typing import Unpack
 
 from pydantic import ValidationError
 
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Lesson
 from excelnn.sources.data import load_data
+from excelnn.sources.data.options import DataFlags
 from excelnn.sources.lesson_file.complaints import complaint
 from excelnn.sources.lesson_file.document import read_document
 from excelnn.sources.lesson_file.inline import inline_data
@@ -18,17 +20,13 @@ _SOURCES = ("x", "pictures", "path")
 _FOR_TABLES = ("target", "columns", "header", "decimal", "sheet")
 
 
-def read_lesson(
-    path: Path, data: Path | None = None, target: str | None = None, scale: str | None = None
-) -> Lesson:
-    """`data` takes the place of the whole `[data]` section; `target` and `scale`, of those keys in it."""
+def read_lesson(path: Path, data: Path | None = None, **flags: Unpack[DataFlags]) -> Lesson:
+    """`data` takes the place of the whole `[data]` section; `flags`, of those keys in it."""
     try:
         document = read_document(path)
         section = {"path": str(data)} if data else document.get("data", {})
         if isinstance(section, dict):
-            section |= {
-                key: value for key, value in (("target", target), ("scale", scale)) if value is not None
-            }
+            section |= {key: value for key, value in flags.items() if value is not None}
         document["data"] = section
         try:
             file = LessonFile.model_validate(document)

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson
 from excelnn.maths.blocks import Shape
+from excelnn.sources.data.options import DataFlags
 from excelnn.sources.models import keras_sources, torch_modules
 from excelnn.sources.models.chain import SMALLER, Chain
 from excelnn.sources.models.teach import lesson_from_chain
@@ -40,9 +42,8 @@ def lesson_from_model(
     source: Path | object,
     *,
     data: Path | None = None,
-    target: str | None = None,
-    scale: str | None = None,
     input_shape: Sequence[int] | None = None,
+    **flags: Unpack[DataFlags],
 ) -> Lesson:
     """`input_shape` is one sample's, in the model's own order, for a model that does not state it."""
     shape = tuple(input_shape) if input_shape else None
@@ -52,7 +53,7 @@ def lesson_from_model(
             title, chain = Path(source).stem, _read_file(Path(source), shape)
         else:
             title, chain = type(source).__name__, _read_live(source, shape)
-    return lesson_from_chain(title, chain, data=data, target=target, scale=scale)
+    return lesson_from_chain(title, chain, data=data, **flags)
 
 
 def _read_live(model: object, input_shape: Shape | None) -> Chain:

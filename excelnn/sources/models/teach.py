@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 from PIL import Image
@@ -15,6 +16,7 @@ from excelnn.maths.layers import Activated, Activation, Dense, Flatten, spell
 from excelnn.maths.model import LossName, Model
 from excelnn.maths.optimizers import Train
 from excelnn.sources.data import data_for_model
+from excelnn.sources.data.options import DataFlags
 from excelnn.sources.data.scaling import find_scaling
 from excelnn.sources.models.assemble import Assembly, assemble
 from excelnn.sources.models.chain import Chain
@@ -25,11 +27,11 @@ _ENDINGS = {loss: activation for activation, loss in _LOSSES.items()}
 _RAW_PIXELS = 16
 
 
-def lesson_from_chain(
-    title: str, chain: Chain, *, data: Path | None, target: str | None, scale: str | None
-) -> Lesson:
-    if not data and (target or scale):
-        raise ExcelnnError("--target and --scale say how to read the data. Add --data, or leave them out.")
+def lesson_from_chain(title: str, chain: Chain, *, data: Path | None, **flags: Unpack[DataFlags]) -> Lesson:
+    if not data and any(flags.values()):
+        raise ExcelnnError(
+            "--target, --scale and --decimal say how to read the data. Add --data, or leave them out."
+        )
     assembly = assemble(chain)
     model = Model(input=assembly.input, layers=tuple(assembly.layers))
     weights = {
@@ -40,7 +42,7 @@ def lesson_from_chain(
     # Told of the ending first, the data can be read as classes or as amounts.
     ending = _ENDINGS.get(chain.loss) if chain.loss and _ends_in_scores(model, assembly) else None
     model = _finished(model, ending, chain.loss)
-    found = _read_data(data, model, assembly, target, scale) if data else _blank(model)
+    found = _read_data(data, model, assembly, flags) if data else _blank(model)
     if not chain.loss and _ends_in_scores(model, assembly) and _seems_to_classify(model, found):
         ending = "softmax" if model.outputs > 1 else "sigmoid"
         model, found = _finished(model, ending, None), _as_classes(found)
@@ -100,10 +102,10 @@ def _blank(model: Model) -> Data:
     return Data(Samples(np.zeros((1, *model.input)), None), placeholder=True)
 
 
-def _read_data(path: Path, model: Model, assembly: Assembly, target: str | None, scale: str | None) -> Data:
-    if not scale and assembly.scaling and assembly.scaling.spread.min() > _RAW_PIXELS:
-        scale = "none"
-    data = data_for_model(path, model, target=target, scale=scale)
+def _read_data(path: Path, model: Model, assembly: Assembly, flags: DataFlags) -> Data:
+    if not flags.get("scale") and assembly.scaling and assembly.scaling.spread.min() > _RAW_PIXELS:
+        flags = flags | {"scale": "none"}
+    data = data_for_model(path, model, **flags)
     if not assembly.planar or path.is_dir() or path.suffix.lower() in Image.registered_extensions():
         return data
     # A row is taken to be the model's own input, flattened: here that is one channel after another.

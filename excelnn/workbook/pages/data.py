@@ -45,7 +45,7 @@ def held_out_samples(scene: Scene, kit: Kit) -> Box:
 
 def scaling(scene: Scene, kit: Kit) -> Box:
     network = scene.network
-    offset, spread = (scene.to_type(kit, block).box() for block in network.scaling)
+    offset, spread = (scene.to_type(kit, block).box() for block in network.input_scaling)
     return kit.line(
         Figure(kit, network.sample).named(), "−", offset, "÷", spread, "=", Figure(kit, network.x).box()
     )
