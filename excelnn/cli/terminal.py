@@ -21,7 +21,7 @@ force_option = click.option("--force", is_flag=True, help="Replace a file that h
 decimal_option = click.option(
     "--decimal",
     type=click.Choice([".", ","]),
-    help="The table's decimal mark, where its numbers leave doubt.",
+    help="The table's decimal mark, where it is in doubt.",
 )
 lang_option = click.option(
     "--lang", default="en", metavar="LANG", help="en, fr, ko, zh-TW, zh-CN, or a wording file."

@@ -114,7 +114,7 @@ def _read_data(path: Path, model: Model, assembly: Assembly, flags: DataFlags) -
     return replace(
         data,
         samples=Samples(x, data.samples.y),
-        scaling=find_scaling(scale, x, ())[0] if scale else None,
+        scaling=find_scaling(scale, x, ())[0] if (scale := flags.get("scale")) else None,
         remarks=(*data.remarks, Remark("model_rows_by_channel")),
     )
 
