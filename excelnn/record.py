@@ -22,7 +22,7 @@ SHEET = "excelnn"  # its first column holds the packed record
 FORMAT = 1
 _UNPACKED_BYTES = 50_000_000
 
-Cell = tuple[str, int, int]  # sheet, row and column, from 1
+CellAddress = tuple[str, int, int]  # sheet, row and column, from 1
 
 
 def pack(data: bytes) -> str:
@@ -49,14 +49,14 @@ class Region:
     def __getitem__(self, index: Any) -> "Region":
         return Region(self.sheet, self.rows[index], self.columns[index])
 
-    def cells(self, where: Mask | bool = True) -> list[Cell]:
+    def cells(self, where: Mask | bool = True) -> list[CellAddress]:
         """In the array's order."""
         chosen = np.broadcast_to(where, self.rows.shape)
         places = zip(self.rows[chosen].tolist(), self.columns[chosen].tolist(), strict=True)
         return [(self.sheet, row, column) for row, column in places]
 
 
-class Place(BaseModel):
+class Location(BaseModel):
     sheet: str
     top: int
     left: int
@@ -85,7 +85,7 @@ class Bitmap(BaseModel):
         return bits[: self.shape[0] * self.shape[1]].reshape(self.shape).astype(bool)
 
 
-Places = dict[str, Place]  # by block name
+Locations = dict[str, Location]  # by block name
 
 
 class Version(BaseModel):
@@ -105,13 +105,13 @@ class Record(Version):
     first_step: int  # the first live one, from 0
     early_sums: dict[str, float]  # of each score, over the part of that step's epoch that numpy ran
 
-    choices: Places  # step, member, nudged, followed
-    typed: Places  # starting weights, scaling, the rate, and samples and answers along a last axis
-    typed_held_out: Places
-    pad: Places
+    choices: Locations  # step, member, nudged, followed
+    typed: Locations  # starting weights, scaling, the rate, and samples and answers along a last axis
+    typed_held_out: Locations
+    pad: Locations
 
-    shown: Places  # where the lesson sheets work out the chosen step
-    long: dict[str, Places]  # steps, trials, held_out, map, pad: each with its columns as a last axis
-    epochs: Places  # each score's mean
-    copies: list[tuple[Place, Place]]  # an original, and cells that only repeat it
+    shown: Locations  # where the lesson sheets work out the chosen step
+    long: dict[str, Locations]  # steps, trials, held_out, map, pad: each with its columns as a last axis
+    epochs: Locations  # each score's mean
+    copies: list[tuple[Location, Location]]  # an original, and cells that only repeat it
     formulas: dict[str, Bitmap]  # by sheet, indexed by row and column

@@ -1,6 +1,6 @@
 """Real spreadsheet programs, worked as a user would work them.
 
-A cell is (sheet, row, column), from 1. What is read is `Cells`: `cells[sheet][row, column]`.
+A cell is (sheet, row, column), from 1. What is read is `SheetValues`: `cells[sheet][row, column]`.
 """
 
 import json

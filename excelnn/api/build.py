@@ -59,13 +59,13 @@ def build(
         advance(1)
     with progress("Training", history.steps) as advance:
         history.run(advance)
-    scene = assemble(history, words, progress)
-    book = scene.canvas.book
-    with progress("Writing", book.cells) as advance:
-        save(book, path, force=force, advance=advance)
-    right = scene.long.get("held_out", {}).get(scene.network.right)
+    book = assemble(history, words, progress)
+    file = book.canvas.book
+    with progress("Writing", file.cells) as advance:
+        save(file, path, force=force, advance=advance)
+    right = book.long.get("held_out", {}).get(book.network.right)
     accuracy = float(right.values.mean()) if right else None
-    return Built(path, history.lesson, len(book.sheets) - 1, book.formulas, facts(history, words), accuracy)
+    return Built(path, history.lesson, len(file.sheets) - 1, file.formulas, facts(history, words), accuracy)
 
 
 def _default_output(source: object, data: Path | None) -> Path:

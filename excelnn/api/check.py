@@ -11,7 +11,7 @@ from excelnn.maths.blocks import Floats
 from excelnn.progress import Progress, silently
 from excelnn.readback import faults
 from excelnn.readback.audit import TOLERANCE, Audit
-from excelnn.readback.book import READING_STAGES, Book
+from excelnn.readback.book import READING_STAGES, SavedBook
 from excelnn.readback.engines import on_ironcalc, on_libreoffice
 from excelnn.readback.faults import Fault
 from excelnn.readback.inputs import numpy_weights, snapshot
@@ -52,7 +52,7 @@ def check(
     path = Path(workbook)
     engine, name = (on_libreoffice, "LibreOffice") if libreoffice else (on_ironcalc, "IronCalc")
     with progress("Checking", READING_STAGES + 2) as advance:
-        book = Book(path, engine, advance)
+        book = SavedBook(path, engine, advance)
         audit = Audit(book)
         audit.run()
         plain = faults.bad_inputs(book) | faults.bad_choices(book) | faults.lost_formulas(book)

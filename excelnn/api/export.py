@@ -6,7 +6,7 @@ from typing import Literal
 from excelnn.errors import ExcelnnError
 from excelnn.files import write_text
 from excelnn.progress import Progress, silently
-from excelnn.readback.book import READING_STAGES, Book
+from excelnn.readback.book import READING_STAGES, SavedBook
 from excelnn.readback.engines import on_ironcalc
 from excelnn.readback.inputs import snapshot
 from excelnn.scripts import script
@@ -33,6 +33,6 @@ def export(
     if path.name in ("keras.py", "torch.py", "numpy.py"):
         raise ExcelnnError(f"A script named {path.name} would import itself. Choose another name with -o.")
     with progress("Recomputing", READING_STAGES) as advance:
-        book = Book(source, on_ironcalc, advance)
+        book = SavedBook(source, on_ironcalc, advance)
     write_text(path, script(snapshot(book), to), force=force)
     return path

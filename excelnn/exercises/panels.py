@@ -12,7 +12,7 @@ from excelnn.exercises.step import Numbers
 from excelnn.exercises.tasks import FEW
 from excelnn.exercises.terms import Cell, Term, blanks
 from excelnn.layout.boxes import Box, above, beside, space
-from excelnn.layout.kit import Kit, Text
+from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.theme import SMALL, THEME, TYPED, colour
 from excelnn.maths.blocks import Block
 from excelnn.words import Words
@@ -33,7 +33,7 @@ Square = Callable[[int], Box]  # one cell, given its width
 
 @dataclass(frozen=True)
 class Panels:
-    kit: Kit
+    draft: PageDraft
     question: Question
     number: int
     numbers: Numbers
@@ -43,7 +43,7 @@ class Panels:
 
     def box(self) -> Box:
         """Long lists run across, one under the other. All else stands in one line."""
-        question, kit = self.question, self.kit
+        question, draft = self.question, self.draft
         strips, line = [], []
         for sign, block in question.task.shown:
             grid = _spanned(block, question.shown[block])
@@ -54,33 +54,33 @@ class Panels:
         if (rest := question.rest) is not None:
             target = question.task.target
             cell = partial(self._cell, rest, target)
-            line.append(("+", self._captioned(target.role, kit.words("exercise.rest"), [[cell]])))
+            line.append(("+", self._captioned(target.role, draft.words("exercise.rest"), [[cell]])))
         line.append((question.task.sign, self._result()))
-        level = Box((), 0, cores=((1, min(box.cores[0][1] for _, box in line)),))
+        level = Box((), 0, operator_rows=((1, min(box.operator_rows[0][1] for _, box in line)),))
         boxes = [
-            beside(kit.operator(sign, level), box) if at or strips else box
+            beside(draft.operator(sign, level), box) if at or strips else box
             for at, (sign, box) in enumerate(line)
         ]
         return above(*strips, space([8] if strips else []), beside(*boxes), centred=True)
 
     def _strip(self, sign: str, block: Block, cells: list[Cell]) -> Box:
-        kit = self.kit
+        draft = self.draft
         row = beside(*(self._operand(block, at, 1) for at in cells))
-        caption = kit.caption(block.role, self._caption(block), kit.across(170), row.heights)
-        return beside(kit.operator(sign, Box((), 0, cores=((0, 1),))), caption, row)
+        caption = draft.caption(block.role, self._caption(block), draft.across(170), row.heights)
+        return beside(draft.operator(sign, Box((), 0, operator_rows=((0, 1),))), caption, row)
 
     def _panel(self, block: Block, grid: list[list[Cell]]) -> Box:
-        kit, task = self.kit, self.question.task
+        draft, task = self.draft, self.question.task
         cells: list[list[Square]] = [[partial(self._operand, block, at) for at in row] for row in grid]
         panel = self._captioned(
             block.role, self._caption(block), cells, self._label(block, self.question.shown[block])
         )
         if task.kind != "softmax" or len(grid) == 1:
             return panel
-        return beside(above(space([CAPTION]), kit.labels(kit.names.entries(block))), panel)
+        return beside(above(space([CAPTION]), draft.labels(draft.names.entries(block))), panel)
 
     def _result(self) -> Box:
-        kit, question = self.kit, self.question
+        draft, question = self.draft, self.question
         target, style = (
             question.task.target,
             TYPED.but(size=self._size, shrink=True, border=_BLANK_BORDER, line="thick"),
@@ -89,32 +89,32 @@ class Panels:
         def cell(at: Cell, width: int) -> Box:
             if at not in question.cells:
                 return self._unused(target, at, width)
-            return Box((kit.cell_height,), width, partial(self.placed, question.cells[at], style, width))
+            return Box((draft.cell_height,), width, partial(self.placed, question.cells[at], style, width))
 
         cells: list[list[Square]] = [
             [partial(cell, at) for at in row] for row in _spanned(target, question.cells)
         ]
-        caption = f"{kit.words('exercise.tag', number=self.number)} {self._caption(target)}"
+        caption = f"{draft.words('exercise.tag', number=self.number)} {self._caption(target)}"
         return self._captioned("typed", caption, cells, self._label(target, question.cells))
 
     def _captioned(self, role: str, text: str, rows: list[list[Square]], label: str = "") -> Box:
         """A single column of cells grows as wide as its caption."""
-        kit, across = self.kit, len(rows[0])
-        caption = kit.caption(role, text, across, [max(CAPTION, kit.cell_height)])
+        draft, across = self.draft, len(rows[0])
+        caption = draft.caption(role, text, across, [max(CAPTION, draft.cell_height)])
         cells = above(*(beside(*(cell(caption.width if across == 1 else 1) for cell in row)) for row in rows))
         name = (
-            kit.cell(label, SMALL.but(size=13, valign="top", shrink=True), [22], caption.width)
+            draft.cell(label, SMALL.but(size=13, valign="top", shrink=True), [22], caption.width)
             if label
             else space()
         )
-        return above(caption, replace(cells, cores=((0, len(rows)),)), name, centred=True)
+        return above(caption, replace(cells, operator_rows=((0, len(rows)),)), name, centred=True)
 
     def _caption(self, block: Block) -> str:
-        task, names = self.question.task, self.kit.names
+        task, names = self.question.task, self.draft.names
         if (
             block is task.stage.parts.blocks.get("delta") and block.part == "back"
         ):  # no activation stands between
-            return f"{self.kit.words('block.delta')} δ"
+            return f"{self.draft.words('block.delta')} δ"
         return names.caption(task.called.get(block, block))
 
     def _label(self, block: Block, cells: Mapping[Cell, object]) -> str:
@@ -122,11 +122,11 @@ class Panels:
         lasts = {cell[-1] for cell in cells if cell}
         if len(lasts) != 1 or block.shape[-1] == 1 or block in self.question.task.called:
             return ""
-        return self.kit.names.entries(block)[lasts.pop()]
+        return self.draft.names.entries(block)[lasts.pop()]
 
     @property
     def _size(self) -> int:
-        return round(min(self.kit.cell_height * 0.42, (self.kit.cell_width - 6) / 3.4))
+        return round(min(self.draft.cell_height * 0.42, (self.draft.cell_width - 6) / 3.4))
 
     def _operand(self, block: Block, at: Cell, width: int) -> Box:
         shown = self.question.shown[block]
@@ -145,7 +145,7 @@ class Panels:
         """An earlier answer, or until there is one, its question's tag."""
         (name,) = blanks(term)
         own, negated = self.typed[name].cell(), term != name
-        tag = "−" * negated + tag_of(name, self.kit.words)
+        tag = "−" * negated + tag_of(name, self.draft.words)
         return function(
             "IF", tag, function("ISNUMBER", False, own), Live("-" * negated + own.formula, ""), tag
         )
@@ -158,7 +158,7 @@ class Panels:
         )
 
     def _square(self, content: Text, style: Style, width: int) -> Box:
-        return self.kit.cell(content, style, [self.kit.cell_height], width)
+        return self.draft.cell(content, style, [self.draft.cell_height], width)
 
 
 def tag_of(cell: str, words: Words) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from excelnn.layout.formulas import Place, formulas
+from excelnn.layout.formulas import OperandCells, formulas
 from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, call, const
 from excelnn.maths.evaluate import apply
 from excelnn.xlsx.grid import Area, Grid
@@ -94,5 +94,5 @@ def formula(term: Term, sheet: str = "", cells: Mapping[str, Area] | None = None
         name, *arguments = term[0], *map(expression, term[1:])
         return reduce(Expr.__add__, arguments) if name == "+" else call(name, *arguments)
 
-    places = {block: Place(areas[name], pinned=True) for name, block in blocks.items()}
+    places = {block: OperandCells(areas[name], pinned=True) for name, block in blocks.items()}
     return formulas(expression(term), Grid(()), sheet, places)[0]

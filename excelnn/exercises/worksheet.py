@@ -10,8 +10,8 @@ from excelnn.exercises.panels import Panels, tag_of
 from excelnn.exercises.questions import Question, Setter
 from excelnn.exercises.tasks import Task
 from excelnn.layout.boxes import Box, above, beside, space, text_height
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.frame import Frame, Link, compose
-from excelnn.layout.kit import Kit
 from excelnn.layout.names import Names
 from excelnn.layout.page import Canvas, Page
 from excelnn.layout.shading import highlight, look
@@ -75,36 +75,36 @@ class _Writer:
         if not self.exam:
             self.feedback[number] = self.checker.judge(page, question.solution, typed)
 
-    def _body(self, group: Sequence[tuple[int, Question]], kit: Kit) -> Box:
-        rows = [self._row(kit, group[at : at + _ACROSS]) for at in range(0, len(group), _ACROSS)]
-        return above(self._heading(kit), *rows, gap=8)
+    def _body(self, group: Sequence[tuple[int, Question]], draft: PageDraft) -> Box:
+        rows = [self._row(draft, group[at : at + _ACROSS]) for at in range(0, len(group), _ACROSS)]
+        return above(self._heading(draft), *rows, gap=8)
 
-    def _heading(self, kit: Kit) -> Box:
-        words, heights, third = self.words, [32], kit.columns // 3
+    def _heading(self, draft: PageDraft) -> Box:
+        words, heights, third = self.words, [32], draft.columns // 3
         bold = STRONG.but(size=16, wrap=False, shrink=True)
-        label = kit.cell(words("exercise.name"), bold, heights, kit.fitting(words("exercise.name"), bold))
+        label = draft.cell(words("exercise.name"), bold, heights, draft.fitting(words("exercise.name"), bold))
         score = None if self.exam else self._score
-        code = kit.cell(
-            words("exercise.code", code=self.entry.id), SMALL.but(align="right"), heights, kit.across(260)
+        code = draft.cell(
+            words("exercise.code", code=self.entry.id), SMALL.but(align="right"), heights, draft.across(260)
         )
-        rest = kit.columns - label.width - third - code.width
+        rest = draft.columns - label.width - third - code.width
         return beside(
             label,
-            self._name(kit, bold, heights, third),
-            kit.cell(score, bold.but(align="center"), heights, rest),
+            self._name(draft, bold, heights, third),
+            draft.cell(score, bold.but(align="center"), heights, rest),
             code,
         )
 
-    def _name(self, kit: Kit, style: Style, heights: list[int], width: int) -> Box:
+    def _name(self, draft: PageDraft, style: Style, heights: list[int], width: int) -> Box:
         if self.entry.student:
-            return kit.cell(self.entry.student, style, heights, width)
-        if kit.page is not self.canvas.pages[0]:
-            return kit.cell(
+            return draft.cell(self.entry.student, style, heights, width)
+        if draft.page is not self.canvas.pages[0]:
+            return draft.cell(
                 lambda: join(Live(self.name.formula, "")), style.but(border=THEME.rule), heights, width
             )
 
         def draw(row: int, column: int) -> None:
-            self.name = kit.page.sheet.put(
+            self.name = draft.page.sheet.put(
                 row, column, None, TYPED.but(align="left", shrink=True), (1, width)
             )
             self.canvas.book.define(STUDENT_NAME, self.name)
@@ -115,17 +115,17 @@ class _Writer:
         earned = self.checker.earned
         return self.canvas.say("exercise.score", marks=function("SUM", 0, *earned), count=len(earned))
 
-    def _row(self, kit: Kit, pair: Sequence[tuple[int, Question]]) -> Box:
+    def _row(self, draft: PageDraft, pair: Sequence[tuple[int, Question]]) -> Box:
         """Questions side by side share their rows, so each part of one stands level with the other's."""
-        sums = [self._panels(kit, number, question).box() for number, question in pair]
-        spare = max(kit.columns - 1 - sum(each.width for each in sums), 0)
-        half = (kit.columns - 1) // 2
+        sums = [self._panels(draft, number, question).box() for number, question in pair]
+        spare = max(draft.columns - 1 - sum(each.width for each in sums), 0)
+        half = (draft.columns - 1) // 2
         first = min(max(half, sums[0].width), sums[0].width + spare)
-        widths = [first, max(kit.columns - 1 - first, sums[-1].width)]
+        widths = [first, max(draft.columns - 1 - first, sums[-1].width)]
         heights = beside(*sums).heights
         cards = [
             self._card(
-                kit,
+                draft,
                 number,
                 question,
                 above(space(width=width), Box(heights, box.width, box.draw), centred=True),
@@ -134,21 +134,21 @@ class _Writer:
         ]
         return beside(*cards, gap=1)
 
-    def _panels(self, kit: Kit, number: int, question: Question) -> Panels:
+    def _panels(self, draft: PageDraft, number: int, question: Question) -> Panels:
         def place(name: str, style: Style, width: int, row: int, column: int) -> None:
-            self.typed[name] = kit.page.sheet.put(row, column, None, style, (1, width))
+            self.typed[name] = draft.page.sheet.put(row, column, None, style, (1, width))
             self.canvas.book.define(answer_name(name), self.typed[name])
-            allowed = kit.numbers()
+            allowed = draft.numbers()
             allowed.errorStyle, allowed.allow_blank = (
                 "warning",
                 True,
             )  # 0,5 is text to some programs, yet an answer
-            kit.page.sheet.validate(address(row, column), allowed)
+            draft.page.sheet.validate(address(row, column), allowed)
 
         setter = self.setter
-        return Panels(kit, question, number, setter.numbers, setter.picture, self.checker.numbers, place)
+        return Panels(draft, question, number, setter.numbers, setter.picture, self.checker.numbers, place)
 
-    def _card(self, kit: Kit, number: int, question: Question, panels: Box) -> Box:
+    def _card(self, draft: PageDraft, number: int, question: Question, panels: Box) -> Box:
         words, task, width = self.words, question.task, panels.width
         tint = colour("forward" if task.target.role == "forward" else "delta")
         title = f"{words('exercise.tag', number=number)} · {title_of(task, words)}"
@@ -157,14 +157,16 @@ class _Writer:
             rule += f"      {words('exercise.outputs', count=task.details['outputs'])}"
         maths = PLAIN.but(italic=True, colour=tint)
         return above(
-            kit.cell(title, STRONG.but(colour=tint, fill=THEME.panel, wrap=False, shrink=True), [26], width),
-            kit.cell(rule, maths, [text_height(rule, maths, width * kit.cell_width)], width),
+            draft.cell(
+                title, STRONG.but(colour=tint, fill=THEME.panel, wrap=False, shrink=True), [26], width
+            ),
+            draft.cell(rule, maths, [text_height(rule, maths, width * draft.cell_width)], width),
             panels,
             space([4]),
-            self._feedback(kit, number, question, width),
+            self._feedback(draft, number, question, width),
         )
 
-    def _feedback(self, kit: Kit, number: int, question: Question, width: int) -> Box:
+    def _feedback(self, draft: PageDraft, number: int, question: Question, width: int) -> Box:
         """On paper and in an exam, this is room for working."""
         if self.exam:
             return space([36], width)
@@ -172,9 +174,9 @@ class _Writer:
         def colour_it(row: int, column: int) -> None:
             verdict = self.checker.verdict(question.solution)
             lights = [(verdict > CARRIED, _MISSED), (verdict >= RIGHT, _EARNED)]
-            highlight(kit.page.sheet, address(row, column), lights)
+            highlight(draft.page.sheet, address(row, column), lights)
 
-        return kit.cell(
+        return draft.cell(
             lambda: self.feedback[number],
             STRONG.but(size=13, wrap=False, shrink=True),
             [36],

@@ -21,7 +21,7 @@ class Box:
     width: int  # in columns
     draw: Callable[[int, int], object] = lambda row, column: None
     # The first row and the height of each stretch that an operator before the box should point at.
-    cores: tuple[tuple[int, int], ...] = ()
+    operator_rows: tuple[tuple[int, int], ...] = ()
 
 
 def space(heights: Iterable[int] = (), width: int = 0) -> Box:
@@ -36,7 +36,7 @@ def beside(*boxes: Box, gap: int = 0) -> Box:
 
     heights = tuple(map(max, zip_longest(*(box.heights for box in boxes), fillvalue=0)))
     width = sum(box.width for box in boxes) + gap * (len(boxes) - 1)
-    return Box(heights, width, draw, next((box.cores for box in boxes if box.cores), ()))
+    return Box(heights, width, draw, next((box.operator_rows for box in boxes if box.operator_rows), ()))
 
 
 def above(*boxes: Box, gap: int = 0, centred: bool = False) -> Box:
@@ -50,15 +50,17 @@ def above(*boxes: Box, gap: int = 0, centred: bool = False) -> Box:
             row += len(box.heights)
 
     heights: list[int] = []
-    cores: tuple[tuple[int, int], ...] = ()
+    operator_rows: tuple[tuple[int, int], ...] = ()
     for box in boxes:
-        cores = cores or tuple((len(heights) + first, rows) for first, rows in box.cores)
+        operator_rows = operator_rows or tuple(
+            (len(heights) + first, rows) for first, rows in box.operator_rows
+        )
         heights += box.heights
-    return Box(tuple(heights), width, draw, cores)
+    return Box(tuple(heights), width, draw, operator_rows)
 
 
 def shifted(box: Box, columns: int) -> Box:
-    return replace(beside(space(width=columns), box), cores=box.cores)
+    return replace(beside(space(width=columns), box), operator_rows=box.operator_rows)
 
 
 def wrap(boxes: Iterable[Box], columns: int, gap: int, *, reverse: bool = False) -> list[Box]:

@@ -7,7 +7,7 @@ import numpy as np
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from excelnn.layout.boxes import Box, above, beside, space, text_width
-from excelnn.layout.kit import Kit
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import Shade
 from excelnn.layout.theme import DIGITS, SMALL, THEME, TYPED, colour
@@ -17,7 +17,7 @@ from excelnn.xlsx.sheet import Formulas
 from excelnn.xlsx.style import Style
 
 _FINE = ("power", "total", "penalty", "loss")
-_LONGEST_CORE = 8  # an operator beside a long list stays near its top
+_OPERATOR_ROWS = 8  # an operator beside a long list stays near its top
 
 
 def decimals(
@@ -50,7 +50,7 @@ def _short_places(*arrays: Floats) -> int | None:
 class Figure:
     """How to show a block. The first figure of a block works it out, and later ones copy that."""
 
-    kit: Kit
+    draft: PageDraft
     block: Block
     caption: str | None = None
     values: Floats | None = None  # other than the step's own
@@ -75,7 +75,7 @@ class Figure:
 
     @property
     def numbers(self) -> Floats:
-        return self.kit.canvas.values[self.block] if self.values is None else self.values
+        return self.draft.canvas.values[self.block] if self.values is None else self.values
 
     @property
     def grid(self) -> Grid:
@@ -96,8 +96,8 @@ class Figure:
     @property
     def precision(self) -> tuple[int, bool]:
         """How many decimals to show, and whether the numbers are that short as they stand."""
-        kit, block = self.kit, self.block
-        late = kit.canvas.late.get(block, self.numbers) if self.values is None else self.numbers
+        draft, block = self.draft, self.block
+        late = draft.canvas.late.get(block, self.numbers) if self.values is None else self.numbers
         if self.places is not None:
             return self.places, False
         if (
@@ -107,9 +107,9 @@ class Figure:
         if (short := _short_places(self.numbers, late)) is not None:
             return short, True
         # Small differences matter from the probabilities on: in the loss, and all the way back.
-        fine = block.role in ("delta", "gradient") or block.part in _FINE or not kit.names.network.train
-        fine |= block is kit.names.network.output or (block.role == "forward" and not kit.names.pictures)
-        if kit.cell_width < 46:
+        fine = block.role in ("delta", "gradient") or block.part in _FINE or not draft.names.network.train
+        fine |= block is draft.names.network.output or (block.role == "forward" and not draft.names.pictures)
+        if draft.cell_width < 46:
             return decimals(self.numbers, digits=2, least=1, most=3), False
         return decimals(self.numbers, late, digits=2 + fine, least=2 + fine), False
 
@@ -120,16 +120,16 @@ class Figure:
 
     @property
     def style(self) -> Style:
-        kit, (places, short) = self.kit, self.precision
+        draft, (places, short) = self.draft, self.precision
         digits = (
-            len(str(int(np.abs(self.numbers).max()))) + max(places, 2 if kit.cell_width > 44 else 1) + 1.3
+            len(str(int(np.abs(self.numbers).max()))) + max(places, 2 if draft.cell_width > 44 else 1) + 1.3
         )
-        size = min(kit.cell_height * 0.4, (kit.cell_width - 6) / digits / 0.68, 28)
+        size = min(draft.cell_height * 0.4, (draft.cell_width - 6) / digits / 0.68, 28)
         style = Style(
             size=max(round(size), 4),
             colour=THEME.text,
             font=DIGITS,
-            border=colour(self.block.role) if kit.cell_width > 30 else THEME.rule,
+            border=colour(self.block.role) if draft.cell_width > 30 else THEME.rule,
             shrink=not short,  # General rounds to the cell's width by itself
             number_format="General"
             if short
@@ -143,7 +143,7 @@ class Figure:
     def _shading(self) -> Shade:
         if self.shading:
             return self.shading
-        network = self.kit.names.network
+        network = self.draft.names.network
         picture = self.block in (network.sample, network.x, network.stages[0].parts.blocks.get("padded"))
         if self.block.part == "won" or (picture and len(self.block.shape) == 3 and self.numbers.min() >= 0):
             return "ink"
@@ -151,37 +151,37 @@ class Figure:
 
     def cells(self) -> Box:
         """The numbers alone, with a name under each panel."""
-        kit, grid = self.kit, self.grid
+        draft, grid = self.draft, self.grid
         (rows, width), height = grid.extent, grid.panel[0]
         lane = max(height, self.lane)
         inset = (lane - height) // 2
         if grid.panels:
-            kit.tallest_map = max(kit.tallest_map, height)
+            draft.tallest_map = max(draft.tallest_map, height)
             lines = -(-grid.count // grid.per_row)
-            heights = ((kit.cell_height,) * lane + (kit.label_row,)) * lines
-            cores = tuple((at * (lane + 1), lane) for at in range(1 if self.tiled else lines))
+            heights = ((draft.cell_height,) * lane + (draft.label_row,)) * lines
+            operator_rows = tuple((at * (lane + 1), lane) for at in range(1 if self.tiled else lines))
         else:
-            heights, cores = (kit.cell_height,) * rows, ((0, min(rows, _LONGEST_CORE)),)
+            heights, operator_rows = (draft.cell_height,) * rows, ((0, min(rows, _OPERATOR_ROWS)),)
 
         def draw(row: int, column: int) -> None:
-            area = Area(kit.page.sheet.name, row + inset, column, grid, self.numbers)
+            area = Area(draft.page.sheet.name, row + inset, column, grid, self.numbers)
             self._fill(area)
             if grid.count > 1:
                 self._name_panels(area)
 
-        return Box(heights, width, draw, cores)
+        return Box(heights, width, draw, operator_rows)
 
     def _fill(self, area: Area) -> None:
-        page, block, canvas = self.kit.page, self.block, self.kit.canvas
+        page, block, canvas = self.draft.page, self.block, self.draft.canvas
         places, short = self.precision
         # Hiding what rounds to 0 would blank a picture whose numbers are faint or too small to read.
-        unrounded = short or self._faint or self.kit.cell_width < 30
+        unrounded = short or self._faint or self.draft.cell_width < 30
         page.shown[area] = Shown(area, self._shading, places=-1 if unrounded else places)
         if self.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)
         if self.typed:
-            page.sheet.validate(area.bands, self.allowed or self.kit.numbers())
+            page.sheet.validate(area.bands, self.allowed or self.draft.numbers())
         if self.typed or self.fixed:
             page.sheet.fill(area, self.style)
         elif own := self.formulas:
@@ -194,52 +194,58 @@ class Figure:
             page.work_out(block, area, self.style)
 
     def _name_panels(self, area: Area) -> None:
-        kit, grid = self.kit, area.grid
-        names = kit.names.entries(self.block)
+        draft, grid = self.draft, area.grid
+        names = draft.names.entries(self.block)
         if len(grid.panels) == 2 and grid.shape[2] > 1:
-            channels = kit.names.channels(self.block)
+            channels = draft.names.channels(self.block)
             names = [f"{name} · {channel}" for name in names for channel in channels]
         height, width = grid.panel
         style = SMALL.but(size=12, valign="top", shrink=True)
-        if max(text_width(name, style) for name in names) > width * kit.cell_width * 1.3:
+        if max(text_width(name, style) for name in names) > width * draft.cell_width * 1.3:
             names = [str(at + 1) for at in range(len(names))]
         for panel, name in enumerate(names):
             row, column = grid.corner(panel)
-            kit.page.sheet.put(area.top + row + height, area.left + column, name, style, (1, width))
+            draft.page.sheet.put(area.top + row + height, area.left + column, name, style, (1, width))
 
     def box(self, *, rows: Sequence[str] = (), heads: Sequence[str] | None = None) -> Box:
         """With its caption. Empty `heads` leave their row free, to stay level with a figure that has some."""
-        kit, cells = self.kit, self.cells()
+        draft, cells = self.draft, self.cells()
         if heads is not None:
-            cells = above(kit.heads(heads) if heads else space([4]), cells)
+            cells = above(draft.heads(heads) if heads else space([4]), cells)
         if rows:
-            cells = beside(above(space([4] if heads is not None else []), kit.labels(rows)), cells)
-        caption = kit.caption(self.role, self.caption or kit.names.caption(self.block), cells.width)
+            cells = beside(above(space([4] if heads is not None else []), draft.labels(rows)), cells)
+        caption = draft.caption(self.role, self.caption or draft.names.caption(self.block), cells.width)
         return above(caption, cells, centred=True)
 
     def named(self) -> Box:
         """With the names of its rows, if it is a list."""
-        return self.box(rows=self.kit.names.entries(self.block) if len(self.block.shape) == 1 else ())
+        return self.box(rows=self.draft.names.entries(self.block) if len(self.block.shape) == 1 else ())
 
     def strip(self, width: int, sign: str = "") -> Box:
         """A list that runs across, with `width` columns to its left for its caption and an operator."""
-        kit, heights = self.kit, [self.kit.cell_height]
+        draft, heights = self.draft, [self.draft.cell_height]
         cells = self.but(flat=True).cells()
-        operator = kit.operator(sign, cells) if sign else space()
-        room = min(width - operator.width, kit.across(200))
-        caption = kit.caption(self.role, self.caption or kit.names.caption(self.block), room, heights)
+        operator = draft.operator(sign, cells) if sign else space()
+        room = min(width - operator.width, draft.across(200))
+        caption = draft.caption(self.role, self.caption or draft.names.caption(self.block), room, heights)
         return beside(space(width=max(width - operator.width - caption.width, 0)), caption, operator, cells)
 
 
 def with_bias(kernel: Figure, bias: Figure | None = None) -> Box:
     """A layer's weights under one caption: the kernel, and beneath it the bias."""
-    kit, top = kernel.kit, kernel.box()
+    draft, top = kernel.draft, kernel.box()
     if not bias:
         return top
     cells = bias.but(flat=bias.block.size <= kernel.grid.extent[1]).cells()
-    name = f"{kit.words('block.bias')}: {kit.names.symbol(bias.block)}"
-    label = kit.cell(
-        name, SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text), [kit.label_row], top.width
+    name = f"{draft.words('block.bias')}: {draft.names.symbol(bias.block)}"
+    label = draft.cell(
+        name,
+        SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text),
+        [draft.label_row],
+        top.width,
     )
     whole = above(top, label, cells, centred=True)
-    return replace(whole, cores=(*top.cores, (len(top.heights) + 1, min(len(cells.heights), _LONGEST_CORE))))
+    return replace(
+        whole,
+        operator_rows=(*top.operator_rows, (len(top.heights) + 1, min(len(cells.heights), _OPERATOR_ROWS))),
+    )

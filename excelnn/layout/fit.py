@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from excelnn.layout.boxes import Box
-from excelnn.layout.kit import Kit
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Page
 
-Body = Callable[[Kit], Box]
+Body = Callable[[PageDraft], Box]
 Size = tuple[int, int]  # a cell's height and width, in pixels
 
 _ONE_SCREEN = (88, 80, 72, 66, 60, 56, 52, 49, 46, 43, 40, 37, 34, 31)
@@ -18,25 +18,25 @@ _PICTURE_HEIGHT = 640  # a map that is higher cannot be seen whole
 
 
 def largest_fit(
-    page: Page, body: Body, room: Callable[[Kit], int], widest: float, tallest: int
-) -> tuple[Kit, Box]:
+    page: Page, body: Body, room: Callable[[PageDraft], int], widest: float, tallest: int
+) -> tuple[PageDraft, Box]:
     """On one screen if possible, else scrolling downward, else as heat maps, else with sums broken up."""
 
     @cache
-    def attempt(size: Size) -> tuple[Kit, Box]:
-        kit = Kit(page, *size)
-        return kit, body(kit)
+    def attempt(size: Size) -> tuple[PageDraft, Box]:
+        draft = PageDraft(page, *size)
+        return draft, body(draft)
 
     def in_view(size: Size) -> bool:
-        kit, box = attempt(size)
-        return box.width <= kit.columns and kit.tallest_map * kit.cell_height <= _PICTURE_HEIGHT
+        draft, box = attempt(size)
+        return box.width <= draft.columns and draft.tallest_map * draft.cell_height <= _PICTURE_HEIGHT
 
     def unbroken(size: Size) -> bool:
         return in_view(size) and not attempt(size)[0].wrapped
 
     def on_one_screen(size: Size) -> bool:
-        kit, box = attempt(size)
-        return unbroken(size) and sum(box.heights) <= room(kit)
+        draft, box = attempt(size)
+        return unbroken(size) and sum(box.heights) <= room(draft)
 
     shapes = sorted({widest, (widest + 1) / 2, min(widest, 1.15), 1}, reverse=True)
     size = (

@@ -22,7 +22,7 @@ _NESTED_IFS = 16  # Excel stops at 64 levels
 
 
 @dataclass(frozen=True)
-class Place:
+class OperandCells:
     """Where a formula finds an operand."""
 
     area: Area
@@ -36,7 +36,7 @@ class Place:
 
 
 def formulas(
-    expr: Expr, grid: Grid, sheet: str, places: Mapping[Block, Place], cell_by_cell: int = 0
+    expr: Expr, grid: Grid, sheet: str, places: Mapping[Block, OperandCells], cell_by_cell: int = 0
 ) -> list[str]:
     """One formula for each cell of `grid`, in the array's order.
 
@@ -78,7 +78,7 @@ class _Operand:
 class _Printer:
     grid: Grid
     sheet: str
-    places: Mapping[Block, Place]
+    places: Mapping[Block, OperandCells]
     cell_by_cell: int
 
     def print(self, expr: Expr, shape: Shape) -> tuple[Pieces, int]:

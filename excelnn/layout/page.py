@@ -8,7 +8,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from excelnn.layout.formulas import Place, formulas
+from excelnn.layout.formulas import OperandCells, formulas
 from excelnn.layout.names import LISTING, Names
 from excelnn.layout.shading import Light, Shade, highlight, quieten_zeros, shade
 from excelnn.layout.theme import SMALL
@@ -127,7 +127,7 @@ class Page:
             if block.expr is None:
                 self.sheet.fill(area, style, self.canvas.fetchers[block](self))
             else:
-                places = {operand: Place(self.area(operand, area)) for operand in operands(block.expr)}
+                places = {operand: OperandCells(self.area(operand, area)) for operand in operands(block.expr)}
                 self.sheet.fill(area, style, partial(formulas, block.expr, area.grid, area.sheet, places))
 
         self.canvas.later(fill)

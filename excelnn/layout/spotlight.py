@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from excelnn.layout.boxes import Box, beside
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import decimals
-from excelnn.layout.kit import Kit
 from excelnn.layout.names import LISTING
 from excelnn.layout.page import Page
 from excelnn.layout.shading import CHOSEN, FEEDS
@@ -27,31 +27,33 @@ _ROWS_IN_VIEW = 10
 _SIGNS = {"*": "×", "/": " ÷ ", "-": " − "}
 
 
-def spotlight(kit: Kit, block: Block, title: str = "") -> Box:
+def spotlight(draft: PageDraft, block: Block, title: str = "") -> Box:
     """A strip across the page. The block must be worked out on this page."""
-    values, axes = kit.canvas.values[block], kit.names.axes(block)
+    values, axes = draft.canvas.values[block], draft.names.axes(block)
     first_choice = _worth_seeing(block, values)
     choices: list[Live | int] = [0] * len(block.shape)
 
     def choose(axis: int, cell: Live) -> None:
-        choices[axis] = kit.page.work(clamped(cell, 1, block.shape[axis]) - 1)
+        choices[axis] = draft.page.work(clamped(cell, 1, block.shape[axis]) - 1)
 
-    title = f"{kit.words('spotlight.title')} {title}".strip()
+    title = f"{draft.words('spotlight.title')} {title}".strip()
     label = STRONG.but(size=13, fill=THEME.spotlight, align="center")
     word = PANEL.but(size=12, align="center", wrap=False, shrink=True)
     heights = (52,)
-    boxes = [kit.cell(title, label, heights, min(kit.fitting(title, label, 2), kit.across(160)))]
+    boxes = [draft.cell(title, label, heights, min(draft.fitting(title, label, 2), draft.across(160)))]
     for axis in (axis for axis in LISTING[len(block.shape)] if block.shape[axis] > 1):
-        allowed = kit.whole_numbers(1, block.shape[axis])
-        boxes.append(kit.cell(axes[axis], word, heights, kit.across(50)))
+        allowed = draft.whole_numbers(1, block.shape[axis])
+        boxes.append(draft.cell(axes[axis], word, heights, draft.across(50)))
         boxes.append(
-            kit.entry(first_choice[axis] + 1, allowed, partial(choose, axis), pixels=50, heights=heights)
+            draft.entry(first_choice[axis] + 1, allowed, partial(choose, axis), pixels=50, heights=heights)
         )
     controls = beside(*boxes)
     terms = max(leaf.index.shape[-1] if isinstance(leaf, Ref) else 1 for leaf in leaves(block.expr or block))
     style = PANEL.but(size=18 if terms <= 4 or len(block.shape) == 2 else 16 if terms <= 8 else 14)
-    beam = _Beam(kit.page, block, choices)
-    return beside(controls, kit.cell(beam.switch_on, style, heights, max(kit.columns - controls.width, 4)))
+    beam = _Beam(draft.page, block, choices)
+    return beside(
+        controls, draft.cell(beam.switch_on, style, heights, max(draft.columns - controls.width, 4))
+    )
 
 
 def _worth_seeing(block: Block, values: Floats) -> tuple[int, ...]:

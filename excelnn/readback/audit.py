@@ -11,9 +11,9 @@ import numpy as np
 from excelnn.maths.blocks import Block, Floats, Mask, needed, operands
 from excelnn.maths.evaluate import Values
 from excelnn.maths.training import for_each, pick
-from excelnn.readback.book import Book
+from excelnn.readback.book import SavedBook
 from excelnn.readback.faults import Problems, spelled
-from excelnn.record import Cell, Places, Region
+from excelnn.record import CellAddress, Locations, Region
 
 TOLERANCE = 1e-9
 _ROUNDING = 1e-13  # of a sum's terms, which may be far larger than the sum
@@ -25,12 +25,12 @@ Regions = dict[Block, Region]  # with a last axis, as `Values` have
 
 
 class Audit:
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: SavedBook) -> None:
         self.book, self.record, self.network = book, book.record, book.lesson.network
         self.problems: Problems = {}
         self.compared = 0
         # Originals that a faulty copy misreports: nothing is concluded from them.
-        self._doubted: set[Cell] = set()
+        self._doubted: set[CellAddress] = set()
 
     def run(self) -> None:
         record, network = self.record, self.network
@@ -47,7 +47,7 @@ class Audit:
             self._shown()
             self._others()
 
-    def _regions(self, places: Places) -> Regions:
+    def _regions(self, places: Locations) -> Regions:
         blocks = {self.book.blocks[name]: place.region for name, place in places.items()}
         return {
             block: region if region.rows.ndim > len(block.shape) else region[..., np.newaxis]

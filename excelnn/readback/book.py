@@ -11,15 +11,15 @@ from excelnn.lesson import Data, Lesson, Samples, Scaling
 from excelnn.maths.blocks import Block, Floats, Ints, Mask
 from excelnn.maths.training import Schedule
 from excelnn.progress import Advance
-from excelnn.readback.cells import Cells, Table, formula_cells, numbers, padded, stored
+from excelnn.readback.cells import SheetValues, Table, formula_cells, numbers, padded, stored
 from excelnn.readback.engines import Engine
-from excelnn.record import FORMAT, SHEET, Places, Record, Region, Version, unpack
+from excelnn.record import FORMAT, SHEET, Locations, Record, Region, Version, unpack
 
 READING_STAGES = 3
 _MOVED = 5  # formulas that are gone, and as many new ones elsewhere on their sheet
 
 
-def read_record(path: Path, cells: Cells) -> Record:
+def read_record(path: Path, cells: SheetValues) -> Record:
     if SHEET not in cells:
         raise ExcelnnError(
             f"{path} was not made by excelnn build, or its hidden sheet {SHEET} was renamed or deleted."
@@ -35,7 +35,7 @@ def read_record(path: Path, cells: Cells) -> Record:
         ) from error
 
 
-class Book:
+class SavedBook:
     def __init__(self, path: Path, engine: Engine, advance: Advance) -> None:
         if path.suffix.lower() not in (".xlsx", ".xlsm"):
             raise ExcelnnError(
@@ -98,7 +98,7 @@ class Book:
     def blocks(self) -> dict[str, Block]:
         return self.lesson.network.blocks
 
-    def _samples(self, places: Places) -> Samples:
+    def _samples(self, places: Locations) -> Samples:
         x, *y = (
             np.moveaxis(self.numbers(places[name].region), -1, 0)
             for name in ("sample", "label", "target")

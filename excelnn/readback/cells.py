@@ -21,7 +21,7 @@ from excelnn.maths.blocks import Floats, Mask
 
 # Indexed by row and column, from 1. A cell is a float, a text, an `Error`, or None if it is empty.
 Table = NDArray[np.object_]
-Cells = dict[str, Table]  # by sheet
+SheetValues = dict[str, Table]  # by sheet
 
 _FILLED = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>\s*(<f[ >])?')
 
@@ -30,7 +30,7 @@ class Error(str):
     """A result such as #DIV/0!."""
 
 
-def stored(path: Path, only: str = "") -> Cells:
+def stored(path: Path, only: str = "") -> SheetValues:
     """The cells as the file has them, with nothing recomputed. `formula_cells` vets a stranger's file."""
     with _readable(path), CalamineWorkbook.from_path(path) as book:
         names = [name for name in book.sheet_names if only in (name, "")]

@@ -14,9 +14,9 @@ import ironcalc
 import numpy as np
 
 from excelnn.errors import ExcelnnError
-from excelnn.readback.cells import Cells, Error, stored
+from excelnn.readback.cells import Error, SheetValues, stored
 
-Engine = Callable[[Path], Cells]
+Engine = Callable[[Path], SheetValues]
 
 # The type of a result, and the needless type that makes IronCalc take an empty cell for 0.
 _RESULT_TYPE = re.compile(rb' t="(?:str|s|e|b)"(?=[^<>]*>\s*<f[ >])| t="n"(?=[^<>]*>)')
@@ -42,7 +42,7 @@ def without_results(path: Path, stand_in: bytes = b"") -> Iterator[Path]:
         yield copy
 
 
-def on_ironcalc(path: Path) -> Cells:
+def on_ironcalc(path: Path) -> SheetValues:
     model = open_in_ironcalc(path)
     model.evaluate()
     return ironcalc_cells(model)
@@ -59,7 +59,7 @@ def open_in_ironcalc(path: Path) -> ironcalc.Model:
             ) from error
 
 
-def ironcalc_cells(model: ironcalc.Model) -> Cells:
+def ironcalc_cells(model: ironcalc.Model) -> SheetValues:
     names = [sheet["name"] for sheet in model.get_worksheets_properties()]
     filled = [(at, value) for at in model.get_all_cells() if (value := model.get_cell_value(*at)) is not None]
     places = np.array([at for at, _ in filled]).reshape(-1, 3)
@@ -76,7 +76,7 @@ def find_libreoffice() -> str | None:
     return next(filter(None, map(shutil.which, ("soffice", "libreoffice", *map(str, _USUAL_PLACES)))), None)
 
 
-def on_libreoffice(path: Path) -> Cells:
+def on_libreoffice(path: Path) -> SheetValues:
     with without_results(path) as copy:
         return stored(save_by_libreoffice(copy, copy.parent / "saved"))
 

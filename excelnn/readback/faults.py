@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from excelnn.readback.book import Book
+from excelnn.readback.book import SavedBook
 from excelnn.readback.cells import Error
-from excelnn.record import Cell, Place, Record, Region
+from excelnn.record import CellAddress, Location, Record, Region
 from excelnn.xlsx.grid import address
 
-Problems = dict[Cell, str]  # what is wrong with each cell, causes first
+Problems = dict[CellAddress, str]  # what is wrong with each cell, causes first
 
 _CHOICES = {
     "step": "training_step",
@@ -44,7 +44,7 @@ def spelled(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def bad_inputs(book: Book) -> Problems:
+def bad_inputs(book: SavedBook) -> Problems:
     """Typed cells that training or a prediction needs, and that hold no fitting number."""
     problems: Problems = {}
     classes = max(book.record.model.outputs, 2)
@@ -58,7 +58,7 @@ def bad_inputs(book: Book) -> Problems:
     return problems
 
 
-def bad_choices(book: Book) -> Problems:
+def bad_choices(book: SavedBook) -> Problems:
     problems: Problems = {}
     for place in book.record.choices.values():
         problems |= _not_numbers(book, place)
@@ -67,7 +67,7 @@ def bad_choices(book: Book) -> Problems:
     return problems
 
 
-def _not_numbers(book: Book, place: Place, *, may_be_empty: bool = False) -> Problems:
+def _not_numbers(book: SavedBook, place: Location, *, may_be_empty: bool = False) -> Problems:
     missing = np.isnan(book.numbers(place.region))
     return {
         cell: f"{'is empty' if value is None else f'holds {spelled(value)}'}. Type a number there."
@@ -76,7 +76,7 @@ def _not_numbers(book: Book, place: Place, *, may_be_empty: bool = False) -> Pro
     }
 
 
-def lost_formulas(book: Book) -> Problems:
+def lost_formulas(book: SavedBook) -> Problems:
     problems: Problems = {}
     for sheet, lost in book.lost_formulas.items():
         region = Region(sheet, *np.nonzero(lost))
@@ -86,7 +86,7 @@ def lost_formulas(book: Book) -> Problems:
     return problems
 
 
-def error_cells(book: Book) -> Problems:
+def error_cells(book: SavedBook) -> Problems:
     return {
         (sheet, row, column): f"gives {value}."
         for sheet in book.record.formulas
@@ -96,11 +96,11 @@ def error_cells(book: Book) -> Problems:
     }
 
 
-def fault(book: Book, cell: Cell, problem: str) -> Fault:
+def fault(book: SavedBook, cell: CellAddress, problem: str) -> Fault:
     return Fault(cell[0], address(*cell[1:]), _what(book, cell), problem)
 
 
-def _what(book: Book, cell: Cell) -> str:
+def _what(book: SavedBook, cell: CellAddress) -> str:
     record = book.record
     for kind, name, place in _places(record):
         if (found := _index_in(place, cell)) is None:
@@ -120,7 +120,7 @@ def _what(book: Book, cell: Cell) -> str:
     return "part of the sheet's text or workings"
 
 
-def _places(record: Record) -> Iterator[tuple[str, str, Place]]:
+def _places(record: Record) -> Iterator[tuple[str, str, Location]]:
     groups = {
         "choices": record.choices,
         "typed": record.typed,
@@ -133,14 +133,14 @@ def _places(record: Record) -> Iterator[tuple[str, str, Place]]:
         yield from ((kind, name, place) for name, place in places.items())
 
 
-def _index_in(place: Place, cell: Cell) -> list[int] | None:
+def _index_in(place: Location, cell: CellAddress) -> list[int] | None:
     if place.sheet != cell[0]:
         return None
     hits = np.argwhere((place.region.rows == cell[1]) & (place.region.columns == cell[2]))
     return hits[0].tolist() if len(hits) else None
 
 
-def _case(book: Book, kind: str, at: int) -> list[str]:
+def _case(book: SavedBook, kind: str, at: int) -> list[str]:
     """What an entry along a last axis stands for."""
     if kind == "steps":
         step = book.record.first_step + int(book.starts.searchsorted(at, "right"))

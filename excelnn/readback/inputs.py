@@ -5,12 +5,12 @@ import numpy as np
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats
 from excelnn.maths.training import for_each, train
-from excelnn.readback.book import Book
+from excelnn.readback.book import SavedBook
 from excelnn.readback.faults import bad_inputs, fault
 from excelnn.snapshot import Snapshot
 
 
-def snapshot(book: Book) -> Snapshot:
+def snapshot(book: SavedBook) -> Snapshot:
     for cell, problem in bad_inputs(book).items():
         raise ExcelnnError(f"In {book.path}, {fault(book, cell, problem)}")
     lesson, memory = book.lesson, {}

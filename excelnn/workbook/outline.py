@@ -8,6 +8,7 @@ from excelnn.layout.fit import Body
 from excelnn.maths.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.maths.layers import Activated, Dense, spell
 from excelnn.maths.network import Stage
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages import (
     backward,
     batch,
@@ -24,15 +25,14 @@ from excelnn.workbook.pages import (
     update,
     verdict,
 )
-from excelnn.workbook.scene import Scene
 
 # How much wider than high a page's cells may be, and how high, in pixels.
-Cells = tuple[float, int]
-PICTURES: Cells = (1.3, 80)
-MIXED: Cells = (1.7, 80)
-LISTS: Cells = (2.0, 88)
-TABLE: Cells = (2.6, 88)
-TEXT: Cells = (1.0, 37)  # many narrow columns, to share the width out freely
+CellShape = tuple[float, int]
+PICTURES: CellShape = (1.3, 80)
+MIXED: CellShape = (1.7, 80)
+LISTS: CellShape = (2.0, 88)
+TABLE: CellShape = (2.6, 88)
+TEXT: CellShape = (1.0, 37)  # many narrow columns, to share the width out freely
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Chapter:
     group: str  # its line of the map on the first sheet
     role: str
     body: Body
-    cells: Cells = LISTS
+    cells: CellShape = LISTS
     stages: Sequence[Stage] = ()
     stops: Sequence[str] = ()  # on the route, besides its stages
     equations: Sequence[str] = ()  # keys under `equation`
@@ -50,25 +50,25 @@ class Chapter:
     detail: str = ""
 
 
-def chapters(scene: Scene) -> list[Chapter]:
+def chapters(book: LessonBook) -> list[Chapter]:
     return [
-        *_inputs(scene),
-        *_forward(scene),
-        *(_backward(scene) if scene.lesson.train else ()),
-        *_explore(scene),
+        *_inputs(book),
+        *_forward(book),
+        *(_backward(book) if book.lesson.train else ()),
+        *_explore(book),
     ]
 
 
-def _input_cells(scene: Scene) -> Cells:
-    return PICTURES if scene.names.pictures else LISTS
+def _input_cells(book: LessonBook) -> CellShape:
+    return PICTURES if book.names.pictures else LISTS
 
 
-def _inputs(scene: Scene) -> Iterator[Chapter]:
-    network, pictures = scene.network, scene.names.pictures
+def _inputs(book: LessonBook) -> Iterator[Chapter]:
+    network, pictures = book.network, book.names.pictures
     chapter = partial(Chapter, group="forward", role="input", stops=["input"])
     yield chapter(
         "pictures" if pictures else "table",
-        body=partial(data.training_samples, scene),
+        body=partial(data.training_samples, book),
         cells=PICTURES if pictures else TABLE,
         keras=[f"Input(shape={network.model.input})"],
         notes=["data"],
@@ -77,8 +77,8 @@ def _inputs(scene: Scene) -> Iterator[Chapter]:
     if network.input_scaling:
         yield chapter(
             "scaling",
-            body=partial(data.scaling, scene),
-            cells=_input_cells(scene),
+            body=partial(data.scaling, book),
+            cells=_input_cells(book),
             equations=["scaling"],
             detail="x → x′",
         )
@@ -87,7 +87,7 @@ def _inputs(scene: Scene) -> Iterator[Chapter]:
             "diagram",
             "forward",
             "forward",
-            partial(diagram.diagram, scene),
+            partial(diagram.diagram, book),
             TEXT,
             detail=" → ".join(map(spell, network.model.shapes)),
         )
@@ -102,15 +102,15 @@ def _activations(stages: Sequence[Stage], kind: str) -> list[str]:
     ]
 
 
-def _forward(scene: Scene) -> Iterator[Chapter]:
-    network = scene.network
+def _forward(book: LessonBook) -> Iterator[Chapter]:
+    network = book.network
     groups: list[list[Stage]] = []
     for stage in network.stages:
         if groups and forward.is_plain(stage):
             groups[-1].append(stage)
         else:
             groups.append([stage])
-    scored = bool(network.model.loss) and scene.lesson.data.samples.y is not None
+    scored = bool(network.model.loss) and book.lesson.data.samples.y is not None
     judged = scored or network.classifies
     loss, loss_code = (
         ([f"loss.{network.model.loss}"], [f"loss={loss_line(network.model)}"]) if scored else ([], [])
@@ -123,7 +123,7 @@ def _forward(scene: Scene) -> Iterator[Chapter]:
             "output" if last else head.layer.type,
             "forward",
             "forward",
-            partial(forward.layers, scene, stages, with_verdict=last),
+            partial(forward.layers, book, stages, with_verdict=last),
             PICTURES if len(head.parts.input.shape) == 3 else LISTS,
             stages,
             ["loss"] * last,
@@ -133,7 +133,7 @@ def _forward(scene: Scene) -> Iterator[Chapter]:
             " → ".join(spell(block.shape) for block in shapes),
         )
     if judged and not isinstance(groups[-1][0].layer, Dense):
-        body = partial(verdict.verdict, scene)
+        body = partial(verdict.verdict, book)
         yield Chapter(
             "verdict",
             "forward",
@@ -146,10 +146,10 @@ def _forward(scene: Scene) -> Iterator[Chapter]:
         )
 
 
-def _backward(scene: Scene) -> Iterator[Chapter]:
-    network, train = scene.network, scene.lesson.train
+def _backward(book: LessonBook) -> Iterator[Chapter]:
+    network, train = book.network, book.lesson.train
     assert train
-    fit = [fit_line(train) if scene.trains else "model.train_on_batch(x, y)"]
+    fit = [fit_line(train) if book.trains else "model.train_on_batch(x, y)"]
     chapter = partial(Chapter, group="backward", role="delta")
 
     def rule_two(leg: Sequence[Stage]) -> list[str]:
@@ -161,28 +161,28 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
     last_slope = _activations(network.stages[-1:], "slope") if network.model.loss == "mse" else []
     yield chapter(
         "backward",
-        body=partial(backward.rule_one, scene, first),
+        body=partial(backward.rule_one, book, first),
         cells=MIXED,
         stages=first,
         stops=["loss"],
         equations=[f"delta.{network.model.loss}", *last_slope, *rule_two(first)],
         keras=fit,
         notes=["backward"],
-        detail=scene.words("rule.first_two" if first else "rule.first"),
+        detail=book.words("rule.first_two" if first else "rule.first"),
     )
     for leg in legs:
         yield chapter(
             f"back_{leg[0].layer.type}" if not forward.is_plain(leg[0]) else "back_plain",
-            body=partial(backward.rule_two, scene, leg),
+            body=partial(backward.rule_two, book, leg),
             cells=PICTURES if len(leg[0].parts.input.shape) == 3 else LISTS,
             stages=leg,
             equations=rule_two(leg),
             keras=fit,
-            detail=scene.words("rule.second"),
+            detail=book.words("rule.second"),
         )
     weighted = [stage for stage in network.stages if stage.parts.weights]
     kinds = list(dict.fromkeys(f"gradient.{stage.layer.type}" for stage in weighted))
-    body = partial(gradients.gradients, scene)
+    body = partial(gradients.gradients, book)
     yield chapter(
         "gradients",
         body=body,
@@ -191,12 +191,12 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
         equations=kinds,
         keras=fit,
         notes=["gradients"],
-        detail=scene.words("rule.third"),
+        detail=book.words("rule.third"),
     )
     if network.means:
         yield chapter(
             "batch",
-            body=partial(batch.batch, scene),
+            body=partial(batch.batch, book),
             cells=MIXED,
             stops=["update"],
             equations=["batch"],
@@ -208,7 +208,7 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
     yield chapter(
         "update",
         role="weight",
-        body=partial(update.update, scene),
+        body=partial(update.update, book),
         stops=["update"],
         equations=[f"update.{train.method}"],
         keras=code,
@@ -217,33 +217,37 @@ def _backward(scene: Scene) -> Iterator[Chapter]:
     )
 
 
-def _explore(scene: Scene) -> Iterator[Chapter]:
-    lesson, train = scene.lesson, scene.lesson.train
+def _explore(book: LessonBook) -> Iterator[Chapter]:
+    lesson, train = book.lesson, book.lesson.train
 
     def chapter(
-        topic: str, body: Body, cells: Cells = LISTS, keras: Sequence[str] = (), equations: Sequence[str] = ()
+        topic: str,
+        body: Body,
+        cells: CellShape = LISTS,
+        keras: Sequence[str] = (),
+        equations: Sequence[str] = (),
     ) -> Chapter:
         return Chapter(
             topic, "explore", "input", body, cells, keras=keras, equations=equations, notes=[topic]
         )
 
-    if train and scene.trains:
-        yield chapter("training", partial(training.training, scene), (1.3, 60), [fit_line(train)])
+    if train and book.trains:
+        yield chapter("training", partial(training.training, book), (1.3, 60), [fit_line(train)])
     if samples := lesson.data.held_out:
-        if samples.y is not None and scene.network.scores:
+        if samples.y is not None and book.network.scores:
             yield chapter(
-                "held_out", partial(held_out.held_out, scene), keras=["model.evaluate(x_test, y_test)"]
+                "held_out", partial(held_out.held_out, book), keras=["model.evaluate(x_test, y_test)"]
             )
         yield chapter(
             "held_out_data",
-            partial(data.held_out_samples, scene),
-            PICTURES if scene.names.pictures else TABLE,
+            partial(data.held_out_samples, book),
+            PICTURES if book.names.pictures else TABLE,
         )
-    code = ["model.get_weights()" if scene.trains else "model.predict(x)"]
-    yield chapter("check", partial(check.check, scene), LISTS, code, ["nudge"] if train else [])
-    if scene.network.model.input == (2,) and train:
-        yield chapter("map", partial(regions.regions, scene), (1.0, 56), ["model.predict(points)"])
-    yield chapter("pad", partial(pad.pad, scene), _input_cells(scene), ["model.predict(x_new)"])
+    code = ["model.get_weights()" if book.trains else "model.predict(x)"]
+    yield chapter("check", partial(check.check, book), LISTS, code, ["nudge"] if train else [])
+    if book.network.model.input == (2,) and train:
+        yield chapter("map", partial(regions.regions, book), (1.0, 56), ["model.predict(points)"])
+    yield chapter("pad", partial(pad.pad, book), _input_cells(book), ["model.predict(x_new)"])
     if train:
-        yield chapter("follow", partial(follow.follow, scene), TEXT, equations=["tangent"])
-        yield chapter("look", partial(backward.looked_at, scene), _input_cells(scene), equations=["look"])
+        yield chapter("follow", partial(follow.follow, book), TEXT, equations=["tangent"])
+        yield chapter("look", partial(backward.looked_at, book), _input_cells(book), equations=["look"])

@@ -7,8 +7,8 @@ from openpyxl.utils import coordinate_to_tuple
 
 from excelnn.layout.theme import SMALL
 from excelnn.maths.blocks import Block, Mask
-from excelnn.record import FORMAT, SHEET, Bitmap, Place, Places, Record, pack
-from excelnn.workbook.scene import Scene
+from excelnn.record import FORMAT, SHEET, Bitmap, Location, Locations, Record, pack
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import ABS, AND, IF, Live, function
 from excelnn.xlsx.sheet import Sheet
@@ -16,20 +16,20 @@ from excelnn.xlsx.sheet import Sheet
 _CHUNK = 16_000  # characters in a cell, each of which may count twice towards Excel's 32,767
 
 
-def add_record_sheet(scene: Scene) -> Sheet:
-    sheet = scene.canvas.book.add(SHEET)
+def add_record_sheet(book: LessonBook) -> Sheet:
+    sheet = book.canvas.book.add(SHEET)
     sheet.worksheet.sheet_state = "hidden"
     sheet.protect()
     return sheet
 
 
-def is_unedited(scene: Scene) -> Live:
+def is_unedited(book: LessonBook) -> Live:
     """1 while all that decides the result is as it was built: a weighted sum of each area is unchanged."""
-    sheet = next(sheet for sheet in scene.canvas.book.sheets if sheet.name == SHEET)
+    sheet = next(sheet for sheet in book.canvas.book.sheets if sheet.name == SHEET)
     random, top, tests = np.random.default_rng(0), 1, []
-    network = scene.network
-    for block, area in scene.typed.items():
-        if not scene.trains and block in (network.rate, network.answer):
+    network = book.network
+    for block, area in book.typed.items():
+        if not book.trains and block in (network.rate, network.answer):
             continue
         keys = Area(sheet.name, top, 3, area.grid, random.integers(1_000, 9_999, area.grid.shape) / 1_000)
         sheet.fill(keys, SMALL)
@@ -40,56 +40,56 @@ def is_unedited(scene: Scene) -> Live:
             <= float(f"{np.abs(terms).sum() * 1e-13:.0e}")
         )
         top += area.grid.extent[0]
-    if not scene.trains:
-        tests.append(scene.step.equals(1))
+    if not book.trains:
+        tests.append(book.step.equals(1))
     return IF(AND(*tests), 1, 0)
 
 
-def write_record(scene: Scene, sheet: Sheet) -> None:
-    text = pack(_record(scene).model_dump_json().encode())
+def write_record(book: LessonBook, sheet: Sheet) -> None:
+    text = pack(_record(book).model_dump_json().encode())
     for row, start in enumerate(range(0, len(text), _CHUNK), 1):
         sheet.put(row, 1, text[start : start + _CHUNK], SMALL)
 
 
-def _record(scene: Scene) -> Record:
-    lesson, history, canvas = scene.lesson, scene.history, scene.canvas
-    data, blocks = lesson.data, scene.network.blocks
+def _record(book: LessonBook) -> Record:
+    lesson, history, canvas = book.lesson, book.history, book.canvas
+    data, blocks = lesson.data, book.network.blocks
 
-    def places(areas: Mapping[Block, Area]) -> Places:
+    def places(areas: Mapping[Block, Area]) -> Locations:
         return {
-            block.name: Place.of(area) for block, area in areas.items() if blocks.get(block.name) is block
+            block.name: Location.of(area) for block, area in areas.items() if blocks.get(block.name) is block
         }
 
-    early = history.schedule.batch(history.first).start if scene.trains else 0
+    early = history.schedule.batch(history.first).start if book.trains else 0
     return Record(
         format=FORMAT,
         title=lesson.title,
         model=lesson.model,
         train=lesson.train,
         names={"classes": data.classes, "features": data.features, "outputs": data.outputs},
-        captions={block.name: scene.names.full(block) for block in history.wanted},
+        captions={block.name: book.names.full(block) for block in history.wanted},
         samples=len(data.samples),
         first_sample=history.held.start,
         first_step=history.first,
         early_sums={score.name: each[-early:].sum() for score, each in history.early_scores.items() if early},
-        choices={name: _place_of(cell) for name, cell in scene.choices.items()},
-        typed=places(scene.typed),
-        typed_held_out=places(scene.typed_held_out),
-        pad=places(scene.pad),
+        choices={name: _place_of(cell) for name, cell in book.choices.items()},
+        typed=places(book.typed),
+        typed_held_out=places(book.typed_held_out),
+        pad=places(book.pad),
         shown=places(canvas.homes),
-        long={topic: places(areas) for topic, areas in scene.long.items()},
-        epochs=places({score: scene.series[score.name] for score in scene.network.scores if scene.trains}),
-        copies=[(Place.of(original()), Place.of(copy)) for original, copy in canvas.copies],
+        long={topic: places(areas) for topic, areas in book.long.items()},
+        epochs=places({score: book.series[score.name] for score in book.network.scores if book.trains}),
+        copies=[(Location.of(original()), Location.of(copy)) for original, copy in canvas.copies],
         formulas={
             each.name: Bitmap.of(_formula_cells(each)) for each in canvas.book.sheets if each.name != SHEET
         },
     )
 
 
-def _place_of(cell: Live) -> Place:
+def _place_of(cell: Live) -> Location:
     quoted, _, address = cell.on("").rpartition("!")
     top, left = coordinate_to_tuple(address.replace("$", ""))
-    return Place(sheet=quoted[1:-1].replace("''", "'"), top=top, left=left, grid=Grid(()))
+    return Location(sheet=quoted[1:-1].replace("''", "'"), top=top, left=left, grid=Grid(()))
 
 
 def _formula_cells(sheet: Sheet) -> Mask:

@@ -2,38 +2,38 @@
 
 from functools import reduce
 
-from excelnn.workbook.scene import Scene
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.live import AND, IF, ISERROR, OR, Live, function, join, live
 
 
-def status(scene: Scene) -> Live:
-    history, say = scene.history, scene.say
+def status(book: LessonBook) -> Live:
+    history, say = book.history, book.say
     line = say(
-        "status.picture" if scene.names.pictures else "status.row",
-        number=scene.sample + (history.held.start + 1),
+        "status.picture" if book.names.pictures else "status.row",
+        number=book.sample + (history.held.start + 1),
     )
-    if scene.network.classifies and scene.lesson.data.samples.y is not None:
-        line = join(line, " (", scene.class_name(scene.canvas.pages[0].cell(scene.network.truth)), ")")
-    if scene.trains:
-        epoch = (scene.step - 1) // history.schedule.per_epoch + 1
-        line = join(say("status.step", step=scene.step, steps=history.steps, epoch=epoch), " · ", line)
-    return scene.work(line)
+    if book.network.classifies and book.lesson.data.samples.y is not None:
+        line = join(line, " (", book.class_name(book.canvas.pages[0].cell(book.network.truth)), ")")
+    if book.trains:
+        epoch = (book.step - 1) // history.schedule.per_epoch + 1
+        line = join(say("status.step", step=book.step, steps=history.steps, epoch=epoch), " · ", line)
+    return book.work(line)
 
 
-def warning(scene: Scene) -> Live:
+def warning(book: LessonBook) -> Live:
     """The first thing that is wrong, or nothing."""
-    say, (first, last) = scene.say, scene.step_range
-    counts = [function("COUNT", count, cells) for cells, count in scene.canvas.typed]
-    expected = sum(count for _, count in scene.canvas.typed)
+    say, (first, last) = book.say, book.step_range
+    counts = [function("COUNT", count, cells) for cells, count in book.canvas.typed]
+    expected = sum(count for _, count in book.canvas.typed)
     faults = [
         (
-            IF(scene.choices["step"].equals(scene.step), 0, 1) > 0,
-            say("warning.step", first=first, last=last, step=scene.step),
+            IF(book.choices["step"].equals(book.step), 0, 1) > 0,
+            say("warning.step", first=first, last=last, step=book.step),
         ),
-        (scene.work(reduce(Live.__add__, counts)) < expected, say("warning.empty")),
+        (book.work(reduce(Live.__add__, counts)) < expected, say("warning.empty")),
     ]
-    if scene.trains:
-        losses, rate = scene.series["loss"], scene.typed[scene.network.rate].cell()
+    if book.trains:
+        losses, rate = book.series["loss"], book.typed[book.network.rate].cell()
         at_first, at_last = losses.cell(0), losses.cell(len(losses.values) - 1)
         # A rate that is too high often ends stuck, not infinite: far worse than the lesson's own rate did.
         stuck = AND(rate > rate.value, at_last > float(f"{2 * at_last.value + 0.1:.3g}"))
@@ -41,4 +41,4 @@ def warning(scene: Scene) -> Live:
             (ISERROR(at_last), say("warning.diverged")),
             (OR(at_last > at_first * 1.001, stuck), say("warning.not_learning")),
         ]
-    return scene.work(reduce(lambda rest, fault: IF(fault[0], fault[1], rest), reversed(faults), live("")))
+    return book.work(reduce(lambda rest, fault: IF(fault[0], fault[1], rest), reversed(faults), live("")))

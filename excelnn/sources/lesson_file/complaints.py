@@ -14,7 +14,7 @@ from excelnn.sources.data.options import OwnScale
 from excelnn.sources.lesson_file.schema import DataSection, LayerWeights, LessonFile
 from excelnn.sources.phrases import key_path, shown, suggestion
 
-Place = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 _LAYERS: dict[str, type[BaseModel]] = {
     layer.model_fields["type"].default: layer for layer in get_args(get_args(AnyLayer)[0])
@@ -77,9 +77,9 @@ def complaint(failure: ValidationError, document: dict[str, Any]) -> str:
     return f"{where} is {shown(value)}. Give {_wanted(place, error)}."
 
 
-def _follow(steps: Place, document: Any) -> tuple[Place, Any]:
+def _follow(steps: KeyPath, document: Any) -> tuple[KeyPath, Any]:
     """The steps that really are in the file, and the value there. Pydantic adds steps of its own."""
-    place: Place = ()
+    place: KeyPath = ()
     value = document
     for index, step in enumerate(steps):
         is_layer_type = index == 3 and steps[:2] == ("model", "layers")
@@ -89,7 +89,7 @@ def _follow(steps: Place, document: Any) -> tuple[Place, Any]:
     return place, value
 
 
-def _owner(steps: Place) -> type[BaseModel]:
+def _owner(steps: KeyPath) -> type[BaseModel]:
     match steps[:-1]:
         case ("model", "layers", _, str(kind)):
             return _LAYERS[kind]
@@ -112,7 +112,7 @@ def _key_remedy(key: str, owner: type[BaseModel]) -> str:
     return suggestion(key, owner.model_fields)
 
 
-def _wanted(place: Place, error: ErrorDetails) -> str:
+def _wanted(place: KeyPath, error: ErrorDetails) -> str:
     key = next(step for step in reversed(place) if isinstance(step, str))
     if key in _WANTED_FOR_KEY and place[0] not in ("notes", "weights"):
         return _WANTED_FOR_KEY[key]

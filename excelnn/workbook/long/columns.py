@@ -11,7 +11,7 @@ from itertools import cycle, repeat
 import numpy as np
 
 from excelnn.layout.figures import number_format
-from excelnn.layout.formulas import Place, formulas
+from excelnn.layout.formulas import OperandCells, formulas
 from excelnn.layout.names import LISTING
 from excelnn.layout.shading import quieten_zeros
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
@@ -20,7 +20,7 @@ from excelnn.maths.evaluate import Values
 from excelnn.maths.layers import Conv2D
 from excelnn.maths.training import for_each
 from excelnn.workbook.history import written
-from excelnn.workbook.scene import Scene
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.grid import Area, Grid, letters, span
 from excelnn.xlsx.sheet import Formulas, Patch, Sheet
 from excelnn.xlsx.style import Style
@@ -35,9 +35,9 @@ HEADING = NUMBER.but(bold=True, fill=THEME.panel)
 _FRACTION = NUMBER.but(number_format=number_format(5), shrink=True)
 
 
-def long_sheet(scene: Scene, topic: str, columns: int) -> Sheet:
-    words = scene.words
-    sheet = scene.canvas.book.add(words(f"long.{topic}.tab"))
+def long_sheet(book: LessonBook, topic: str, columns: int) -> Sheet:
+    words = book.words
+    sheet = book.canvas.book.add(words(f"long.{topic}.tab"))
     sheet.put(1, 1, words(f"long.{topic}.title"), STRONG.but(size=18, wrap=False))
     sheet.put(2, 1, words(f"long.{topic}.intro"), PLAIN.but(size=12, wrap=False))
     sheet.heights.update({1: 34, 2: 28})
@@ -50,23 +50,23 @@ def long_sheet(scene: Scene, topic: str, columns: int) -> Sheet:
 
 
 class Columns:
-    def __init__(self, scene: Scene, topic: str, count: int, *, backward: bool = False) -> None:
-        self.scene, self.count = scene, count
-        self.sheet = long_sheet(scene, topic, count + 1)
-        self.areas: dict[Block, Area] = scene.long.setdefault(topic, {})
-        self.places: dict[Block, Place] = {}
+    def __init__(self, book: LessonBook, topic: str, count: int, *, backward: bool = False) -> None:
+        self.book, self.count = book, count
+        self.sheet = long_sheet(book, topic, count + 1)
+        self.areas: dict[Block, Area] = book.long.setdefault(topic, {})
+        self.places: dict[Block, OperandCells] = {}
         self.values: Values = {}
         self.row = 3
         # Listed channel by channel within each cell, a row of a window is one range, however many
         # channels it has. A kernel's gradient would lose its ranges by that, so it is for forward passes.
-        convolutions = [stage.parts for stage in scene.network.stages if isinstance(stage.layer, Conv2D)]
+        convolutions = [stage.parts for stage in book.network.stages if isinstance(stage.layer, Conv2D)]
         self._convolved = {
             block
             for parts in ([] if backward else convolutions)
             for block in (parts.blocks.get("padded", parts.input), parts["kernel"])
         }
         self.sheet.frozen = (2, _LABELS)
-        scene.canvas.later(lambda: quieten_zeros(self.sheet, span(3, _SHARED, self.row - 3, count + 1), 5))
+        book.canvas.later(lambda: quieten_zeros(self.sheet, span(3, _SHARED, self.row - 3, count + 1), 5))
 
     def heading(self, label: str, values: Floats | Ints) -> Area:
         """A row of fixed numbers that stays in view."""
@@ -83,11 +83,15 @@ class Columns:
         rank = len(block.shape)
         order = _CHANNELS_LAST[rank] if block in self._convolved else LISTING[rank]
         area = Area(self.sheet.name, self.row, _FIRST, Grid(values.shape, across=rank, panels=order), values)
-        names = labels or self.scene.names.cells(block, order)
+        names = labels or self.book.names.cells(block, order)
         style = SMALL.but(align="left", colour=colour(block.role), shrink=True)
         self.sheet.fill(Area(self.sheet.name, self.row, _LABELS, Grid((block.size,), down=0), names), style)
         self.row += block.size
-        self.areas[block], self.values[block], self.places[block] = area, values, Place(area.column(0), OWN)
+        self.areas[block], self.values[block], self.places[block] = (
+            area,
+            values,
+            OperandCells(area.column(0), OWN),
+        )
         return area
 
     def share(self, block: Block, values: Floats, source: Callable[[], Area]) -> Area:
@@ -95,16 +99,16 @@ class Columns:
         rows = self.reserve(block, values)
         area = replace(rows.column(0), left=_SHARED)
         del self.areas[block]
-        self.places[block] = Place(area, pinned=True)
+        self.places[block] = OperandCells(area, pinned=True)
         self.copy(area, source)
         return area
 
     def share_scaling(self) -> None:
-        for block in self.scene.network.scaling:
-            self.share(block, self.scene.history.fixed[block], self.scene.at_home(block))
+        for block in self.book.network.scaling:
+            self.share(block, self.book.history.fixed[block], self.book.at_home(block))
 
     def copy(self, area: Area, source: Callable[[], Area]) -> None:
-        self.scene.canvas.copies.append((source, area))
+        self.book.canvas.copies.append((source, area))
         self.sheet.fill(
             area, _style(area.values), lambda: source().addresses(self.sheet.name).ravel().tolist()
         )
@@ -134,7 +138,7 @@ class Columns:
                 Patch(at[0], at[1], values[some], style, partial(_fill, printed, some, fillings))
             )
 
-    def printer(self, expr: Expr, area: Area, places: Mapping[Block, Place] | None = None) -> Formulas:
+    def printer(self, expr: Expr, area: Area, places: Mapping[Block, OperandCells] | None = None) -> Formulas:
         grid = area.column(0).grid
         return partial(
             formulas, without_asides(expr), grid, self.sheet.name, places or self.places, _CELL_BY_CELL
@@ -143,7 +147,7 @@ class Columns:
     def work_out(self, targets: list[Block]) -> None:
         """Add the rows that lead from those reserved so far to the targets, in every column."""
         blocks, every = written(targets, list(self.places)), np.arange(self.count)
-        for block, values in for_each(self.scene.network, blocks, self.values).items():
+        for block, values in for_each(self.book.network, blocks, self.values).items():
             assert block.expr
             area = self.reserve(block, values)
             self.write(area, every, values, self.printer(block.expr, area), {OWN: every})

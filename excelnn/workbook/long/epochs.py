@@ -4,18 +4,18 @@ import numpy as np
 
 from excelnn.layout.figures import number_format
 from excelnn.maths.blocks import Block
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import HEADING, NUMBER, long_sheet
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.grid import Area, Grid, span
 from excelnn.xlsx.live import number, prefix
 
 _TOP = 4
 
 
-def add_epochs(scene: Scene) -> None:
-    history, words = scene.history, scene.words
+def add_epochs(book: LessonBook) -> None:
+    history, words = book.history, book.words
     epochs, samples = history.schedule.epochs, history.schedule.samples
-    sheet = long_sheet(scene, "epochs", 3)
+    sheet = long_sheet(book, "epochs", 3)
     sheet.set_widths(1, 1, 260)
     sheet.set_widths(2, 4, 150)
     sheet.frozen = (_TOP - 1, 0)
@@ -27,7 +27,7 @@ def add_epochs(scene: Scene) -> None:
         return Area(sheet.name, _TOP, at, Grid((epochs,), down=0), values)
 
     def mean(score: Block, epoch: int) -> str:
-        row, first = scene.long["steps"][score], epoch * samples - early
+        row, first = book.long["steps"][score], epoch * samples - early
         cells = prefix(row.sheet) + span(row.top, row.left + max(first, 0), 1, samples + min(first, 0))
         if first >= 0:
             return f"AVERAGE({cells})"
@@ -38,12 +38,12 @@ def add_epochs(scene: Scene) -> None:
         for epoch in range(epochs)
     ]
     sheet.fill(column(1, words("long.epochs.by"), [words(f"long.epochs.{each}") for each in by]), NUMBER)
-    scene.series["epoch"] = column(2, words("axis.epoch"), np.arange(1, epochs + 1))
-    sheet.fill(scene.series["epoch"], NUMBER)
-    for at, score in enumerate(scene.network.scores, 3):
+    book.series["epoch"] = column(2, words("axis.epoch"), np.arange(1, epochs + 1))
+    sheet.fill(book.series["epoch"], NUMBER)
+    for at, score in enumerate(book.network.scores, 3):
         scores = np.concatenate([history.early_scores.get(score, []), history.trace[score]])
         means = scores.reshape(epochs, samples).mean(1)
-        scene.series[score.name] = column(at, words(f"axis.{score.name}"), means)
+        book.series[score.name] = column(at, words(f"axis.{score.name}"), means)
         style = NUMBER.but(number_format="0.0%" if score.name == "right" else number_format(6))
         if done:
             sheet.fill(Area(sheet.name, _TOP, at, Grid((done,), down=0), means[:done]), style)

@@ -9,43 +9,43 @@ from excelnn.maths.blocks import Block, Floats, Ints
 from excelnn.maths.evaluate import Program
 from excelnn.maths.training import pick
 from excelnn.workbook.history import per_sample, per_step
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.grid import Area
 
 
-def add_steps(scene: Scene) -> None:
-    history, network, words = scene.history, scene.network, scene.words
+def add_steps(book: LessonBook) -> None:
+    history, network, words = book.history, book.network, book.words
     # One more column holds the weights after the last step.
-    sheet = Columns(scene, "steps", int(history.starts[-1]) + 1, backward=True)
+    sheet = Columns(book, "steps", int(history.starts[-1]) + 1, backward=True)
     steps = history.column_steps + history.first
-    scene.series["step"] = sheet.heading(words("axis.step"), steps + 1)
+    book.series["step"] = sheet.heading(words("axis.step"), steps + 1)
     sheet.heading(words("axis.epoch"), steps // history.schedule.per_epoch + 1)
-    scene.series["sample"] = sheet.heading(words("axis.sample"), history.column_samples + 1)
-    sheet.share(network.rate, history.fixed[network.rate], scene.at_home(network.rate))
+    book.series["sample"] = sheet.heading(words("axis.sample"), history.column_samples + 1)
+    sheet.share(network.rate, history.fixed[network.rate], book.at_home(network.rate))
     sheet.share_scaling()
     for block in network.state:
         first = _reserve_per_step(sheet, block, history.states[block]).column(0)
         if block in network.weights:
-            sheet.copy(first, partial(scene.typed.__getitem__, block))
+            sheet.copy(first, partial(book.typed.__getitem__, block))
         else:
             sheet.sheet.fill(first, NUMBER)
-    _each_sample(scene, sheet)
-    _each_step(scene, sheet)
+    _each_sample(book, sheet)
+    _each_step(book, sheet)
 
 
 def _reserve_per_step(sheet: Columns, block: Block, values: Floats) -> Area:
     """A step's own blocks stand in its first column alone."""
     spread = np.zeros((*block.shape, sheet.count))
-    spread[..., sheet.scene.history.starts[: values.shape[-1]]] = values
+    spread[..., sheet.book.history.starts[: values.shape[-1]]] = values
     return sheet.reserve(block, spread)
 
 
-def _each_sample(scene: Scene, sheet: Columns) -> None:
-    history, network = scene.history, scene.network
+def _each_sample(book: LessonBook, sheet: Columns) -> None:
+    history, network = book.history, book.network
     for block in (network.sample, network.answer):
         picks = history.column_samples - history.held.start
-        sheet.feed(block, history.trace[block], partial(scene.typed.__getitem__, block), picks)
+        sheet.feed(block, history.trace[block], partial(book.typed.__getitem__, block), picks)
     blocks = per_sample(network)
     for block in blocks:
         sheet.reserve(block, history.trace[block])
@@ -60,8 +60,8 @@ def _each_sample(scene: Scene, sheet: Columns) -> None:
         sheet.write(area, every, area.values, sheet.printer(block.expr, area, places), slots)
 
 
-def _each_step(scene: Scene, sheet: Columns) -> None:
-    history, network = scene.history, scene.network
+def _each_step(book: LessonBook, sheet: Columns) -> None:
+    history, network = book.history, book.network
     own, following = history.starts[:-1], history.starts[1:]
     for gradient, mean in network.means.items():
         rows = sheet.areas[gradient].column(0).positions[0]

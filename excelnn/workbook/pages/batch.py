@@ -5,34 +5,36 @@ from functools import partial
 import numpy as np
 
 from excelnn.layout.boxes import Box, above
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.kit import Kit
 from excelnn.maths.blocks import Block
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.forward import Items
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.sheet import Formulas
 
 
-def batch(scene: Scene, kit: Kit) -> Box:
-    network = scene.network
-    scored = [_members(scene, kit, network.output), _members(scene, kit, network.loss, averaged=True)]
-    return kit.flow(*scored, *(_members(scene, kit, gradient, averaged=True) for gradient in network.means))
+def batch(book: LessonBook, draft: PageDraft) -> Box:
+    network = book.network
+    scored = [_members(book, draft, network.output), _members(book, draft, network.loss, averaged=True)]
+    return draft.flow(
+        *scored, *(_members(book, draft, gradient, averaged=True) for gradient in network.means)
+    )
 
 
-def _members(scene: Scene, kit: Kit, block: Block, *, averaged: bool = False) -> Box:
-    history, page = scene.history, kit.page
+def _members(book: LessonBook, draft: PageDraft, block: Block, *, averaged: bool = False) -> Box:
+    history, page = book.history, draft.page
     at = history.opening[0] - history.first
     own = history.trace[block][..., history.starts[at] : history.starts[at + 1]]
     areas: list[Area] = []
 
     def size() -> str:
-        return scene.batch_size.on(page.sheet.name)
+        return book.batch_size.on(page.sheet.name)
 
     def member(place: int, area: Area) -> Formulas:
         """A short last batch leaves its empty places at 0."""
         areas.append(area)
-        fetched, count = page.fetch(scene.long["steps"][block], scene.column + place), size()
+        fetched, count = page.fetch(book.long["steps"][block], book.column + place), size()
         return lambda: [f"IF({count}>{place},{formula},0)" for formula in fetched()]
 
     def mean(_: Area) -> Formulas:
@@ -43,13 +45,17 @@ def _members(scene: Scene, kit: Kit, block: Block, *, averaged: bool = False) ->
     for place in range(history.schedule.batch_size):
         values = own[..., place] if place < own.shape[-1] else np.zeros(block.shape)
         figure = Figure(
-            kit, block, scene.words("batch.member", number=place + 1), values, formulas=partial(member, place)
+            draft,
+            block,
+            book.words("batch.member", number=place + 1),
+            values,
+            formulas=partial(member, place),
         )
         items += ["+" if averaged else "", figure.box() if place else figure.named()]
     if averaged:
-        result = scene.network.means.get(block)
+        result = book.network.means.get(block)
         figure = Figure(
-            kit, result or block, scene.words("batch.mean"), None if result else own.mean(-1), formulas=mean
+            draft, result or block, book.words("batch.mean"), None if result else own.mean(-1), formulas=mean
         )
         items += ["→", figure.box()]
-    return kit.headed(scene.names.full(block), above(kit.line(*items[1:], may_wrap=True)))
+    return draft.headed(book.names.full(block), above(draft.line(*items[1:], may_wrap=True)))

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from excelnn.layout.boxes import Box, above, beside, wrap
+from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.figures import Figure, number_format, with_bias
-from excelnn.layout.kit import Kit, Text
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import PANEL, PLAIN, STRONG, THEME, colour
 from excelnn.maths.blocks import Block
 from excelnn.workbook.history import cells
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.trials import NUDGE, NUDGED, first_choice
 from excelnn.workbook.record import is_unedited
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.grid import Area, address
 from excelnn.xlsx.live import ABS, IF, INDEX, MAX, MIN, Live, function
 from excelnn.xlsx.sheet import Formulas
@@ -21,54 +21,54 @@ _TOLERANCE = 1e-9
 _RESULT = PANEL.but(size=15, bold=True)
 
 
-def check(scene: Scene, kit: Kit) -> Box:
-    if not scene.lesson.train:
-        return _comparison(scene, kit, kit.columns)
-    nudge = _nudge(scene, kit)
-    comparison = _comparison(scene, kit, kit.columns - nudge.width - 1)
-    side_by_side = comparison.width + nudge.width < kit.columns
+def check(book: LessonBook, draft: PageDraft) -> Box:
+    if not book.lesson.train:
+        return _comparison(book, draft, draft.columns)
+    nudge = _nudge(book, draft)
+    comparison = _comparison(book, draft, draft.columns - nudge.width - 1)
+    side_by_side = comparison.width + nudge.width < draft.columns
     return beside(comparison, nudge, gap=1) if side_by_side else above(nudge, comparison, gap=14)
 
 
-def weight_chooser(scene: Scene, kit: Kit, choice: str, width: int) -> Box:
-    count, placed = cells(scene.network.weights), partial(scene.choices.__setitem__, choice)
-    entry = kit.entry(first_choice(scene), kit.whole_numbers(1, count), placed, pixels=120, heights=[46])
-    label = kit.cell(scene.words("check.choose", count=count), STRONG, [46], width - entry.width)
+def weight_chooser(book: LessonBook, draft: PageDraft, choice: str, width: int) -> Box:
+    count, placed = cells(book.network.weights), partial(book.choices.__setitem__, choice)
+    entry = draft.entry(first_choice(book), draft.whole_numbers(1, count), placed, pixels=120, heights=[46])
+    label = draft.cell(book.words("check.choose", count=count), STRONG, [46], width - entry.width)
 
     def name() -> Live:
-        return INDEX(scene.series["weight_names"].all, scene.chosen_weight(choice))
+        return INDEX(book.series["weight_names"].all, book.chosen_weight(choice))
 
     return above(
-        beside(label, entry), kit.cell(name, PLAIN.but(size=13, colour=colour("weight")), [44], width)
+        beside(label, entry), draft.cell(name, PLAIN.but(size=13, colour=colour("weight")), [44], width)
     )
 
 
-def _result(kit: Kit, sentence: Text, width: int) -> Box:
+def _result(draft: PageDraft, sentence: Text, width: int) -> Box:
     def colour_by_mark(row: int, column: int) -> None:
         mark = function("LEFT", "", Live(address(row, column), ""), 1)
         lights = [
             (mark.equals("✓"), look(THEME.good, "FFFFFF")),
             (mark.equals("✗"), look(THEME.warning, "FFFFFF")),
         ]
-        highlight(kit.page.sheet, address(row, column), lights)
+        highlight(draft.page.sheet, address(row, column), lights)
 
-    return kit.cell(sentence, _RESULT, kit.rows(54), width, colour_by_mark)
+    return draft.cell(sentence, _RESULT, draft.rows(54), width, colour_by_mark)
 
 
-def _comparison(scene: Scene, kit: Kit, columns: int) -> Box:
-    network, recorded, words = scene.network, scene.lesson.recorded, scene.words
+def _comparison(book: LessonBook, draft: PageDraft, columns: int) -> Box:
+    network, recorded, words = book.network, book.lesson.recorded, book.words
     source = f"Keras {recorded.version}" if recorded else "numpy"
     differences: list[Area] = []
-    unedited = cache(lambda: kit.page.work(is_unedited(scene)))
+    unedited = cache(lambda: draft.page.work(is_unedited(book)))
 
     def figures(block: Block) -> tuple[Figure, Figure, Figure]:
         """The workbook's numbers, those from outside, and the difference."""
         areas: list[Area] = []
-        if scene.trains:
-            ours = scene.from_long(kit, block, "steps", int(scene.history.starts[-1]))
+        if book.trains:
+            ours = book.from_long(draft, block, "steps", int(book.history.starts[-1]))
         else:
-            ours = Figure(kit, block, values=kit.canvas.values[block], source=scene.at_home(block))
-        theirs = recorded.weights[block.name if scene.trains else "output"] if recorded else ours.numbers
+            ours = Figure(draft, block, values=draft.canvas.values[block], source=book.at_home(block))
+        theirs = recorded.weights[block.name if book.trains else "output"] if recorded else ours.numbers
 
         def subtract(area: Area) -> Formulas:
             left, right = (each.addresses(area.sheet).ravel() for each in areas)
@@ -79,9 +79,9 @@ def _comparison(scene: Scene, kit: Kit, columns: int) -> Box:
 
         return (
             ours.but(caption=words("check.ours"), places=4, placed=areas.append),
-            Figure(kit, block, source, theirs, fixed=True, places=4, placed=areas.append),
+            Figure(draft, block, source, theirs, fixed=True, places=4, placed=areas.append),
             Figure(
-                kit,
+                draft,
                 block,
                 words("check.difference"),
                 ours.numbers - theirs,
@@ -94,7 +94,7 @@ def _comparison(scene: Scene, kit: Kit, columns: int) -> Box:
 
     def line(blocks: list[Block]) -> Box:
         ours, theirs, difference = (with_bias(*column) for column in zip(*map(figures, blocks), strict=True))
-        return kit.line(ours, "−", theirs, "=", difference)
+        return draft.line(ours, "−", theirs, "=", difference)
 
     def sentence() -> Live:
         largest = MAX(*(end for area in differences for end in (MAX(area.all), -MIN(area.all))))
@@ -104,18 +104,18 @@ def _comparison(scene: Scene, kit: Kit, columns: int) -> Box:
         return IF(unedited().equals(1), IF(largest < _TOLERANCE, agree, differ), edited)
 
     groups = {stage.layer.name: stage.parts.weights for stage in network.stages if stage.parts.weights}
-    if not scene.trains:
-        groups = {scene.names.full(network.output): [network.output]}
+    if not book.trains:
+        groups = {book.names.full(network.output): [network.output]}
     body = above(
-        *wrap((kit.headed(name, line(blocks)) for name, blocks in groups.items()), columns, 1), gap=12
+        *wrap((draft.headed(name, line(blocks)) for name, blocks in groups.items()), columns, 1), gap=12
     )
-    result = _result(kit, sentence, max(body.width, kit.across(600)))
-    return kit.headed(words("check.outside", source=source), above(result, body, centred=True))
+    result = _result(draft, sentence, max(body.width, draft.across(600)))
+    return draft.headed(words("check.outside", source=source), above(result, body, centred=True))
 
 
-def _nudge(scene: Scene, kit: Kit) -> Box:
-    words, page, width = scene.words, kit.page, kit.across(400)
-    losses = scene.long["trials"][scene.network.loss]
+def _nudge(book: LessonBook, draft: PageDraft) -> Box:
+    words, page, width = book.words, draft.page, draft.across(400)
+    losses = book.long["trials"][book.network.loss]
     down, up = losses.cell(NUDGED), losses.cell(NUDGED + 1)
     shown: dict[str, Live] = {}
 
@@ -123,37 +123,37 @@ def _nudge(scene: Scene, kit: Kit) -> Box:
         style = STRONG.but(
             align="center", wrap=False, shrink=True, border=THEME.rule, number_format=number_format(7)
         )
-        value = kit.across(130)
+        value = draft.across(130)
 
         def placed(row: int, column: int) -> None:
-            kit.canvas.later(
+            draft.canvas.later(
                 lambda: shown.update(
                     {key: page.sheet.put(row, column, content(), style, (len(heights), value))}
                 )
             )
 
-        heights = kit.rows(46)
+        heights = draft.rows(46)
         return beside(
-            kit.cell(words(f"check.{key}", nudge=NUDGE), PLAIN.but(size=13), heights, width - value),
+            draft.cell(words(f"check.{key}", nudge=NUDGE), PLAIN.but(size=13), heights, width - value),
             Box(heights, value, placed),
         )
 
     def sentence() -> Live:
-        slope, gradient, loss = shown["slope"], shown["gradient"], page.cell(scene.network.loss)
+        slope, gradient, loss = shown["slope"], shown["gradient"], page.cell(book.network.loss)
         miss = ABS(slope - gradient)
         # At a corner the slopes to the left and to the right differ, and the gradient lies between them.
         corner = ABS(shown["up"] + shown["down"] - loss * 2) / NUDGE >= miss
         otherwise = IF(corner, words("check.corner"), words("check.slopes_differ"))
         return IF(miss <= MAX(1, ABS(gradient)) * 1e-6, words("check.slopes_agree"), otherwise)
 
-    return kit.headed(
+    return draft.headed(
         words("check.nudge"),
         above(
-            weight_chooser(scene, kit, "nudged", width),
+            weight_chooser(book, draft, "nudged", width),
             row("up", lambda: up),
             row("down", lambda: down),
             row("slope", lambda: (shown["up"] - shown["down"]) / (2 * NUDGE)),
-            row("gradient", lambda: INDEX(scene.series["gradients"].all, scene.chosen_weight("nudged"))),
-            _result(kit, sentence, width),
+            row("gradient", lambda: INDEX(book.series["gradients"].all, book.chosen_weight("nudged"))),
+            _result(draft, sentence, width),
         ),
     )

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside, text_width
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.kit import Kit
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import FEEDS, highlight, look
 from excelnn.layout.theme import SMALL, STRONG, THEME
 from excelnn.lesson import Samples
 from excelnn.maths.blocks import Block, Floats
-from excelnn.workbook.scene import Scene
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.grid import Area, Grid, address, span
 from excelnn.xlsx.live import IF, Live, function, join, live, reference
 
@@ -21,66 +21,66 @@ _SHOWN, _WRONG = "►", "✗"
 _TITLE = STRONG.but(size=15, align="center", wrap=False, shrink=True)
 
 
-def training_samples(scene: Scene, kit: Kit) -> Box:
-    first = scene.history.held.start + 1
+def training_samples(book: LessonBook, draft: PageDraft) -> Box:
+    first = book.history.held.start + 1
 
     def title(at: int, text: str) -> Live:
-        return IF(scene.sample.equals(at), f"{_SHOWN} {text}", text)
+        return IF(book.sample.equals(at), f"{_SHOWN} {text}", text)
 
-    return _Shelf(scene, kit, scene.history.held_samples, scene.typed, first, title).box()
+    return _Shelf(book, draft, book.history.held_samples, book.typed, first, title).box()
 
 
-def held_out_samples(scene: Scene, kit: Kit) -> Box:
-    network, results = scene.network, scene.long["held_out"]
+def held_out_samples(book: LessonBook, draft: PageDraft) -> Box:
+    network, results = book.network, book.long["held_out"]
 
     def title(at: int, text: str) -> Live | str:
         if network.right not in results:
             return text
-        guess = scene.class_name(results[network.guess].cell(at))
+        guess = book.class_name(results[network.guess].cell(at))
         return IF(results[network.right].cell(at).equals(1), f"✓ {text}", join(f"{_WRONG} {text} → ", guess))
 
-    assert scene.lesson.data.held_out
-    return _Shelf(scene, kit, scene.lesson.data.held_out, scene.typed_held_out, 1, title).box()
+    assert book.lesson.data.held_out
+    return _Shelf(book, draft, book.lesson.data.held_out, book.typed_held_out, 1, title).box()
 
 
-def scaling(scene: Scene, kit: Kit) -> Box:
-    network = scene.network
-    offset, spread = (scene.to_type(kit, block).box() for block in network.input_scaling)
-    return kit.line(
-        Figure(kit, network.sample).named(), "−", offset, "÷", spread, "=", Figure(kit, network.x).box()
+def scaling(book: LessonBook, draft: PageDraft) -> Box:
+    network = book.network
+    offset, spread = (book.to_type(draft, block).box() for block in network.input_scaling)
+    return draft.line(
+        Figure(draft, network.sample).named(), "−", offset, "÷", spread, "=", Figure(draft, network.x).box()
     )
 
 
 @dataclass
 class _Shelf:
-    scene: Scene
-    kit: Kit
+    book: LessonBook
+    draft: PageDraft
     samples: Samples
     typed: dict[Block, Area]
     first: int  # the first sample's number
     title: Callable[[int, str], Live | str]
 
     def __post_init__(self) -> None:
-        self.network, self.sheet = self.scene.network, self.kit.page.sheet
-        self.values = self.scene.lesson.sample_values(self.samples)
+        self.network, self.sheet = self.book.network, self.draft.page.sheet
+        self.values = self.book.lesson.sample_values(self.samples)
         self.answers = self.network.answer.size if self.samples.y is not None else 0
         self.named = self.network.labelled and self.samples.y is not None
 
     def box(self) -> Box:
-        box = self._gallery() if self.scene.names.pictures else self._table()
-        classes = list(enumerate(self.scene.lesson.data.classes))
+        box = self._gallery() if self.book.names.pictures else self._table()
+        classes = list(enumerate(self.book.lesson.data.classes))
         if not self.named or all(name == str(at) for at, name in classes):
             return box
         key = ",  ".join(f"{at} = {name}" for at, name in classes)
-        text = self.kit.words("data.labels", classes=key[:600])
-        return above(self.kit.text(text, style=STRONG.but(align="center")), box, gap=8, centred=True)
+        text = self.draft.words("data.labels", classes=key[:600])
+        return above(self.draft.text(text, style=STRONG.but(align="center")), box, gap=8, centred=True)
 
     def _gallery(self) -> Box:
-        kit, count = self.kit, len(self.samples)
+        draft, count = self.draft, len(self.samples)
         height, width, channels = self.network.sample.shape
-        kit.tallest_map = height
+        draft.tallest_map = height
         stride = channels * (width + 1)
-        fit = max(1, (kit.columns + 1) // stride)
+        fit = max(1, (draft.columns + 1) // stride)
         # A few pictures share the rows evenly; many fill each row.
         lines = -(-count // max(fit, min(count, 2 if stride > 20 else 4) if channels == 1 else 1))
         per_row, pitch = -(-count // lines), height + 1 + self.answers
@@ -89,7 +89,7 @@ class _Shelf:
         )
         shape = (*self.network.answer.shape, count)
         answers = Grid(shape, None if self.named else 0, None, (len(shape) - 1,), per_row, (pitch, stride))
-        colours = kit.names.entries(self.network.sample) if channels > 1 else []
+        colours = draft.names.entries(self.network.sample) if channels > 1 else []
 
         def draw(row: int, column: int) -> None:
             self._watch(row, column, lines * pitch, per_row * stride)
@@ -98,7 +98,7 @@ class _Shelf:
                 self._fill(self.network.answer, row + 1 + height, column, answers)
             for at in range(count):
                 down, across = answers.corner(at)
-                title = kit.words("status.picture", number=self.first + at)
+                title = draft.words("status.picture", number=self.first + at)
                 self._title(
                     at, f"{title} · {colours[0]}" if colours else title, row + down, column + across, width
                 )
@@ -109,15 +109,15 @@ class _Shelf:
                 if self.named:
                     self._name(at, row + down + 1 + height, column + across + 1, max(stride - 2, 1))
 
-        heights = (34, *[kit.cell_height] * height, *[max(kit.cell_height, 26)] * self.answers) * lines
+        heights = (34, *[draft.cell_height] * height, *[max(draft.cell_height, 26)] * self.answers) * lines
         return Box(heights, per_row * stride - 1, draw)
 
     def _table(self) -> Box:
-        kit, names, count = self.kit, self.scene.names, len(self.samples)
-        heights, features = (kit.cell_height,) * count, self.network.sample.size
-        lead = kit.across(100 if self.typed is self.scene.typed else 220)
+        draft, names, count = self.draft, self.book.names, len(self.samples)
+        heights, features = (draft.cell_height,) * count, self.network.sample.size
+        lead = draft.across(100 if self.typed is self.book.typed else 220)
         tail = (
-            kit.across(min(max(text_width(name, STRONG) for name in names.classes), 240) + 24)
+            draft.across(min(max(text_width(name, STRONG) for name in names.classes), 240) + 24)
             if self.named
             else 0
         )
@@ -135,16 +135,16 @@ class _Shelf:
                 self._name(at, row + at, column + 1, tail)
 
         def part(block: Block, heads: Box, cells: Box) -> Box:
-            return above(kit.caption("typed", names.caption(block), cells.width), heads, cells)
+            return above(draft.caption("typed", names.caption(block), cells.width), heads, cells)
 
         heads = beside(
-            kit.cell(kit.words("axis.sample"), SMALL.but(size=12, valign="bottom"), [22], lead),
-            kit.heads(names.features),
+            draft.cell(draft.words("axis.sample"), SMALL.but(size=12, valign="bottom"), [22], lead),
+            draft.heads(names.features),
         )
         inputs = part(self.network.sample, heads, Box(heights, lead + features, draw_inputs))
         if not self.answers:
             return inputs
-        heads = Box((22,), 0) if self.named else kit.heads(names.outputs)
+        heads = Box((22,), 0) if self.named else draft.heads(names.outputs)
         return beside(
             inputs, part(self.network.answer, heads, Box(heights, self.answers + tail, draw_answers)), gap=1
         )
@@ -152,30 +152,33 @@ class _Shelf:
     def _watch(self, row: int, column: int, rows: int, columns: int) -> None:
         """The whole shelf: an emptied cell in it is noticed, and a marked title stands out."""
         cells = reference(self.sheet.name, span(row, column, rows, columns, "$"), None)
-        self.kit.canvas.typed.append((cells, sum(values.size for values in self.values.values())))
+        self.draft.canvas.typed.append((cells, sum(values.size for values in self.values.values())))
         mark = function("LEFT", "", Live(address(row, column), ""), 1)
         lights = [(mark.equals(_SHOWN), FEEDS), (mark.equals(_WRONG), look(THEME.warning, "FFFFFF"))]
-        highlight(self.sheet, span(row, column, rows, columns if self.scene.names.pictures else 1), lights)
+        highlight(self.sheet, span(row, column, rows, columns if self.book.names.pictures else 1), lights)
 
     def _fill(self, block: Block, row: int, column: int, grid: Grid) -> None:
-        kit, values = self.kit, self.values[block]
+        draft, values = self.draft, self.values[block]
         area = self.typed[block] = Area(self.sheet.name, row, column, grid, values)
-        style = Figure(kit, block, values=values, typed=True).style
+        style = Figure(draft, block, values=values, typed=True).style
         labels = block is self.network.answer and self.named
         self.sheet.fill(area, style.but(bold=True, size=max(style.size, 9)) if labels else style)
         self.sheet.validate(
-            area.bands, kit.whole_numbers(0, len(self.scene.names.classes) - 1) if labels else kit.numbers()
+            area.bands,
+            draft.whole_numbers(0, len(self.book.names.classes) - 1) if labels else draft.numbers(),
         )
         if len(block.shape) == 3:
-            kit.page.shown[area] = Shown(area, "ink" if values.min() >= 0 else "heat", live(_largest(values)))
+            draft.page.shown[area] = Shown(
+                area, "ink" if values.min() >= 0 else "heat", live(_largest(values))
+            )
 
     def _title(self, at: int, text: str, row: int, column: int, width: int) -> None:
-        self.kit.canvas.later(lambda: self.sheet.put(row, column, self.title(at, text), _TITLE, (1, width)))
+        self.draft.canvas.later(lambda: self.sheet.put(row, column, self.title(at, text), _TITLE, (1, width)))
 
     def _name(self, at: int, row: int, column: int, width: int) -> None:
-        style = STRONG.but(size=min(max(self.kit.cell_height // 3, 12), 20), wrap=False, shrink=True)
+        style = STRONG.but(size=min(max(self.draft.cell_height // 3, 12), 20), wrap=False, shrink=True)
         self.sheet.put(
-            row, column, self.scene.class_name(self.typed[self.network.answer].cell(at)), style, (1, width)
+            row, column, self.book.class_name(self.typed[self.network.answer].cell(at)), style, (1, width)
         )
 
 

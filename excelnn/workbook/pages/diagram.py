@@ -3,12 +3,12 @@
 from itertools import pairwise, product
 
 from excelnn.layout.boxes import Box
-from excelnn.layout.kit import Kit
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import THEME
 from excelnn.maths.blocks import Block
 from excelnn.maths.layers import Dense
 from excelnn.maths.network import Network
-from excelnn.workbook.scene import Scene
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.live import Live, join, rounded
 
@@ -27,12 +27,12 @@ def suits_a_diagram(network: Network) -> bool:
     )
 
 
-def diagram(scene: Scene, kit: Kit) -> Box:
-    network, page = scene.network, kit.page
+def diagram(book: LessonBook, draft: PageDraft) -> Box:
+    network, page = book.network, draft.page
     columns = [network.x, *(stage.parts.output for stage in network.stages)]
 
-    width = min(kit.columns, kit.across(640 * len(columns)))
-    clear = 52 * (len(columns) - 0.4) / (width * kit.cell_width)  # a circle's radius, in layers
+    width = min(draft.columns, draft.across(640 * len(columns)))
+    clear = 52 * (len(columns) - 0.4) / (width * draft.cell_width)  # a circle's radius, in layers
 
     def place(column: int, unit: int) -> Point:
         return column, 1 - (unit + 0.5) / columns[column].size
@@ -45,7 +45,7 @@ def diagram(scene: Scene, kit: Kit) -> Box:
         return trace([point], colour, width=0, dot=dot, name=page.work(text), name_size=size)
 
     def number(block: Block, *at: int) -> Live:
-        return rounded(page.cell(block, *at), 4 if not scene.trains else 2)
+        return rounded(page.cell(block, *at), 4 if not book.trains else 2)
 
     def activation(column: int, unit: int) -> Live | str:
         stage = network.stages[column - 1]
@@ -67,10 +67,10 @@ def diagram(scene: Scene, kit: Kit) -> Box:
                 )
         for column, block in enumerate(columns):
             parts = network.stages[column - 1].parts if column else None
-            for unit, name in enumerate(scene.names.entries(block)):
+            for unit, name in enumerate(book.names.entries(block)):
                 x, y = place(column, unit)
                 bias = (
-                    join("  (", scene.words("spotlight.bias"), " ", number(parts["bias"], unit), ")")
+                    join("  (", book.words("spotlight.bias"), " ", number(parts["bias"], unit), ")")
                     if parts and "bias" in parts
                     else ""
                 )
@@ -83,7 +83,7 @@ def diagram(scene: Scene, kit: Kit) -> Box:
         return lines + labels
 
     x, y = Axis(low=-0.3, high=len(columns) - 0.7, hidden=True), Axis(low=0, high=1.05, hidden=True)
-    return kit.chart(width, 640, x, y, traces)
+    return draft.chart(width, 640, x, y, traces)
 
 
 def _along(start: Point, end: Point, share: float) -> Point:

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside, space
-from excelnn.layout.kit import Kit
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import PANEL, THEME, colour
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.trials import FOLLOWED
 from excelnn.workbook.pages.check import weight_chooser
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import IF, INDEX, Live, join, rounded
@@ -18,23 +18,21 @@ _POINTS = 101  # of the path
 _TANGENT = 0.5  # how far it reaches on each side
 
 
-def follow(scene: Scene, kit: Kit) -> Box:
-    words, page, network = scene.words, kit.page, scene.network
+def follow(book: LessonBook, draft: PageDraft) -> Box:
+    words, page, network = book.words, draft.page, book.network
 
     @cache
     def chosen() -> tuple[Live, Live, Live]:
         """The weight's number, value and gradient."""
-        number = page.work(scene.chosen_weight("followed"))
-        return number, *(
-            page.work(INDEX(scene.series[name].all, number)) for name in ("weights", "gradients")
-        )  # type: ignore[return-value]
+        number = page.work(book.chosen_weight("followed"))
+        return number, *(page.work(INDEX(book.series[name].all, number)) for name in ("weights", "gradients"))  # type: ignore[return-value]
 
     def dot(x: Live, y: Live) -> Trace:
         return Trace(page.work(x), page.work(y), THEME.text, 0, 12)
 
     def path() -> list[Trace]:
-        history, (number, weight, _) = scene.history, chosen()
-        areas = [scene.long["steps"][block] for block in network.weights]
+        history, (number, weight, _) = book.history, chosen()
+        areas = [book.long["steps"][block] for block in network.weights]
         rows = np.concatenate(
             [area.values.transpose(*area.grid.panels, -1).reshape(area.grid.count, -1) for area in areas]
         )
@@ -42,14 +40,14 @@ def follow(scene: Scene, kit: Kit) -> Box:
         steps = np.unique(np.linspace(0, len(history.starts) - 1, _POINTS).round().astype(int)).tolist()
         x = page.work_list([history.first + step + 1 for step in steps])
         y = page.work_list([every.cell(number - 1, int(history.starts[step])) for step in steps])
-        return [Trace(x.all, y.all, colour("weight")), dot(scene.step, weight)]
+        return [Trace(x.all, y.all, colour("weight")), dot(book.step, weight)]
 
     def curve() -> list[Trace]:
         _, weight, gradient = chosen()
-        loss, shifts = page.cell(network.loss), scene.series["shift"]
+        loss, shifts = page.cell(network.loss), book.series["shift"]
         count = len(shifts.values)
         x = page.work_list([weight + shifts.cell(at) for at in range(FOLLOWED, count)])
-        y = scene.long["trials"][network.loss].columns(FOLLOWED, count)
+        y = book.long["trials"][network.loss].columns(FOLLOWED, count)
         ends = (-_TANGENT, _TANGENT)
         tangent = [
             page.work_list([start + slope * end for end in ends]).all
@@ -69,25 +67,25 @@ def follow(scene: Scene, kit: Kit) -> Box:
             IF(gradient < -1e-12, words("follow.up"), words("follow.flat")),
         )
         return join(
-            scene.say("follow.now", weight=rounded(weight, 4), gradient=rounded(gradient, 4)), " ", way
+            book.say("follow.now", weight=rounded(weight, 4), gradient=rounded(gradient, 4)), " ", way
         )
 
-    half = (kit.columns - 1) // 2
+    half = (draft.columns - 1) // 2
     charts = [
-        kit.headed(
+        draft.headed(
             words("follow.curve"),
-            kit.chart(half, 480, Axis(words("axis.weight")), Axis(words("axis.loss")), curve),
+            draft.chart(half, 480, Axis(words("axis.weight")), Axis(words("axis.loss")), curve),
         )
     ]
-    if scene.trains:
-        x = Axis(words("axis.step"), scene.history.first, scene.history.steps + 1, "0")
+    if book.trains:
+        x = Axis(words("axis.step"), book.history.first, book.history.steps + 1, "0")
         charts.insert(
-            0, kit.headed(words("follow.path"), kit.chart(half, 480, x, Axis(words("axis.weight")), path))
+            0, draft.headed(words("follow.path"), draft.chart(half, 480, x, Axis(words("axis.weight")), path))
         )
     top = beside(
-        weight_chooser(scene, kit, "followed", kit.across(480)),
-        space(width=half - kit.across(480) - 1),
-        kit.cell(sentence, PANEL.but(size=16, bold=True), [46, 44], half),
+        weight_chooser(book, draft, "followed", draft.across(480)),
+        space(width=half - draft.across(480) - 1),
+        draft.cell(sentence, PANEL.but(size=16, bold=True), [46, 44], half),
         gap=1,
     )
     return above(top, beside(*charts, gap=1), gap=12, centred=True)

@@ -5,65 +5,67 @@ from functools import partial
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, wrap
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.kit import Kit
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import first_drawing
 from excelnn.workbook.pages.verdict import SENTENCE, bars
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.live import AND, IF, MAX, MIN, Live, Operand, function
 
 _CHOOSABLE = 32  # grey levels, few enough for a list
 
 
-def pad(scene: Scene, kit: Kit) -> Box:
-    network, words, x = scene.network, scene.words, scene.lesson.data.samples.x
-    pictures = scene.names.pictures
+def pad(book: LessonBook, draft: PageDraft) -> Box:
+    network, words, x = book.network, book.words, book.lesson.data.samples.x
+    pictures = book.names.pictures
     levels = pictures and x.min() == 0 and 0 < x.max() <= _CHOOSABLE and np.array_equal(x, x.round())
     drawing = Figure(
-        kit,
+        draft,
         network.sample,
         words(
             "pad.picture" if pictures else "pad.row",
             low=f"{round(x.min(), 2):g}",
             high=f"{round(x.max(), 2) or 1:g}",
         ),
-        first_drawing(scene),
+        first_drawing(book),
         typed=True,
-        placed=partial(scene.pad.__setitem__, network.sample),
-        allowed=kit.whole_numbers(0, int(x.max())) if levels else None,
-        tiled=kit.columns // 2,
+        placed=partial(book.pad.__setitem__, network.sample),
+        allowed=draft.whole_numbers(0, int(x.max())) if levels else None,
+        tiled=draft.columns // 2,
     ).named()
 
     def blank() -> Live:
-        cells = scene.pad[network.sample].all
+        cells = book.pad[network.sample].all
         # In a table 0 is a value like any other, and only an empty cell is missing.
         if pictures:
             return AND(MAX(cells).equals(0), MIN(cells).equals(0))
         return function("COUNT", network.sample.size, cells) < network.sample.size
 
-    results, width = scene.long["pad"], kit.across(420)
+    results, width = book.long["pad"], draft.across(420)
     if network.classifies:
-        answer = bars(kit, lambda at: results[network.output].cell(at, 0), width, blank)
+        answer = bars(draft, lambda at: results[network.output].cell(at, 0), width, blank)
     else:
-        answer = scene.from_long(kit, network.output, "pad").named()
+        answer = book.from_long(draft, network.output, "pad").named()
 
     def said() -> Live:
         text: Operand = words("pad.answer")
         if network.classifies:
-            text = scene.say("verdict.guess", name=scene.class_name(results[network.guess].cell(0)))
+            text = book.say("verdict.guess", name=book.class_name(results[network.guess].cell(0)))
         return IF(blank(), words("pad.blank" if pictures else "pad.unfilled"), text)
 
-    sentence = kit.cell(said, SENTENCE, kit.caption_rows, width)
+    sentence = draft.cell(said, SENTENCE, draft.caption_rows, width)
     hidden = [stage.parts.output for stage in network.stages[:-1] if stage.layer.type != "flatten"]
-    top = kit.line(drawing, "", above(sentence, answer, centred=True))
+    top = draft.line(drawing, "", above(sentence, answer, centred=True))
     room = (
-        max(kit.columns - top.width - 1, kit.columns // 3) if top.width < kit.columns * 0.7 else kit.columns
+        max(draft.columns - top.width - 1, draft.columns // 3)
+        if top.width < draft.columns * 0.7
+        else draft.columns
     )
     maps = [
-        scene.from_long(kit, block, "pad")
-        .but(caption=scene.names.full(block), tiled=room, flat=block.size > 12)
+        book.from_long(draft, block, "pad")
+        .but(caption=book.names.full(block), tiled=room, flat=block.size > 12)
         .box()
         for block in hidden
-        if len(block.shape) == 3 or block.size <= kit.columns
+        if len(block.shape) == 3 or block.size <= draft.columns
     ]
-    return kit.flow(top, above(*wrap(maps, room, 1), gap=8)) if maps else top
+    return draft.flow(top, above(*wrap(maps, room, 1), gap=8)) if maps else top

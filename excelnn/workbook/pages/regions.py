@@ -3,13 +3,13 @@
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.kit import Kit
 from excelnn.layout.shading import look
 from excelnn.layout.theme import SMALL, THEME
 from excelnn.maths.blocks import Block
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import MAP_SIDE, map_ticks
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import AND, OR, ROUND, Live, function
 from excelnn.xlsx.sheet import Formulas
@@ -18,42 +18,44 @@ _MOST_UNITS, _MOST_MARKS = 3, 12
 _MARKED = look(THEME.text, "FFFFFF", framed=True)
 
 
-def regions(scene: Scene, kit: Kit) -> Box:
-    network, words, results = scene.network, scene.words, scene.long["map"]
+def regions(book: LessonBook, draft: PageDraft) -> Box:
+    network, words, results = book.network, book.words, book.long["map"]
     hidden = network.stages[0].parts.output
     units = range(hidden.size) if len(network.stages) > 1 and hidden.size <= _MOST_UNITS else ()
-    maps = [_map(scene, kit, results[hidden].row(unit), words("map.unit", number=unit + 1)) for unit in units]
+    maps = [
+        _map(book, draft, results[hidden].row(unit), words("map.unit", number=unit + 1)) for unit in units
+    ]
     if network.classifies and network.output.size > 2:
-        answer = _map(scene, kit, results[network.guess], words("map.class"))
+        answer = _map(book, draft, results[network.guess], words("map.class"))
     else:
-        name, last = scene.names.outputs[-1], results[network.output].row(network.output.size - 1)
+        name, last = book.names.outputs[-1], results[network.output].row(network.output.size - 1)
         answer = _map(
-            scene,
-            kit,
+            book,
+            draft,
             last,
             words("map.chance" if network.classifies else "map.output", name=name),
             0.5 * network.classifies,
         )
-    first, second = scene.names.features
-    ticks = kit.labels([f"{tick:.4g}" for tick in map_ticks(scene)[1][::-1]])
-    left = above(kit.cell(f"↑ {second}", SMALL.but(wrap=True), kit.caption_rows, ticks.width), ticks)
+    first, second = book.names.features
+    ticks = draft.labels([f"{tick:.4g}" for tick in map_ticks(book)[1][::-1]])
+    left = above(draft.cell(f"↑ {second}", SMALL.but(wrap=True), draft.caption_rows, ticks.width), ticks)
     items = [item for box in maps for item in ("", box)][1:] + (["→"] if maps else []) + [answer]
-    body = beside(left, kit.line(*items))
-    return above(body, kit.cell(f"{first} →", SMALL.but(size=13), [22], body.width))
+    body = beside(left, draft.line(*items))
+    return above(body, draft.cell(f"{first} →", SMALL.but(size=13), [22], body.width))
 
 
-def _map(scene: Scene, kit: Kit, row: Area, caption: str, middle: float = 0) -> Box:
-    block, ticks = Block("map", "forward", (MAP_SIDE, MAP_SIDE)), map_ticks(scene)
+def _map(book: LessonBook, draft: PageDraft, row: Area, caption: str, middle: float = 0) -> Box:
+    block, ticks = Block("map", "forward", (MAP_SIDE, MAP_SIDE)), map_ticks(book)
 
     def copies(area: Area) -> Formulas:
-        shown = kit.page.shown[area]
+        shown = draft.page.shown[area]
         shown.middle = middle
-        samples = scene.typed[scene.network.sample]
+        samples = book.typed[book.network.sample]
         if (count := samples.grid.shape[-1]) <= _MOST_MARKS:
 
             def tick(feature: int, sample: int) -> Live:
                 low, second = ticks[feature][:2]
-                return kit.page.work(ROUND((samples.cell(feature, sample) - low) / (second - low), 0))
+                return draft.page.work(ROUND((samples.cell(feature, sample) - low) / (second - low), 0))
 
             column, down = function("COLUMN", 0) - area.left, area.top + MAP_SIDE - 1 - function("ROW", 0)
             shown.lights.append(
@@ -64,11 +66,14 @@ def _map(scene: Scene, kit: Kit, row: Area, caption: str, middle: float = 0) -> 
             )
         return row.addresses(area.sheet).tolist
 
-    figure = Figure(kit, block, caption, np.reshape(row.values, block.shape), formulas=copies, places=1)
+    figure = Figure(draft, block, caption, np.reshape(row.values, block.shape), formulas=copies, places=1)
     style = SMALL.but(shrink=True, valign="top")
     return above(
         figure.box(),
         beside(
-            *(kit.cell(f"{tick:.4g}" if at % 2 else None, style, [20], 1) for at, tick in enumerate(ticks[0]))
+            *(
+                draft.cell(f"{tick:.4g}" if at % 2 else None, style, [20], 1)
+                for at, tick in enumerate(ticks[0])
+            )
         ),
     )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from excelnn.layout.boxes import Box, above, beside, text_height, wrap
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.frame import Link, link
-from excelnn.layout.kit import Kit
 from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, marked
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.verdict import prediction
-from excelnn.workbook.scene import Scene
 from excelnn.xlsx.live import Live, join, rounded
 from excelnn.xlsx.style import Style
 
@@ -25,82 +25,90 @@ class Stop:
     point: str
 
 
-def start(scene: Scene, stops: Sequence[Stop], facts: Sequence[str], kit: Kit) -> Box:
-    words, half = scene.words, kit.columns // 2
-    roles = ("typed", "weight", "forward", "backward")[: 4 if scene.lesson.train else 3]
+def start(book: LessonBook, stops: Sequence[Stop], facts: Sequence[str], draft: PageDraft) -> Box:
+    words, half = book.words, draft.columns // 2
+    roles = ("typed", "weight", "forward", "backward")[: 4 if book.lesson.train else 3]
     keys = [marked(role, words(f"start.key.{role}")) for role in roles]
     legend = beside(
         *(
-            kit.cell(key, banner(role, 14), [40], half // len(roles))
+            draft.cell(key, banner(role, 14), [40], half // len(roles))
             for role, key in zip(roles, keys, strict=True)
         )
     )
-    reading = above(legend, kit.cell(words("start.how"), PLAIN, [76], legend.width))
-    parts = [beside(_controls(scene, kit, kit.columns - legend.width - 1), reading, gap=1)]
+    reading = above(legend, draft.cell(words("start.how"), PLAIN, [76], legend.width))
+    parts = [beside(_controls(book, draft, draft.columns - legend.width - 1), reading, gap=1)]
     for group in ("forward", "backward", "explore"):
         if own := [stop for stop in stops if stop.group == group]:
-            cards = _links(kit, own) if group == "explore" else _cards(kit, own, backward=group == "backward")
+            cards = (
+                _links(draft, own) if group == "explore" else _cards(draft, own, backward=group == "backward")
+            )
             parts.append(
                 above(
-                    kit.cell(words(f"start.{group}"), STRONG.but(size=15), [kit.label_row + 8], kit.columns),
+                    draft.cell(
+                        words(f"start.{group}"), STRONG.but(size=15), [draft.label_row + 8], draft.columns
+                    ),
                     cards,
                 )
             )
     if facts:
-        parts.append(kit.text(" ".join(facts), kit.columns, PANEL.but(size=13)))
+        parts.append(draft.text(" ".join(facts), draft.columns, PANEL.but(size=13)))
     return above(*parts, gap=12)
 
 
-def _links(kit: Kit, stops: Sequence[Stop]) -> Box:
-    width = max(kit.across(170), kit.columns // len(stops))
+def _links(draft: PageDraft, stops: Sequence[Stop]) -> Box:
+    width = max(draft.across(170), draft.columns // len(stops))
     style = _NAME.but(size=15, bold=False, border="FFFFFF", line="thick")
     return above(
-        *wrap((link(kit, Link(stop.sheet, stop.sheet), style, [46], width) for stop in stops), kit.columns, 0)
+        *wrap(
+            (link(draft, Link(stop.sheet, stop.sheet), style, [46], width) for stop in stops),
+            draft.columns,
+            0,
+        )
     )
 
 
-def _cards(kit: Kit, stops: Sequence[Stop], *, backward: bool) -> Box:
-    width = max(kit.across(210), (kit.columns + 1) // len(stops) - 1)
-    band, name = kit.cell_height + 2, kit.cell_height * 8 // 5
+def _cards(draft: PageDraft, stops: Sequence[Stop], *, backward: bool) -> Box:
+    width = max(draft.across(210), (draft.columns + 1) // len(stops) - 1)
+    band, name = draft.cell_height + 2, draft.cell_height * 8 // 5
     about = PANEL.but(size=14, align="center", valign="top")
-    height = max(text_height(stop.point, about, width * kit.cell_width) for stop in stops) + 8
-    arrow = kit.cell("◄" if backward else "►", Style(size=18, colour=THEME.quiet), [band, name, height], 1)
+    height = max(text_height(stop.point, about, width * draft.cell_width) for stop in stops) + 8
+    arrow = draft.cell("◄" if backward else "►", Style(size=18, colour=THEME.quiet), [band, name, height], 1)
     cards = []
     for at, stop in enumerate(stops):
         # LibreOffice gives every link its own dark blue, so a link cannot stand on the colour.
         card = above(
-            kit.cell(stop.detail, banner(stop.role, 16).but(wrap=False, shrink=True), [band], width),
-            link(kit, Link(stop.sheet, stop.sheet), _NAME, [name], width),
-            kit.cell(stop.point, about, [height], width),
+            draft.cell(stop.detail, banner(stop.role, 16).but(wrap=False, shrink=True), [band], width),
+            link(draft, Link(stop.sheet, stop.sheet), _NAME, [name], width),
+            draft.cell(stop.point, about, [height], width),
         )
         cards.append(card if not at else beside(card, arrow) if backward else beside(arrow, card))
     # The error runs from right to left.
-    return above(*wrap(cards, kit.columns, 0, reverse=backward), gap=6)
+    return above(*wrap(cards, draft.columns, 0, reverse=backward), gap=6)
 
 
-def _controls(scene: Scene, kit: Kit, width: int) -> Box:
-    history, words, (first, last) = scene.history, scene.words, scene.step_range
+def _controls(book: LessonBook, draft: PageDraft, width: int) -> Box:
+    history, words, (first, last) = book.history, book.words, book.step_range
 
     def control(name: str, value: int, low: int, high: int, label: str, text: str, height: int) -> Box:
-        entry = kit.entry(
-            value, kit.whole_numbers(low, high), partial(placed, name), pixels=130, heights=[height]
+        entry = draft.entry(
+            value, draft.whole_numbers(low, high), partial(placed, name), pixels=130, heights=[height]
         )
-        title = kit.cell(label, STRONG.but(size=18, wrap=False, shrink=True), [height], kit.across(180))
+        title = draft.cell(label, STRONG.but(size=18, wrap=False, shrink=True), [height], draft.across(180))
         return beside(
-            title, entry, kit.cell(text, PLAIN.but(size=13), [height], width - title.width - entry.width)
+            title, entry, draft.cell(text, PLAIN.but(size=13), [height], width - title.width - entry.width)
         )
 
     def placed(name: str, cell: Live) -> None:
-        scene.choices[name] = cell
+        book.choices[name] = cell
         if name == "step":
-            kit.canvas.book.define("training_step", cell)
+            draft.canvas.book.define("training_step", cell)
 
     step, member = history.opening
-    text = words("start.step" if scene.trains else "start.sample", first=first, last=last)
+    text = words("start.step" if book.trains else "start.sample", first=first, last=last)
     rows = [control("step", step + 1, first, last, "training_step", text, 56)]
-    if not scene.trains and last == 1:  # nothing to choose, so the cell stays out of sight
-        rows = [Box((), width, lambda row, column: placed("step", kit.page.work(1)))]
-    if scene.network.means:
+    if not book.trains and last == 1:  # nothing to choose, so the cell stays out of sight
+        rows = [Box((), width, lambda row, column: placed("step", draft.page.work(1)))]
+    if book.network.means:
         size = history.schedule.batch_size
         rows.append(
             control(
@@ -113,13 +121,13 @@ def _controls(scene: Scene, kit: Kit, width: int) -> Box:
                 48,
             )
         )
-    if scene.network.classifies:
-        rows.append(kit.cell(partial(_outcome, scene, kit), PLAIN.but(size=16), [48], width))
+    if book.network.classifies:
+        rows.append(draft.cell(partial(_outcome, book, draft), PLAIN.but(size=16), [48], width))
     return above(*rows)
 
 
-def _outcome(scene: Scene, kit: Kit) -> Live:
-    said = prediction(scene, kit.page)
-    if "loss" not in (block.name for block in scene.canvas.values):
+def _outcome(book: LessonBook, draft: PageDraft) -> Live:
+    said = prediction(book, draft.page)
+    if "loss" not in (block.name for block in book.canvas.values):
         return said
-    return join(said, " ", scene.say("start.loss", loss=rounded(kit.page.cell(scene.network.loss), 3)))
+    return join(said, " ", book.say("start.loss", loss=rounded(draft.page.cell(book.network.loss), 3)))

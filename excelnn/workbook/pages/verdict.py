@@ -4,34 +4,36 @@ from collections.abc import Callable
 from functools import partial
 
 from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.kit import Kit
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, STRONG, colour
 from excelnn.maths.parts import Parts
-from excelnn.workbook.scene import Scene
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.live import IF, Live, clamped, function, join, rounded
 from excelnn.xlsx.style import Style
 
 SENTENCE = PANEL.but(size=17, bold=True, align="center")
 
 
-def softmax_line(scene: Scene, kit: Kit, parts: Parts) -> Box:
-    z = Figure(kit, parts["z"], source=scene.at_home(parts["z"]))
-    top, power, total, a = (Figure(kit, parts[part]).box() for part in ("top", "power", "total", "a"))
-    return kit.line(z.named(), "−", top, "→", power, "÷", total, "=", a)
+def softmax_line(book: LessonBook, draft: PageDraft, parts: Parts) -> Box:
+    z = Figure(draft, parts["z"], source=book.at_home(parts["z"]))
+    top, power, total, a = (Figure(draft, parts[part]).box() for part in ("top", "power", "total", "a"))
+    return draft.line(z.named(), "−", top, "→", power, "÷", total, "=", a)
 
 
-def bars(kit: Kit, chance: Callable[[int], Live], width: int, blank: Callable[[], Live] | None = None) -> Box:
+def bars(
+    draft: PageDraft, chance: Callable[[int], Live], width: int, blank: Callable[[], Live] | None = None
+) -> Box:
     """A bar for each class's probability, unless `blank` holds. They are text, which every program draws."""
-    names = kit.names.outputs
-    heights = [max(min(kit.cell_height, 44 if len(names) < 5 else 30), 22)]
+    names = draft.names.outputs
+    heights = [max(min(draft.cell_height, 44 if len(names) < 5 else 30), 22)]
     label = STRONG.but(size=15, align="right", wrap=False, shrink=True)
-    lead, tail = min(max(kit.fitting(name, label) for name in names), kit.across(240)), kit.across(70)
+    lead, tail = min(max(draft.fitting(name, label) for name in names), draft.across(240)), draft.across(70)
     room = max(width - lead - tail, 2)
     # The bar and its track always add up to the same length, which is shrunk to fit: fonts differ.
     bar = Style(size=min(heights[0] // 2, 22), font="Courier New", colour=colour("forward"), shrink=True)
-    longest = 20 if room * kit.cell_width < 500 else 40
+    longest = 20 if room * draft.cell_width < 500 else 40
 
     def shown(content: Live) -> Live:
         return IF(blank(), "", content) if blank else content
@@ -41,9 +43,11 @@ def bars(kit: Kit, chance: Callable[[int], Live], width: int, blank: Callable[[]
         return shown(join(_repeat("█", length), _repeat("─", longest - length)))
 
     def row(at: int, name: str) -> Box:
-        percent = kit.cell(lambda: shown(chance(at)), label.but(number_format="0.0%"), heights, tail)
+        percent = draft.cell(lambda: shown(chance(at)), label.but(number_format="0.0%"), heights, tail)
         return beside(
-            kit.cell(name, label, heights, lead), kit.cell(partial(drawn, at), bar, heights, room), percent
+            draft.cell(name, label, heights, lead),
+            draft.cell(partial(drawn, at), bar, heights, room),
+            percent,
         )
 
     return above(*(row(at, name) for at, name in enumerate(names)))
@@ -53,29 +57,29 @@ def _repeat(text: str, count: Live) -> Live:
     return function("REPT", text * int(count.value), text, count)
 
 
-def prediction(scene: Scene, page: Page) -> Live:
-    network = scene.network
-    said = scene.say("verdict.guess", name=scene.class_name(page.cell(network.guess)))
-    if scene.lesson.data.samples.y is None:
+def prediction(book: LessonBook, page: Page) -> Live:
+    network = book.network
+    said = book.say("verdict.guess", name=book.class_name(page.cell(network.guess)))
+    if book.lesson.data.samples.y is None:
         return said
-    wrong = scene.say("verdict.wrong", name=scene.class_name(page.cell(network.truth)))
-    return join(said, " ", IF(page.cell(network.right).equals(1), scene.words("verdict.right"), wrong))
+    wrong = book.say("verdict.wrong", name=book.class_name(page.cell(network.truth)))
+    return join(said, " ", IF(page.cell(network.right).equals(1), book.words("verdict.right"), wrong))
 
 
-def verdict(scene: Scene, kit: Kit) -> Box:
-    network, page = scene.network, kit.page
-    last, known = network.stages[-1].parts, scene.lesson.data.samples.y is not None
-    lines = [softmax_line(scene, kit, last)] if "power" in last else []
+def verdict(book: LessonBook, draft: PageDraft) -> Box:
+    network, page = book.network, draft.page
+    last, known = network.stages[-1].parts, book.lesson.data.samples.y is not None
+    lines = [softmax_line(book, draft, last)] if "power" in last else []
     if network.model.loss and known:
         target, penalty, loss = (
-            Figure(kit, block) for block in (network.target, network.penalty, network.loss)
+            Figure(draft, block) for block in (network.target, network.penalty, network.loss)
         )
         if network.model.loss == "cross_entropy":
-            lines.append(kit.line(target.named(), "×", penalty.box(), "=", loss.box()))
+            lines.append(draft.line(target.named(), "×", penalty.box(), "=", loss.box()))
         else:
             lines.append(
-                kit.line(
-                    Figure(kit, network.output, source=scene.at_home(network.output)).named(),
+                draft.line(
+                    Figure(draft, network.output, source=book.at_home(network.output)).named(),
                     "",
                     target.box(),
                     "→",
@@ -85,7 +89,7 @@ def verdict(scene: Scene, kit: Kit) -> Box:
                 )
             )
     if network.classifies:
-        width = max([kit.across(520), *(line.width for line in lines)])
-        sentence = kit.cell(partial(prediction, scene, page), SENTENCE, kit.rows(48), width)
-        lines.insert("power" in last, above(bars(kit, partial(page.cell, network.output), width), sentence))
+        width = max([draft.across(520), *(line.width for line in lines)])
+        sentence = draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(48), width)
+        lines.insert("power" in last, above(bars(draft, partial(page.cell, network.output), width), sentence))
     return above(*lines, gap=12)

@@ -5,8 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.kit import Kit
 from excelnn.layout.names import Names
 from excelnn.layout.page import Canvas, Page
 from excelnn.maths.blocks import Block, Floats
@@ -23,15 +23,15 @@ def single(values: Values) -> dict[Block, Floats]:
     return {block: array[..., 0] for block, array in values.items()}
 
 
-class Scene:
+class LessonBook:
     def __init__(self, history: History, words: Words) -> None:
         self.history, self.lesson, self.network, self.words = history, history.lesson, history.network, words
         self.trains = bool(history.steps)
         self.names = Names(self.lesson, words)
         self.now = history.values_at(*history.opening)
         late = history.values_at(history.steps - 1) if self.trains else self.now
-        book = Book(self.lesson.title, words("language.font"))
-        self.canvas = Canvas(book, words, self.names, single(self.now), single(late))
+        file = Book(self.lesson.title, words("language.font"))
+        self.canvas = Canvas(file, words, self.names, single(self.now), single(late))
         self.say = self.canvas.say
         self.tabs: dict[str, str] = {}  # the first sheet on each topic
 
@@ -113,24 +113,24 @@ class Scene:
             else self.typed[weight]
         )
 
-    def to_type(self, kit: Kit, block: Block) -> Figure:
+    def to_type(self, draft: PageDraft, block: Block) -> Figure:
         """A block that is typed in, and that the step's formulas read as it stands."""
 
         def placed(area: Area) -> None:
             self.canvas.homes[block] = area
             self._keep(block, area)
 
-        return Figure(kit, block, typed=True, placed=placed)
+        return Figure(draft, block, typed=True, placed=placed)
 
-    def weight(self, kit: Kit, block: Block) -> Figure:
+    def weight(self, draft: PageDraft, block: Block) -> Figure:
         """A weight on its layer's own sheet."""
-        return Figure(kit, block) if self.trains else self.to_type(kit, block)
+        return Figure(draft, block) if self.trains else self.to_type(draft, block)
 
-    def starting_weight(self, kit: Kit, block: Block) -> Figure:
+    def starting_weight(self, draft: PageDraft, block: Block) -> Figure:
         key = "figure.start" if not self.history.first else "figure.start_live"
         caption = self.words(key, name=self.names.symbol(block), step=self.history.first + 1)
         return Figure(
-            kit,
+            draft,
             block,
             caption,
             self.history.start[block][..., 0],
@@ -145,7 +145,7 @@ class Scene:
     def at_home(self, block: Block) -> Callable[[], Area]:
         return lambda: self.canvas.pages[0].area(block)
 
-    def from_long(self, kit: Kit, block: Block, sheet: str, column: int = 0) -> Figure:
+    def from_long(self, draft: PageDraft, block: Block, sheet: str, column: int = 0) -> Figure:
         """A block as one column of a long sheet works it out."""
         area = self.long[sheet][block].column(column)
-        return Figure(kit, block, values=np.asarray(area.values), source=lambda: area)
+        return Figure(draft, block, values=np.asarray(area.values), source=lambda: area)

@@ -1,4 +1,4 @@
-"""The boxes that pages are made of, at one size of cell."""
+"""A page tried at one size of cell, and the boxes that it is made of. The draft that fits best is drawn."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -37,7 +37,7 @@ Text = Content | Callable[[], Content]  # a function is called once all pages ar
 
 
 @dataclass
-class Kit:
+class PageDraft:
     page: Page
     cell_height: int
     cell_width: int
@@ -132,7 +132,7 @@ class Kit:
         width = self.across(28)
 
         def draw(row: int, column: int) -> None:
-            for first, rows in target.cores:
+            for first, rows in target.operator_rows:
                 self.page.sheet.put(row + first, column, sign, style, (rows, width))
 
         return Box((), width, draw)
