@@ -10,7 +10,7 @@ import numpy as np
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson
-from excelnn.maths.blocks import Floats, Shape
+from excelnn.maths.blocks import Shape
 from excelnn.sources.data import find_samples, given_options
 from excelnn.sources.data.answers import categories
 from excelnn.sources.data.found import Answers
@@ -68,8 +68,6 @@ def choose(path: Path, **flags: Unpack[DataFlags]) -> Choice:
     keys["data"] |= {key: given for key, given in flags.items() if given is not None}
     if count < len(found.x):
         keys["data"]["max_samples"] = count
-    if not classes:
-        _suit_amounts(keys, np.array(found.answers.values))
 
     file = LessonFile.model_validate(keys)
     data = prepare(found, file.model, file.data, seed=file.seed, fresh=True)
@@ -123,13 +121,3 @@ def _training(samples: int, shape: Shape, classes: int) -> Keys:
     rate = (0.05 if classes else 0.01) * (0.4 if math.prod(shape) > 50 else 1)
     epochs = min(max(round(_STEPS / samples), _FEWEST_EPOCHS), _MOST_EPOCHS)
     return {"optimizer": "sgd", "learning_rate": round(rate, 3), "epochs": epochs, "batch_size": 1}
-
-
-def _suit_amounts(keys: Keys, amounts: Floats) -> None:
-    """Count the target in a unit in which it varies by about 1, and start the output at its mean."""
-    power = round(math.log10(max(amounts.std(), 1e-12)))
-    unit = float(f"1e{power}")
-    if power:
-        keys["data"]["target_unit"] = unit
-    last = sum(layer["type"] == "dense" for layer in keys["model"]["layers"])
-    keys["weights"] = {f"dense{last}": {"bias": [round(float(amounts.mean()) / unit, 1)]}}

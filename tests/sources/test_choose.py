@@ -40,9 +40,11 @@ def test_a_sorted_table_splits_evenly_and_learns(sorted_classes):
     assert score(lesson) >= 0.95
 
 
-def test_large_amounts_are_learnt_in_a_larger_unit(prices):
+def test_large_amounts_are_learnt_in_their_own_unit(prices):
     lesson = lesson_for_data(prices)
-    assert lesson.data.outputs == ("price ÷ 100000",)
+    assert lesson.data.outputs == ("price",)
+    assert lesson.data.samples.y.min() > 800_000
+    assert lesson.data.target_scaling.offset == pytest.approx(lesson.data.samples.y.mean())
     assert (len(lesson.data.samples), len(lesson.data.held_out)) == (1700, 300)
     assert score(lesson) > 0.95
 

@@ -11,7 +11,8 @@ def score(lesson):
     scores = for_each(network, network.scores, fixed | run.final | lesson.sample_values(samples))
     if network.classifies:
         return scores[network.right].mean()
-    return 1 - scores[network.loss].mean() / samples.y.var()
+    scaling = lesson.data.target_scaling
+    return 1 - scores[network.loss].mean() / (samples.y / (scaling.spread if scaling else 1)).var()
 
 
 def classifier(shape, classes):

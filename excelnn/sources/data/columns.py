@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
+from excelnn.lesson import Unit
 from excelnn.maths.blocks import Floats
 from excelnn.sources.data.answers import categories, name_of
 from excelnn.sources.data.rows import Cell
-from excelnn.sources.data.spelling import is_missing, plain_number, readings
+from excelnn.sources.data.spelling import is_missing, plain_number, readings, unit_of
 from excelnn.sources.data.table import Column, Table
 from excelnn.sources.phrases import folded, shown
 
@@ -56,6 +57,12 @@ class Contents:
         written = "".join(cell for cell in plain if isinstance(cell, str))
         certain = {mark for values in self.dressed.values() if len(values) == 1 for mark in values}
         return certain | {mark for mark in ".," if mark in written}
+
+    @property
+    def unit(self) -> Unit:
+        """The one that most of its cells are written in."""
+        units = Counter(unit_of(str(cell)) for cell in self.counts.elements())
+        return units.most_common(1)[0][0] if units and self.is_numeric else Unit()
 
     @property
     def width(self) -> int:

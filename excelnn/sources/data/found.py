@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from excelnn.lesson import Remark
+from excelnn.lesson import Category, Remark, Unit
 from excelnn.maths.blocks import Floats
 
 Label = str | float
@@ -18,6 +18,7 @@ class Answers:
     names: tuple[str, ...] = ()  # of the columns that they came from
     numbers_may_be_names: bool = True  # a file's classes 1, 2, 3 can stand for a network's 0, 1, 2
     are_classes: bool = False  # even where they are numbers, as folders named 0 to 9 are
+    units: tuple[Unit, ...] = ()  # one for each column of amounts, or none
 
 
 @dataclass(frozen=True)
@@ -26,5 +27,10 @@ class Found:
     answers: Answers | None
     features: tuple[str, ...] = ()
     remarks: tuple[Remark, ...] = ()
-    indicators: tuple[int, ...] = ()  # the 0/1 inputs that were made from text
+    categories: tuple[Category, ...] = ()
     from_picture_files: bool = False  # x is then 0 to 255
+
+    @property
+    def indicators(self) -> tuple[int, ...]:
+        """The 0/1 inputs that were made from text."""
+        return tuple(each.first + at for each in self.categories for at in range(len(each.words)))

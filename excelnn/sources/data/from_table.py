@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.lesson import Remark
+from excelnn.lesson import Category, Remark, Unit
 from excelnn.maths.blocks import Floats, Shape
 from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
@@ -57,10 +58,13 @@ def table_samples(path: Path, model: Model | None, options: DataOptions, labelle
         return Found(x[kept].reshape(-1, *shape), answers, remarks=tuple(remarks))
     named = any(each.column.header or not each.is_numeric for each in inputs)
     names = tuple(shortened(name, limits.NAME_LENGTH) for each in inputs for name in each.input_names)
-    from_text = np.repeat([not each.is_numeric for each in inputs], [each.width for each in inputs])
-    return Found(
-        x[kept], answers, names if named else (), tuple(remarks), tuple(np.flatnonzero(from_text).tolist())
+    firsts = accumulate((each.width for each in inputs), initial=0)
+    categories = tuple(
+        Category(each.column.name, tuple(each.categories.values()), first)
+        for each, first in zip(inputs, firsts, strict=False)
+        if not each.is_numeric
     )
+    return Found(x[kept], answers, names if named else (), tuple(remarks), categories)
 
 
 def _complete_rows(table: Table, used: list[Contents], remarks: list[Remark]) -> NDArray[np.intp]:
@@ -89,7 +93,13 @@ def _answers(table: Table, targets: list[Contents], kept: NDArray[np.intp], mark
     else:
         values = first.amounts(table, marks)[kept].tolist()
     names = tuple(each.column.name for each in targets)
-    return Answers(values, lambda sample: table.place(first.column, kept[sample]), names)
+    units = tuple(each.unit for each in targets)
+    return Answers(
+        values,
+        lambda sample: table.place(first.column, kept[sample]),
+        names,
+        units=units if set(units) != {Unit()} else (),
+    )
 
 
 def _picture_shape(x: Floats, inputs: list[Contents]) -> Shape | None:

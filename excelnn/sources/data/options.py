@@ -41,7 +41,9 @@ class DataOptions(Options):
     scale: Scale | None = None
     shuffle: Flag = True
     max_samples: Count | None = None
-    target_unit: Annotated[Number, Field(ge=1 / limits.MAGNITUDE)] = 1.0
+    target_unit: Annotated[Number, Field(ge=1 / limits.MAGNITUDE)] | None = (
+        None  # None: standardised, for fresh weights
+    )
     # For tables alone.
     target: Names = ()
     columns: Names = ()

@@ -13,7 +13,7 @@ from excelnn.maths.model import Model
 from excelnn.sources.data.answers import class_count, fit_answers
 from excelnn.sources.data.found import Found
 from excelnn.sources.data.options import DataOptions
-from excelnn.sources.data.scaling import WHITE, find_scaling, usual_scale
+from excelnn.sources.data.scaling import WHITE, find_scaling, standardised, usual_scale
 from excelnn.sources.phrases import folded, shortened, shown
 
 
@@ -29,12 +29,22 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
         if len(found.answers.names) == model.outputs and not classes:
             if y.ndim == 2:
                 outputs = outputs or tuple(
-                    _in_unit(name, options.target_unit) for name in found.answers.names
+                    _in_unit(name, options.target_unit or 1) for name in found.answers.names
                 )
             elif model.outputs > 1:
                 classes = found.answers.names
-    if options.target_unit != 1:
-        if y is None or y.ndim == 1 or model.loss not in ("mse", None):
+        if y.ndim == 1 and not classes and found.answers.numbers_may_be_names:
+            classes = tuple(map(str, range(class_count(model))))
+    are_amounts = y is not None and y.ndim == 2 and model.loss in ("mse", None)
+    # A bounded output was chosen to suit the targets as they are.
+    scales_targets = are_amounts and fresh and options.target_unit is None and not classes
+    scales_targets &= model.last_activation == "linear"
+    units = found.answers.units if found.answers and are_amounts and options.target_unit in (None, 1) else ()
+    if y is not None and any(percent := [unit.after.endswith("%") for unit in units]):
+        # 45% was read as 0.45, which is what weights of the user's own expect.
+        y, units = ((y * np.where(percent, 100, 1)).round(12), units) if scales_targets else (y, ())
+    if options.target_unit and options.target_unit != 1:
+        if y is None or not are_amounts:
             raise ExcelnnError(
                 'data.target_unit is for targets that are amounts, with loss = "mse". Remove it.'
             )
@@ -62,6 +72,10 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
         scaling, remark = find_scaling(scale, x[training], found.indicators)
         remarks += [Remark("pixels_0_to_255"), remark] if found.from_picture_files else [remark]
 
+    target_scaling = standardised(y[training]) if y is not None and scales_targets else None
+    if target_scaling:
+        remarks.append(Remark("scaled_targets"))
+
     def samples(which: NDArray[np.intp]) -> Samples:
         return Samples(x[which], None if y is None else y[which])
 
@@ -73,6 +87,9 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
         options.features or found.features,
         outputs,
         tuple(remarks),
+        categories=found.categories,
+        target_scaling=target_scaling,
+        units=units,
     )
 
 

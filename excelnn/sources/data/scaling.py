@@ -28,7 +28,7 @@ def find_scaling(scale: Scale, x: Floats, indicators: tuple[int, ...]) -> tuple[
     """`x` holds the training samples alone, so that nothing leaks from the held-out ones."""
     width = x.shape[-1]
     if isinstance(scale, str) and folded(scale) == "standard":
-        return _standard(x.reshape(-1, width), indicators), Remark("scaled_standard")
+        return standardised(x.reshape(-1, width), indicators), Remark("scaled_standard")
     own = _spelled_out(scale)
     for key, numbers in (("offset", own.offset), ("spread", own.spread)):
         if len(numbers) not in (1, width):
@@ -48,7 +48,7 @@ def find_scaling(scale: Scale, x: Floats, indicators: tuple[int, ...]) -> tuple[
     return Scaling(offset, spread), remark if len(own.spread) == 1 else Remark("scaled_own")
 
 
-def _standard(rows: Floats, indicators: tuple[int, ...]) -> Scaling:
+def standardised(rows: Floats, indicators: tuple[int, ...] = ()) -> Scaling:
     offset, spread = rows.mean(0), rows.std(0)
     # A constant column's deviation is rounding noise, not always 0.
     spread[(np.ptp(rows, axis=0) == 0) | (spread == 0)] = 1

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from excelnn.lesson import Unit
 from excelnn.sources.data.rows import Cell
 
 _MISSING = {"", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n", "?", ".", "-", "--", "–", "—"}
@@ -33,6 +34,12 @@ def plain_number(cell: Cell) -> float:
     if isinstance(cell, float):
         return cell
     return float(cell.replace(",", ".")) if _PLAIN.fullmatch(cell) else math.nan
+
+
+def unit_of(text: str) -> Unit:
+    """What stands around the digits of a number."""
+    around = re.fullmatch(r"[-+−–(']*([^-+−–\d.,]*).*\d[.,]?(.*?)[-)]?", text)
+    return Unit(around[1], around[2]) if around else Unit()
 
 
 def readings(cell: Cell) -> dict[str, float]:

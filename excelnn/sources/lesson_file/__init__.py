@@ -71,6 +71,8 @@ def _data(file: LessonFile, folder: Path) -> Data:
             raise ExcelnnError("data.y does not go with data.path. Name the answers' column in data.target.")
         fresh = not any("kernel" in layer.model_fields_set for layer in file.weights.values())
         path = folder / section.path
+        if file.weights and section.target_unit is None:  # even a bias alone is in the targets' own units
+            section = section.model_copy(update={"target_unit": 1.0})
         return load_data(path, file.model, section, seed=file.seed, fresh=fresh, labelled=bool(file.train))
     if stray := next((key for key in _FOR_TABLES if key in given), None):
         raise ExcelnnError(

@@ -21,8 +21,6 @@ _COMMENTS = {
     "target": "the column to predict",
     "scale": '"none", "standard", or a number to divide by',
     "max_samples": "remove this line to use them all",
-    "target_unit": "the targets are divided by this",
-    "bias": "the output starts at the targets' mean",
 }
 
 
@@ -47,7 +45,7 @@ def _way_to(data: Path, folder: Path) -> str:
 def _fill(table: Any, keys: dict[str, Any]) -> None:
     for key, value in keys.items():
         if isinstance(value, dict):
-            section = tomlkit.table(is_super_table=key == "weights")
+            section = tomlkit.table()
             _fill(section, value)
             table[key] = section
         elif key == "layers":
