@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from excelnn.layout.boxes import (
@@ -20,18 +21,19 @@ from excelnn.layout.boxes import (
     text_width,
     wrap,
 )
+from excelnn.layout.inputs import accept, validation
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
+from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
 from excelnn.xlsx.charts import Axis, Trace, add_chart
-from excelnn.xlsx.grid import Area, Grid, address
-from excelnn.xlsx.live import Live, number
+from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.live import Live
 from excelnn.xlsx.sheet import Content
 from excelnn.xlsx.style import Style
 
 SCREEN_WIDTH = 1750  # what a 1920×1080 window leaves for cells, in pixels
 _CAPTION = 42
 _LABEL = 32  # letters
-_LARGEST = 1_000_000_000  # that may be typed
 
 Text = Content | Callable[[], Content]  # a function is called once all pages are laid out
 
@@ -156,7 +158,7 @@ class PageDraft:
     def entry(
         self,
         value: float,
-        allowed: DataValidation,
+        allowed: Allowed,
         placed: Callable[[Live], object],
         *,
         pixels: int = 60,
@@ -166,27 +168,13 @@ class PageDraft:
         sheet, width = self.page.sheet, self.across(pixels * 0.8)
 
         def draw(row: int, column: int) -> None:
-            sheet.validate(address(row, column), allowed)
+            accept(self.page, Area(sheet.name, row, column, Grid(()), np.array(value)), allowed)
             placed(sheet.put(row, column, value, TYPED, (len(heights), width)))
 
         return Box(tuple(heights), width, draw)
 
-    def whole_numbers(self, low: int, high: int) -> DataValidation:
-        message = self.words("typing.whole", low=low, high=high)
-        if high - low < 40:  # few enough to choose from a list
-            return self._allow(
-                message, type="list", formula1='"' + ",".join(map(str, range(low, high + 1))) + '"'
-            )
-        return self._allow(message, type="whole", operator="between", formula1=low, formula2=high)
-
-    def numbers(self, low: float = -_LARGEST) -> DataValidation:
-        message = self.words("typing.positive" if low == 0 else "typing.number")
-        return self._allow(
-            message, type="decimal", operator="between", formula1=number(low), formula2=_LARGEST
-        )
-
-    def _allow(self, message: str, **rule: object) -> DataValidation:
-        return DataValidation(showErrorMessage=True, error=message[:255], **rule)  # type: ignore[arg-type]
+    def numbers(self) -> DataValidation:
+        return validation(ANY_NUMBER, self.words)
 
     def headed(self, title: str, box: Box) -> Box:
         style = STRONG.but(size=13, fill=THEME.panel, wrap=False, shrink=True)

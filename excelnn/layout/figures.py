@@ -1,19 +1,18 @@
 """A block on a page: its caption, its cells as a picture, and the names around them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from openpyxl.worksheet.datavalidation import DataValidation
 
 from excelnn.layout.boxes import Box, above, beside, space, text_width
+from excelnn.layout.contents import Content, Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import Shade
 from excelnn.layout.theme import DIGITS, SMALL, THEME, TYPED, colour
 from excelnn.maths.blocks import Block, Floats
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.sheet import Formulas
 from excelnn.xlsx.style import Style
 
 _FINE = ("power", "total", "penalty", "loss")
@@ -47,27 +46,42 @@ def _short_places(*arrays: Floats) -> int | None:
 
 
 @dataclass(frozen=True)
-class Figure:
-    """How to show a block. The first figure of a block works it out, and later ones copy that."""
+class Arrangement:
+    panel_rows: int = 0  # for each map or filter, to keep it level with its neighbours
+    within: int = 0  # columns within which to set the panels side by side
+    across: bool = False  # a list runs across, not down
 
+
+@dataclass(frozen=True)
+class Look:
+    """Each is chosen from the numbers, unless it is given."""
+
+    decimals: int | None = None
+    shading: Shade | None = None
+
+
+@dataclass(frozen=True)
+class Figure:
     draft: PageDraft
     block: Block
     caption: str | None = None
-    values: Floats | None = None  # other than the step's own
-    source: Callable[[], Area] | None = None  # where to copy from
-    formulas: Callable[[Area], Formulas] | None = None  # or formulas of its own
-    fixed: bool = False  # or plain numbers
-    typed: bool = False  # or cells to type in
+    content: Content = field(default_factory=Content)
     placed: Callable[[Area], object] = lambda area: None  # is told where the cells are
-    allowed: DataValidation | None = None  # what may be typed, if not any number
-    lane: int = 0  # rows for each map or filter, to keep it level with its neighbours
-    tiled: int = 0  # columns within which to set the panels side by side
-    flat: bool = False  # a list runs across, not down
-    places: int | None = None
-    shading: Shade | None = None
+    arrangement: Arrangement = Arrangement()
+    look: Look = Look()
 
-    def but(self, **changes: object) -> "Figure":
-        return replace(self, **changes)  # type: ignore[arg-type]
+    def captioned(self, caption: str) -> "Figure":
+        return replace(self, caption=caption)
+
+    def arranged(self, *, panel_rows: int = 0, within: int = 0, across: bool = False) -> "Figure":
+        return replace(self, arrangement=Arrangement(panel_rows, within, across))
+
+    def styled(self, *, decimals: int | None = None, shading: Shade | None = None) -> "Figure":
+        return replace(self, look=Look(decimals, shading))
+
+    @property
+    def typed(self) -> bool:
+        return isinstance(self.content, Typed)
 
     @property
     def role(self) -> str:
@@ -75,7 +89,7 @@ class Figure:
 
     @property
     def numbers(self) -> Floats:
-        return self.draft.canvas.values[self.block] if self.values is None else self.values
+        return self.draft.canvas.values[self.block] if self.content.values is None else self.content.values
 
     @property
     def grid(self) -> Grid:
@@ -84,22 +98,31 @@ class Figure:
             grid = Grid(shape, 0, 1, (2,) if len(shape) == 3 else (3, 2), shape[2] if len(shape) == 4 else 1)
         elif len(shape) == 2:
             return Grid(shape, 0, 1)
-        elif shape and self.lane:
+        elif shape and self.arrangement.panel_rows:
             grid = Grid(shape, panels=(0,))
         else:
-            return Grid(shape) if not shape else Grid(shape, across=0) if self.flat else Grid(shape, down=0)
+            return (
+                Grid(shape)
+                if not shape
+                else Grid(shape, across=0)
+                if self.arrangement.across
+                else Grid(shape, down=0)
+            )
         height, width = grid.panel
         # A filter's channels stay together in one row.
-        per_row = max(1, min(grid.count, (self.tiled + 1) // (width + 1)) // grid.per_row) * grid.per_row
-        return replace(grid, per_row=per_row, pitch=(max(height, self.lane) + 1, width + 1))
+        per_row = (
+            max(1, min(grid.count, (self.arrangement.within + 1) // (width + 1)) // grid.per_row)
+            * grid.per_row
+        )
+        return replace(grid, per_row=per_row, pitch=(max(height, self.arrangement.panel_rows) + 1, width + 1))
 
     @property
     def precision(self) -> tuple[int, bool]:
         """How many decimals to show, and whether the numbers are that short as they stand."""
         draft, block = self.draft, self.block
-        late = draft.canvas.late.get(block, self.numbers) if self.values is None else self.numbers
-        if self.places is not None:
-            return self.places, False
+        late = draft.canvas.late.get(block, self.numbers) if self.content.values is None else self.numbers
+        if self.look.decimals is not None:
+            return self.look.decimals, False
         if (
             self.typed and np.abs(self.numbers).max() >= 100
         ):  # a table's columns differ too much for one format
@@ -116,7 +139,7 @@ class Figure:
     @property
     def _faint(self) -> bool:
         """Too small for any fixed decimals, as the deltas of a model that is sure of its answer."""
-        return self.places is None and 0 < np.abs(self.numbers).max() < 1e-4
+        return self.look.decimals is None and 0 < np.abs(self.numbers).max() < 1e-4
 
     @property
     def style(self) -> Style:
@@ -141,8 +164,8 @@ class Figure:
 
     @property
     def _shading(self) -> Shade:
-        if self.shading:
-            return self.shading
+        if self.look.shading:
+            return self.look.shading
         network = self.draft.names.network
         picture = self.block in (network.sample, network.x, network.stages[0].parts.blocks.get("padded"))
         if self.block.part == "won" or (picture and len(self.block.shape) == 3 and self.numbers.min() >= 0):
@@ -153,13 +176,15 @@ class Figure:
         """The numbers alone, with a name under each panel."""
         draft, grid = self.draft, self.grid
         (rows, width), height = grid.extent, grid.panel[0]
-        lane = max(height, self.lane)
-        inset = (lane - height) // 2
+        rows_each = max(height, self.arrangement.panel_rows)
+        inset = (rows_each - height) // 2
         if grid.panels:
             draft.tallest_map = max(draft.tallest_map, height)
             lines = -(-grid.count // grid.per_row)
-            heights = ((draft.cell_height,) * lane + (draft.label_row,)) * lines
-            operator_rows = tuple((at * (lane + 1), lane) for at in range(1 if self.tiled else lines))
+            heights = ((draft.cell_height,) * rows_each + (draft.label_row,)) * lines
+            operator_rows = tuple(
+                (at * (rows_each + 1), rows_each) for at in range(1 if self.arrangement.within else lines)
+            )
         else:
             heights, operator_rows = (draft.cell_height,) * rows, ((0, min(rows, _OPERATOR_ROWS)),)
 
@@ -172,26 +197,15 @@ class Figure:
         return Box(heights, width, draw, operator_rows)
 
     def _fill(self, area: Area) -> None:
-        page, block, canvas = self.draft.page, self.block, self.draft.canvas
+        page, block = self.draft.page, self.block
         places, short = self.precision
         # Hiding what rounds to 0 would blank a picture whose numbers are faint or too small to read.
         unrounded = short or self._faint or self.draft.cell_width < 30
         page.shown[area] = Shown(area, self._shading, places=-1 if unrounded else places)
-        if self.values is None:
+        if self.content.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)
-        if self.typed:
-            page.sheet.validate(area.bands, self.allowed or self.draft.numbers())
-        if self.typed or self.fixed:
-            page.sheet.fill(area, self.style)
-        elif own := self.formulas:
-            if self.values is None:
-                canvas.homes[block] = area
-            canvas.later(lambda: page.sheet.fill(area, self.style, own(area)))
-        elif self.source or block in canvas.homes:
-            page.copy(self.source or (lambda: canvas.homes[block]), area, self.style)
-        else:
-            page.work_out(block, area, self.style)
+        self.content.fill(page, block, area, self.style)
 
     def _name_panels(self, area: Area) -> None:
         draft, grid = self.draft, area.grid
@@ -224,7 +238,7 @@ class Figure:
     def strip(self, width: int, sign: str = "") -> Box:
         """A list that runs across, with `width` columns to its left for its caption and an operator."""
         draft, heights = self.draft, [self.draft.cell_height]
-        cells = self.but(flat=True).cells()
+        cells = self.arranged(across=True).cells()
         operator = draft.operator(sign, cells) if sign else space()
         room = min(width - operator.width, draft.across(200))
         caption = draft.caption(self.role, self.caption or draft.names.caption(self.block), room, heights)
@@ -236,7 +250,7 @@ def with_bias(kernel: Figure, bias: Figure | None = None) -> Box:
     draft, top = kernel.draft, kernel.box()
     if not bias:
         return top
-    cells = bias.but(flat=bias.block.size <= kernel.grid.extent[1]).cells()
+    cells = bias.arranged(across=bias.block.size <= kernel.grid.extent[1]).cells()
     name = f"{draft.words('block.bias')}: {draft.names.symbol(bias.block)}"
     label = draft.cell(
         name,

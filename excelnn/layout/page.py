@@ -14,6 +14,7 @@ from excelnn.layout.shading import Light, Shade, highlight, quieten_zeros, shade
 from excelnn.layout.theme import SMALL
 from excelnn.maths.blocks import Block, Floats, Shape, operands
 from excelnn.words import Words
+from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import MAX, MIN, Live, Operand, join
 from excelnn.xlsx.sheet import Book, Content, Formulas, Sheet
@@ -43,6 +44,7 @@ class Canvas:
     typed: list[tuple[Live, int]] = field(
         default_factory=list
     )  # ranges, and how many numbers each should hold
+    inputs: list[tuple[Area, Allowed]] = field(default_factory=list)  # all cells to type in
     copies: list[tuple[Callable[[], Area], Area]] = field(default_factory=list)  # each with its original
     pages: list["Page"] = field(default_factory=list)
     _pending: deque[Callable[[], object]] = field(default_factory=deque)

@@ -19,6 +19,7 @@ from excelnn.layout.page import Page
 from excelnn.layout.shading import CHOSEN, FEEDS
 from excelnn.layout.theme import PANEL, STRONG, THEME
 from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ints, Ref, leaves
+from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import ABS, AND, IF, INDEX, PRECEDENCE, Live, clamped, function, join, live, rounded
 
@@ -42,7 +43,7 @@ def spotlight(draft: PageDraft, block: Block, title: str = "") -> Box:
     heights = (52,)
     boxes = [draft.cell(title, label, heights, min(draft.fitting(title, label, 2), draft.across(160)))]
     for axis in (axis for axis in LISTING[len(block.shape)] if block.shape[axis] > 1):
-        allowed = draft.whole_numbers(1, block.shape[axis])
+        allowed = counting_to(block.shape[axis])
         boxes.append(draft.cell(axes[axis], word, heights, draft.across(50)))
         boxes.append(
             draft.entry(first_choice[axis] + 1, allowed, partial(choose, axis), pixels=50, heights=heights)

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from excelnn.layout.contents import Copied, Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.names import Names
@@ -120,7 +121,7 @@ class LessonBook:
             self.canvas.homes[block] = area
             self._keep(block, area)
 
-        return Figure(draft, block, typed=True, placed=placed)
+        return Figure(draft, block, content=Typed(), placed=placed)
 
     def weight(self, draft: PageDraft, block: Block) -> Figure:
         """A weight on its layer's own sheet."""
@@ -133,8 +134,7 @@ class LessonBook:
             draft,
             block,
             caption,
-            self.history.start[block][..., 0],
-            typed=True,
+            Typed(values=self.history.start[block][..., 0]),
             placed=partial(self._keep, block),
         )
 
@@ -148,4 +148,4 @@ class LessonBook:
     def from_long(self, draft: PageDraft, block: Block, sheet: str, column: int = 0) -> Figure:
         """A block as one column of a long sheet works it out."""
         area = self.long[sheet][block].column(column)
-        return Figure(draft, block, values=np.asarray(area.values), source=lambda: area)
+        return Figure(draft, block, content=Copied(lambda: area, values=np.asarray(area.values)))

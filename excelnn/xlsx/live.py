@@ -204,3 +204,16 @@ def rounded(x: Live, places: int) -> Live:
 def clamped(cell: Live, low: Operand, high: Operand) -> Live:
     """A whole number in range, whatever was typed."""
     return MAX(low, MIN(high, INT(N(cell))))
+
+
+def readable(x: Live, places: int) -> Live:
+    """For a sentence, with a true minus sign. What is too small for the decimals reads 7.1E-06, never 0."""
+    size, short = ABS(x), rounded(x, places)
+    tiny = abs(x.value) > 1e-290 and not short.value
+    # The factor takes 9.96 to the next power of ten, where it rounds to 1.
+    power = INT(function("LOG10", math.log10(size.value * 1.0051) if tiny else 0, size * 1.0051))
+    lead = rounded(size / function("POWER", 10.0**power.value, 10, power), 1)
+    scientific = join(lead, IF(power > -10, "E-0", "E-"), -power)
+    # IronCalc compares to 15 decimals, so a tiny number is scaled up before it is compared.
+    digits = IF(AND(short.equals(0), MIN(size, 1) * 1e290 > 1), scientific, join(ABS(short)))
+    return join(IF(MAX(MIN(x, 0), -1) * 1e290 < -1, "−", ""), digits)

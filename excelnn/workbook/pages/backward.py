@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from excelnn.layout.boxes import Box, above, beside, space
+from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.spotlight import spotlight
@@ -82,7 +83,10 @@ def looked_at(book: LessonBook, draft: PageDraft) -> Box:
         Figure(draft, network.x).named(),
         "",
         Figure(
-            draft, slopes, book.words("figure.looked_at"), draft.canvas.values[slopes], book.at_home(slopes)
+            draft,
+            slopes,
+            book.words("figure.looked_at"),
+            Copied(book.at_home(slopes), values=draft.canvas.values[slopes]),
         ).named(),
     )
     working = above(*(_leg(book, draft, leg) for leg in rest), gap=14)
@@ -120,19 +124,21 @@ def _through_layer(draft: PageDraft, stage: Stage) -> Items:
         names = draft.names.entries(back.block)
         left = above(space([*draft.caption_rows, 4]), draft.labels(names))
         if delta.block.size <= _SPELLED_OUT:
-            row = delta.but(flat=True).box(heads=draft.names.entries(parts["z"]))
+            row = delta.arranged(across=True).box(heads=draft.names.entries(parts["z"]))
             return [beside(left, matrix), "×", row, "=", back.box(heads=())]
         return [crossing(left, matrix, [(delta, "×")]), "=", back.box(heads=())]
     if isinstance(stage.layer, Conv2D):
         reaching = parts.blocks.get("spread", parts["delta"])
         lane = max(reaching.shape[0], parts["kernel"].shape[0])
-        items: Items = [delta.but(lane=lane).box()]
+        items: Items = [delta.arranged(panel_rows=lane).box()]
         if "spread" in parts:
-            items += ["→", Figure(draft, reaching, lane=lane).box()]
-        return [*items, "⊛", Figure(draft, parts["turned"], lane=lane).box(), "=", back.box()]
+            items += ["→", Figure(draft, reaching).arranged(panel_rows=lane).box()]
+        return [*items, "⊛", Figure(draft, parts["turned"]).arranged(panel_rows=lane).box(), "=", back.box()]
     lane = back.block.shape[0] if len(delta.block.shape) == 3 else 0
-    winners: Items = ["", Figure(draft, parts["winner"], lane=lane).box()] if "winner" in parts else []
-    return [delta.but(lane=lane).named(), *winners, "→", back.named()]
+    winners: Items = (
+        ["", Figure(draft, parts["winner"]).arranged(panel_rows=lane).box()] if "winner" in parts else []
+    )
+    return [delta.arranged(panel_rows=lane).named(), *winners, "→", back.named()]
 
 
 def _through_activation(draft: PageDraft, parts: Parts, *, level: bool = False) -> Items:

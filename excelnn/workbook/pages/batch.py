@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from excelnn.layout.boxes import Box, above
+from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.maths.blocks import Block
@@ -48,14 +49,16 @@ def _members(book: LessonBook, draft: PageDraft, block: Block, *, averaged: bool
             draft,
             block,
             book.words("batch.member", number=place + 1),
-            values,
-            formulas=partial(member, place),
+            Computed(partial(member, place), values=values),
         )
         items += ["+" if averaged else "", figure.box() if place else figure.named()]
     if averaged:
         result = book.network.means.get(block)
         figure = Figure(
-            draft, result or block, book.words("batch.mean"), None if result else own.mean(-1), formulas=mean
+            draft,
+            result or block,
+            book.words("batch.mean"),
+            Computed(mean, values=None if result else own.mean(-1)),
         )
         items += ["→", figure.box()]
     return draft.headed(book.names.full(block), above(draft.line(*items[1:], may_wrap=True)))

@@ -1,9 +1,11 @@
 """Two checks: against numbers from outside the workbook, and against the slope of the loss itself."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 from excelnn.layout.boxes import Box, above, beside, wrap
+from excelnn.layout.contents import Computed, Copied, Fixed
 from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.figures import Figure, number_format, with_bias
 from excelnn.layout.shading import highlight, look
@@ -13,6 +15,7 @@ from excelnn.workbook.history import cells
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.trials import NUDGE, NUDGED, first_choice
 from excelnn.workbook.record import is_unedited
+from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.grid import Area, address
 from excelnn.xlsx.live import ABS, IF, INDEX, MAX, MIN, Live, function
 from excelnn.xlsx.sheet import Formulas
@@ -32,7 +35,7 @@ def check(book: LessonBook, draft: PageDraft) -> Box:
 
 def weight_chooser(book: LessonBook, draft: PageDraft, choice: str, width: int) -> Box:
     count, placed = cells(book.network.weights), partial(book.choices.__setitem__, choice)
-    entry = draft.entry(first_choice(book), draft.whole_numbers(1, count), placed, pixels=120, heights=[46])
+    entry = draft.entry(first_choice(book), counting_to(count), placed, pixels=120, heights=[46])
     label = draft.cell(book.words("check.choose", count=count), STRONG, [46], width - entry.width)
 
     def name() -> Live:
@@ -67,7 +70,9 @@ def _comparison(book: LessonBook, draft: PageDraft, columns: int) -> Box:
         if book.trains:
             ours = book.from_long(draft, block, "steps", int(book.history.starts[-1]))
         else:
-            ours = Figure(draft, block, values=draft.canvas.values[block], source=book.at_home(block))
+            ours = Figure(
+                draft, block, content=Copied(book.at_home(block), values=draft.canvas.values[block])
+            )
         theirs = recorded.weights[block.name if book.trains else "output"] if recorded else ours.numbers
 
         def subtract(area: Area) -> Formulas:
@@ -77,18 +82,12 @@ def _comparison(book: LessonBook, draft: PageDraft, columns: int) -> Box:
                 f'IF({applies}=1,{one}-{other},"–")' for one, other in zip(left, right, strict=True)
             ]
 
+        difference = Computed(subtract, values=ours.numbers - theirs)
         return (
-            ours.but(caption=words("check.ours"), places=4, placed=areas.append),
-            Figure(draft, block, source, theirs, fixed=True, places=4, placed=areas.append),
-            Figure(
-                draft,
-                block,
-                words("check.difference"),
-                ours.numbers - theirs,
-                formulas=subtract,
-                places=4,
-                shading="none",
-                placed=differences.append,
+            replace(ours, caption=words("check.ours"), placed=areas.append).styled(decimals=4),
+            Figure(draft, block, source, Fixed(values=theirs), areas.append).styled(decimals=4),
+            Figure(draft, block, words("check.difference"), difference, differences.append).styled(
+                decimals=4, shading="none"
             ),
         )
 

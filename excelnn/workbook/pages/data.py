@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside, text_width
+from excelnn.layout.contents import Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
+from excelnn.layout.inputs import accept
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import FEEDS, highlight, look
 from excelnn.layout.theme import SMALL, STRONG, THEME
 from excelnn.lesson import Samples
 from excelnn.maths.blocks import Block, Floats
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.xlsx.allowed import ANY_NUMBER, counting_to
 from excelnn.xlsx.grid import Area, Grid, address, span
 from excelnn.xlsx.live import IF, Live, function, join, live, reference
 
@@ -160,13 +163,10 @@ class _Shelf:
     def _fill(self, block: Block, row: int, column: int, grid: Grid) -> None:
         draft, values = self.draft, self.values[block]
         area = self.typed[block] = Area(self.sheet.name, row, column, grid, values)
-        style = Figure(draft, block, values=values, typed=True).style
+        style = Figure(draft, block, content=Typed(values=values)).style
         labels = block is self.network.answer and self.named
         self.sheet.fill(area, style.but(bold=True, size=max(style.size, 9)) if labels else style)
-        self.sheet.validate(
-            area.bands,
-            draft.whole_numbers(0, len(self.book.names.classes) - 1) if labels else draft.numbers(),
-        )
+        accept(draft.page, area, counting_to(len(self.book.names.classes) - 1, 0) if labels else ANY_NUMBER)
         if len(block.shape) == 3:
             draft.page.shown[area] = Shown(
                 area, "ink" if values.min() >= 0 else "heat", live(_largest(values))

@@ -37,11 +37,11 @@ def layers(book: LessonBook, stages: Sequence[Stage], draft: PageDraft, *, with_
         items = [
             Figure(draft, parts.input).named(),
             "→",
-            Figure(draft, parts["z"], lane=lane).named(),
+            Figure(draft, parts["z"]).arranged(panel_rows=lane).named(),
             *_activated(draft, parts),
         ]
         for part in ("winner", "won") if "winner" in parts else ():
-            extras += ["", Figure(draft, parts[part], lane=lane).box()]
+            extras += ["", Figure(draft, parts[part]).arranged(panel_rows=lane).box()]
     for stage in rest:
         items += ["→", Figure(draft, stage.parts["z"]).named(), *_activated(draft, stage.parts)]
 
@@ -60,7 +60,7 @@ def layers(book: LessonBook, stages: Sequence[Stage], draft: PageDraft, *, with_
 
 
 def _activated(draft: PageDraft, parts: Parts, lane: int = 0) -> Items:
-    return ["→", Figure(draft, parts["a"], lane=lane).box()] if "slope" in parts else []
+    return ["→", Figure(draft, parts["a"]).arranged(panel_rows=lane).box()] if "slope" in parts else []
 
 
 def _lane(parts: Parts) -> int:
@@ -71,8 +71,13 @@ def _convolution(book: LessonBook, draft: PageDraft, parts: Parts) -> Items:
     lane = _lane(parts)
     items: Items = [Figure(draft, parts.blocks.get("padded", parts.input)).box()]
     for sign, weight in zip("⊛+", parts.weights, strict=False):
-        items += [sign, book.weight(draft, weight).but(lane=lane).box()]
-    return [*items, "=", Figure(draft, parts["z"], lane=lane).box(), *_activated(draft, parts, lane)]
+        items += [sign, book.weight(draft, weight).arranged(panel_rows=lane).box()]
+    return [
+        *items,
+        "=",
+        Figure(draft, parts["z"]).arranged(panel_rows=lane).box(),
+        *_activated(draft, parts, lane),
+    ]
 
 
 def crossing(left: Box, matrix: Box, under: Sequence[tuple[Figure, str]], over: Figure | None = None) -> Box:
@@ -97,7 +102,7 @@ def _dense(book: LessonBook, draft: PageDraft, parts: Parts) -> Items:
     if kernel.size <= _FEW_PRODUCTS and "power" not in parts:
         left = beside(left, matrix, draft.operator("=", matrix))
         places, short = Figure(draft, parts["z"]).precision
-        matrix = Figure(draft, parts["products"], places=None if short else places).box(heads=units)
+        matrix = Figure(draft, parts["products"]).styled(decimals=None if short else places).box(heads=units)
     strips = [(book.weight(draft, parts["bias"]), "+")] if "bias" in parts else []
     strips += [(Figure(draft, parts["z"]), "=")] + (
         [(Figure(draft, parts["a"]), "→")] if "slope" in parts else []
@@ -108,13 +113,13 @@ def _dense(book: LessonBook, draft: PageDraft, parts: Parts) -> Items:
 def _starting_weights(book: LessonBook, draft: PageDraft, parts: Parts) -> Box:
     kernel, *bias = (book.starting_weight(draft, weight) for weight in parts.weights)
     if len(kernel.block.shape) == 4:
-        return draft.flow(*(figure.but(lane=_lane(parts)).box() for figure in (kernel, *bias)))
+        return draft.flow(*(figure.arranged(panel_rows=_lane(parts)).box() for figure in (kernel, *bias)))
     matrix = kernel.box(heads=draft.names.entries(parts["z"]))
     return above(
         matrix,
         *(
             above(
-                each.but(flat=True).cells(),
+                each.arranged(across=True).cells(),
                 draft.caption("typed", each.caption or "", matrix.width, [draft.cell_height]),
                 centred=True,
             )

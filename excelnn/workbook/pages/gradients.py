@@ -29,12 +29,12 @@ def _convolution(draft: PageDraft, parts: Parts) -> Box:
     items: Items = [Figure(draft, parts.blocks.get("padded", parts.input)).box()]
     items += [
         "⊛",
-        Figure(draft, delta, lane=lane).box(),
+        Figure(draft, delta).arranged(panel_rows=lane).box(),
         "=",
-        Figure(draft, parts["kernel_gradient"], lane=lane).box(),
+        Figure(draft, parts["kernel_gradient"]).arranged(panel_rows=lane).box(),
     ]
     if "bias" in parts:
-        items += ["", Figure(draft, parts["bias_gradient"], lane=lane).box()]
+        items += ["", Figure(draft, parts["bias_gradient"]).arranged(panel_rows=lane).box()]
     return draft.line(*items)
 
 

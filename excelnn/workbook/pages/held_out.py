@@ -3,6 +3,7 @@
 import numpy as np
 
 from excelnn.layout.boxes import Box, above
+from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.shading import look
@@ -55,7 +56,7 @@ def _confusion(book: LessonBook, draft: PageDraft) -> Box:
         ]
 
     block = Block("confusion", "forward", counts.shape)
-    return Figure(draft, block, book.words("held_out.confusion"), counts, formulas=count).box(
+    return Figure(draft, block, book.words("held_out.confusion"), Computed(count, values=counts)).box(
         rows=classes, heads=classes
     )
 

@@ -1,15 +1,18 @@
 """Try it: draw a picture or fill in a row, and see what the trained network says."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, wrap
+from excelnn.layout.contents import Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import first_drawing
 from excelnn.workbook.pages.verdict import SENTENCE, bars
+from excelnn.xlsx.allowed import ANY_NUMBER, counting_to
 from excelnn.xlsx.live import AND, IF, MAX, MIN, Live, Operand, function
 
 _CHOOSABLE = 32  # grey levels, few enough for a list
@@ -19,20 +22,24 @@ def pad(book: LessonBook, draft: PageDraft) -> Box:
     network, words, x = book.network, book.words, book.lesson.data.samples.x
     pictures = book.names.pictures
     levels = pictures and x.min() == 0 and 0 < x.max() <= _CHOOSABLE and np.array_equal(x, x.round())
-    drawing = Figure(
-        draft,
-        network.sample,
-        words(
-            "pad.picture" if pictures else "pad.row",
-            low=f"{round(x.min(), 2):g}",
-            high=f"{round(x.max(), 2) or 1:g}",
-        ),
-        first_drawing(book),
-        typed=True,
-        placed=partial(book.pad.__setitem__, network.sample),
-        allowed=draft.whole_numbers(0, int(x.max())) if levels else None,
-        tiled=draft.columns // 2,
-    ).named()
+    drawing = (
+        Figure(
+            draft,
+            network.sample,
+            words(
+                "pad.picture" if pictures else "pad.row",
+                low=f"{round(x.min(), 2):g}",
+                high=f"{round(x.max(), 2) or 1:g}",
+            ),
+            Typed(
+                replace(counting_to(int(x.max()), 0) if levels else ANY_NUMBER, may_be_empty=True),
+                values=first_drawing(book),
+            ),
+            partial(book.pad.__setitem__, network.sample),
+        )
+        .arranged(within=draft.columns // 2)
+        .named()
+    )
 
     def blank() -> Live:
         cells = book.pad[network.sample].all
@@ -63,7 +70,8 @@ def pad(book: LessonBook, draft: PageDraft) -> Box:
     )
     maps = [
         book.from_long(draft, block, "pad")
-        .but(caption=book.names.full(block), tiled=room, flat=block.size > 12)
+        .captioned(book.names.full(block))
+        .arranged(within=room, across=block.size > 12)
         .box()
         for block in hidden
         if len(block.shape) == 3 or block.size <= draft.columns

@@ -3,6 +3,7 @@
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.shading import look
@@ -66,7 +67,9 @@ def _map(book: LessonBook, draft: PageDraft, row: Area, caption: str, middle: fl
             )
         return row.addresses(area.sheet).tolist
 
-    figure = Figure(draft, block, caption, np.reshape(row.values, block.shape), formulas=copies, places=1)
+    figure = Figure(
+        draft, block, caption, Computed(copies, values=np.reshape(row.values, block.shape))
+    ).styled(decimals=1)
     style = SMALL.but(shrink=True, valign="top")
     return above(
         figure.box(),

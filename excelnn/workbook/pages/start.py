@@ -10,6 +10,7 @@ from excelnn.layout.frame import Link, link
 from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, marked
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.verdict import prediction
+from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.live import Live, join, rounded
 from excelnn.xlsx.style import Style
 
@@ -91,7 +92,7 @@ def _controls(book: LessonBook, draft: PageDraft, width: int) -> Box:
 
     def control(name: str, value: int, low: int, high: int, label: str, text: str, height: int) -> Box:
         entry = draft.entry(
-            value, draft.whole_numbers(low, high), partial(placed, name), pixels=130, heights=[height]
+            value, counting_to(high, low), partial(placed, name), pixels=130, heights=[height]
         )
         title = draft.cell(label, STRONG.but(size=18, wrap=False, shrink=True), [height], draft.across(180))
         return beside(

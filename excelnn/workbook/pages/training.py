@@ -1,6 +1,7 @@
 """The whole run at a glance."""
 
 from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.contents import Fixed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.theme import PANEL, colour
@@ -32,12 +33,15 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
 
     kernel = network.weights[0]
     start = words("training.start", name=book.names.full(kernel))
-    at_start = book.from_long(draft, kernel, "steps").but(caption=start)
+    at_start = book.from_long(draft, kernel, "steps").captioned(start)
     if book.history.first:  # the start lies before the live steps
-        at_start = Figure(draft, kernel, start, book.lesson.weights[kernel.name], fixed=True)
+        at_start = Figure(draft, kernel, start, Fixed(values=book.lesson.weights[kernel.name]))
     at_end = book.from_long(draft, kernel, "steps", int(book.history.starts[-1]))
-    at_end = at_end.but(caption=words("training.end", name=book.names.full(kernel)))
-    filters = [figure.but(tiled=draft.columns // 2 - 1, places=2).box() for figure in (at_start, at_end)]
+    at_end = at_end.captioned(words("training.end", name=book.names.full(kernel)))
+    filters = [
+        figure.arranged(within=draft.columns // 2 - 1).styled(decimals=2).box()
+        for figure in (at_start, at_end)
+    ]
     return above(
         beside(control, *charts, gap=1), draft.line(filters[0], "→", filters[1]), gap=12, centred=True
     )

@@ -1,6 +1,9 @@
 """The update: old weight, change, new weight, and what it did to this sample's loss."""
 
+from dataclasses import replace
+
 from excelnn.layout.boxes import Box, above
+from excelnn.layout.contents import Copied, Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure, decimals, with_bias
 from excelnn.layout.theme import PANEL
@@ -8,6 +11,7 @@ from excelnn.maths.parts import Parts
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.trials import UPDATED
 from excelnn.workbook.pages.forward import Items
+from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import IF, Live
 
@@ -27,19 +31,21 @@ def rate_entry(book: LessonBook, draft: PageDraft) -> Figure:
         figure.placed(area)
         draft.canvas.book.define("learning_rate", area.cell())
 
-    return figure.but(placed=placed, allowed=draft.numbers(0), caption="learning_rate η")
+    return replace(figure, placed=placed, content=Typed(Allowed(low=0)), caption="learning_rate η")
 
 
 def _summary(book: LessonBook, draft: PageDraft) -> Box:
     network, words = book.network, book.words
     rate = (
-        Figure(draft, network.rate, source=lambda: book.typed[network.rate])
+        Figure(draft, network.rate, content=Copied(lambda: book.typed[network.rate]))
         if book.trains
         else rate_entry(book, draft)
     )
-    before = Figure(draft, network.loss, words("update.before"), places=4)
-    after = book.from_long(draft, network.loss, "trials", UPDATED).but(
-        caption=words("update.after"), places=4
+    before = Figure(draft, network.loss, words("update.before")).styled(decimals=4)
+    after = (
+        book.from_long(draft, network.loss, "trials", UPDATED)
+        .captioned(words("update.after"))
+        .styled(decimals=4)
     )
     shared = [
         Figure(draft, block)
@@ -68,7 +74,8 @@ def _line(book: LessonBook, draft: PageDraft, parts: Parts) -> Box:
 
     def show(suffix: str, places: int | None = None, caption: str | None = None) -> Box:
         kernel, *bias = (
-            Figure(draft, parts[weight.part + suffix], caption, places=places) for weight in parts.weights
+            Figure(draft, parts[weight.part + suffix], caption).styled(decimals=places)
+            for weight in parts.weights
         )
         return with_bias(kernel, *bias)
 

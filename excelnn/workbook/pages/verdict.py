@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
@@ -17,7 +18,7 @@ SENTENCE = PANEL.but(size=17, bold=True, align="center")
 
 
 def softmax_line(book: LessonBook, draft: PageDraft, parts: Parts) -> Box:
-    z = Figure(draft, parts["z"], source=book.at_home(parts["z"]))
+    z = Figure(draft, parts["z"], content=Copied(book.at_home(parts["z"])))
     top, power, total, a = (Figure(draft, parts[part]).box() for part in ("top", "power", "total", "a"))
     return draft.line(z.named(), "−", top, "→", power, "÷", total, "=", a)
 
@@ -79,7 +80,7 @@ def verdict(book: LessonBook, draft: PageDraft) -> Box:
         else:
             lines.append(
                 draft.line(
-                    Figure(draft, network.output, source=book.at_home(network.output)).named(),
+                    Figure(draft, network.output, content=Copied(book.at_home(network.output))).named(),
                     "",
                     target.box(),
                     "→",
