@@ -74,13 +74,14 @@ def _inputs(book: LessonBook) -> Iterator[Chapter]:
         notes=["data"],
         detail=f"x: {spell(network.model.input)}",
     )
-    if network.input_scaling:
+    if network.scaling:
         yield chapter(
             "scaling",
             body=partial(data.scaling, book),
             cells=_input_cells(book),
-            equations=["scaling"],
-            detail="x → x′",
+            equations=["scaling"] * bool(network.input_scaling)
+            + ["target_scaling"] * bool(network.target_scaling),
+            detail="x → x′" if network.input_scaling else "y",
         )
     if diagram.suits_a_diagram(network):
         yield Chapter(

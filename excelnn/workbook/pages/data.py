@@ -48,10 +48,18 @@ def held_out_samples(book: LessonBook, draft: PageDraft) -> Box:
 
 def scaling(book: LessonBook, draft: PageDraft) -> Box:
     network = book.network
-    offset, spread = (book.to_type(draft, block).box() for block in network.input_scaling)
-    return draft.line(
-        Figure(draft, network.sample).named(), "−", offset, "÷", spread, "=", Figure(draft, network.x).box()
-    )
+
+    def line(raw: Block, by: list[Block], scaled: Block) -> Box:
+        offset, spread = (book.to_type(draft, block).box() for block in by)
+        return draft.line(
+            Figure(draft, raw).named(), "−", offset, "÷", spread, "=", Figure(draft, scaled).box()
+        )
+
+    sums = [
+        (network.sample, network.input_scaling, network.x),
+        (network.answer, network.target_scaling, network.target),
+    ]
+    return above(*(line(raw, by, scaled) for raw, by, scaled in sums if by), gap=12, centred=True)
 
 
 @dataclass
