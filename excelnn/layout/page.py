@@ -41,9 +41,6 @@ class Canvas:
     homes: dict[Block, Area] = field(default_factory=dict)
     # How to fetch a block that has no expression.
     fetchers: dict[Block, Callable[["Page"], Formulas]] = field(default_factory=dict)
-    typed: list[tuple[Live, int]] = field(
-        default_factory=list
-    )  # ranges, and how many numbers each should hold
     inputs: list[tuple[Area, Allowed]] = field(default_factory=list)  # all cells to type in
     copies: list[tuple[Callable[[], Area], Area]] = field(default_factory=list)  # each with its original
     pages: list["Page"] = field(default_factory=list)
@@ -96,6 +93,13 @@ class Page:
         return Area(
             self.sheet.name, top, WORKINGS, Grid((len(values),), down=0), np.array(values, dtype=object)
         )
+
+    def work_many(self, values: Floats, printed: Formulas) -> Area:
+        """As `work_list`, for thousands of formulas that give numbers."""
+        area = Area(self.sheet.name, self._next_working, WORKINGS, listed(values.shape), values)
+        self._next_working += values.size
+        self.sheet.fill(area, SMALL, printed)
+        return area
 
     def area(self, block: Block, reader: Area | None = None) -> Area:
         """Where to read a block: its last figure before the reader, else its home, else the hidden column."""

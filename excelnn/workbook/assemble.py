@@ -9,7 +9,7 @@ from excelnn.words import Words
 from excelnn.workbook.history import History
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.epochs import add_epochs
-from excelnn.workbook.long.forward import add_held_out, add_map, add_pad
+from excelnn.workbook.long.forward import add_held_out, add_map, add_pad, add_score
 from excelnn.workbook.long.steps import add_steps
 from excelnn.workbook.long.trials import add_trials
 from excelnn.workbook.outline import TEXT, Chapter, chapters
@@ -21,6 +21,7 @@ from excelnn.workbook.status import status, warning
 _STEP_FREE = (
     "training",
     "held_out",
+    "score",
     "held_out_data",
     "pad",
     "glossary",
@@ -110,6 +111,8 @@ def _add_long_sheets(book: LessonBook, topics: Sequence[str]) -> None:
         add_trials(book)
     if book.lesson.data.held_out:
         add_held_out(book)
+    if "score" in topics:
+        add_score(book)
     if "map" in topics:
         add_map(book)
     add_pad(book)

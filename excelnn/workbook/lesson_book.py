@@ -40,6 +40,7 @@ class LessonBook:
         self.choices: dict[str, Live] = {}  # step, member, nudged, followed
         self.typed: dict[Block, Area] = {}  # starting weights, scaling, the rate, and all samples and answers
         self.typed_held_out: dict[Block, Area] = {}
+        self.counted: list[tuple[Live, int]] = []
         self.pad: dict[Block, Area] = {}
         # Filled by the long sheets: their blocks, with the columns as a last axis.
         self.long: dict[str, dict[Block, Area]] = {}
@@ -62,6 +63,12 @@ class LessonBook:
     def work(self, formula: Live) -> Live:
         """Keep something that many pages need on the first page."""
         return self.canvas.pages[0].work(formula)
+
+    @property
+    def scored(self) -> str:
+        """The topic of the sheets that score the finished network, if it has any."""
+        held_out = self.lesson.data.held_out
+        return "held_out" if held_out and held_out.y is not None and self.network.scores else ""
 
     @property
     def step_range(self) -> tuple[int, int]:
@@ -140,7 +147,7 @@ class LessonBook:
 
     def _keep(self, block: Block, area: Area) -> None:
         self.typed[block] = area
-        self.canvas.typed.append((area.all, block.size))
+        self.counted.append((area.all, block.size))
 
     def at_home(self, block: Block) -> Callable[[], Area]:
         return lambda: self.canvas.pages[0].area(block)

@@ -112,7 +112,7 @@ def _forward(book: LessonBook) -> Iterator[Chapter]:
         else:
             groups.append([stage])
     scored = bool(network.model.loss) and book.lesson.data.samples.y is not None
-    judged = scored or network.classifies
+    judged = scored or network.classifies or bool(network.target_scaling)
     loss, loss_code = (
         ([f"loss.{network.model.loss}"], [f"loss={loss_line(network.model)}"]) if scored else ([], [])
     )
@@ -234,11 +234,9 @@ def _explore(book: LessonBook) -> Iterator[Chapter]:
 
     if train and book.trains:
         yield chapter("training", partial(training.training, book), (1.3, 60), [fit_line(train)])
-    if samples := lesson.data.held_out:
-        if samples.y is not None and book.network.scores:
-            yield chapter(
-                "held_out", partial(held_out.held_out, book), keras=["model.evaluate(x_test, y_test)"]
-            )
+    if book.scored:
+        yield chapter(book.scored, partial(held_out.held_out, book), keras=["model.evaluate(x_test, y_test)"])
+    if lesson.data.held_out:
         yield chapter(
             "held_out_data",
             partial(data.held_out_samples, book),

@@ -23,8 +23,8 @@ def status(book: LessonBook) -> Live:
 def warning(book: LessonBook) -> Live:
     """The first thing that is wrong, or nothing."""
     say, (first, last) = book.say, book.step_range
-    counts = [function("COUNT", count, cells) for cells, count in book.canvas.typed]
-    expected = sum(count for _, count in book.canvas.typed)
+    counts = [function("COUNT", count, cells) for cells, count in book.counted]
+    expected = sum(count for _, count in book.counted)
     faults = [
         (
             IF(book.choices["step"].equals(book.step), 0, 1) > 0,

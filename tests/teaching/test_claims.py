@@ -10,6 +10,7 @@ from excelnn.lesson import Data, Lesson, Samples, Scaling
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
 from excelnn.words import load_words
+from excelnn.workbook.long.forward import MAP_SIDE
 from excelnn.workbook.long.trials import FOLLOWED
 from tests.books import small_cnn
 from tests.teaching.classroom import Classroom
@@ -98,17 +99,17 @@ def test_xor_ends_in_a_stripe(room):
     xor = room("xor")
     assert (xor.long("map", "output.a") < 0.5).all()
     xor.go_to(400)
-    light = xor.long("map", "output.a").reshape(11, 11) > 0.5  # the top row has the highest switch B
+    light = xor.long("map", "output.a").reshape(MAP_SIDE, -1) > 0.5  # the top row has the highest switch B
     assert light.diagonal().all()
-    assert not light[9, 1] and not light[1, 9]
-    points = np.vstack([xor.long("map", "sample"), np.ones(121)])
+    assert not light[-2, 1] and not light[1, -2]
+    points = np.vstack([xor.long("map", "sample"), np.ones(light.size)])
     assert np.linalg.matrix_rank(np.vstack([points, xor.long("map", "hidden.z")]), tol=1e-9) == 3
 
 
-@claims("lessons.rabbit.pictures.try", saying=["picture 2 the label 0"])
+@claims("lessons.rabbit.pictures.try", saying=["picture 2 the label “rabbit”"])
 def test_it_believes_the_labels(room):
     rabbit = room("rabbit")
-    rabbit.type("label", 0, 1)
+    rabbit.type("label", 0, 1)  # the number behind the name
     assert rabbit.long("steps", "guess")[-4:].tolist() == [0, 0, 0, 1]
 
 

@@ -5,10 +5,12 @@ from functools import partial
 import numpy as np
 
 from excelnn.maths.blocks import Floats
+from excelnn.workbook.history import cells, written
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, Columns
 
 MAP_SIDE = 11
+_SCORE_BUDGET = 100_000  # formulas
 
 
 def _with_trained_weights(book: LessonBook, topic: str, count: int) -> Columns:
@@ -27,6 +29,21 @@ def add_held_out(book: LessonBook) -> None:
     for block, values in book.lesson.sample_values(samples).items():
         sheet.feed(block, values, partial(book.typed_held_out.__getitem__, block), np.arange(len(samples)))
     sheet.work_out([*network.verdict, *network.scores] if samples.y is not None else network.verdict)
+
+
+def add_score(book: LessonBook) -> None:
+    """A network that is not trained here, on as many of its own samples as are affordable."""
+    network, count = book.network, scored_live(book)
+    sheet = _with_trained_weights(book, "score", count)
+    for block, values in book.history.samples.items():
+        sheet.feed(block, values[..., :count], partial(book.typed.__getitem__, block), np.arange(count))
+    sheet.work_out([*network.verdict, *network.scores])
+
+
+def scored_live(book: LessonBook) -> int:
+    network = book.network
+    cost = cells([network.sample, *written([*network.verdict, *network.scores], [])])
+    return max(1, min(len(book.history.held), _SCORE_BUDGET // cost))
 
 
 def first_drawing(book: LessonBook) -> Floats:

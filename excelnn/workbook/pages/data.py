@@ -163,7 +163,7 @@ class _Shelf:
     def _watch(self, row: int, column: int, rows: int, columns: int) -> None:
         """The whole shelf: an emptied cell in it is noticed, and a marked title stands out."""
         cells = reference(self.sheet.name, span(row, column, rows, columns, "$"), None)
-        self.draft.canvas.typed.append((cells, sum(values.size for values in self.values.values())))
+        self.book.counted.append((cells, sum(values.size for values in self.values.values())))
         mark = function("LEFT", "", Live(address(row, column), ""), 1)
         lights = [(mark.equals(_SHOWN), FEEDS), (mark.equals(_WRONG), look(THEME.warning, "FFFFFF"))]
         highlight(self.sheet, span(row, column, rows, columns if self.book.names.pictures else 1), lights)

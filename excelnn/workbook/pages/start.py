@@ -9,7 +9,7 @@ from excelnn.layout.draft import PageDraft
 from excelnn.layout.frame import Link, link
 from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, marked
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.pages.verdict import prediction
+from excelnn.workbook.pages.verdict import prediction, predicts_one_amount
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.live import Live, join, rounded
 from excelnn.xlsx.style import Style
@@ -52,8 +52,17 @@ def start(book: LessonBook, stops: Sequence[Stop], facts: Sequence[str], draft: 
                 )
             )
     if facts:
-        parts.append(draft.text(" ".join(facts), draft.columns, PANEL.but(size=13)))
+        parts.append(_facts(draft, facts))
     return above(*parts, gap=12)
+
+
+def _facts(draft: PageDraft, facts: Sequence[str]) -> Box:
+    """Each on a line of its own, and two abreast where there are many."""
+    style, abreast = PANEL.but(size=13, valign="top"), 2 if len(facts) > 2 else 1
+    width, each = draft.columns // abreast, -(-len(facts) // abreast)
+    texts = ["\n".join(f"• {fact}" for fact in facts[at : at + each]) for at in range(0, len(facts), each)]
+    heights = draft.rows(max(text_height(text, style, width * draft.cell_width) for text in texts) + 4)
+    return beside(*(draft.cell(text, style, heights, width) for text in texts))
 
 
 def _links(draft: PageDraft, stops: Sequence[Stop]) -> Box:
@@ -122,7 +131,7 @@ def _controls(book: LessonBook, draft: PageDraft, width: int) -> Box:
                 48,
             )
         )
-    if book.network.classifies:
+    if book.network.classifies or predicts_one_amount(book):
         rows.append(draft.cell(partial(_outcome, book, draft), PLAIN.but(size=16), [48], width))
     return above(*rows)
 

@@ -10,6 +10,7 @@ from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, STRONG, colour
 from excelnn.maths.parts import Parts
+from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.live import IF, Live, clamped, function, join, rounded
 from excelnn.xlsx.style import Style
@@ -60,11 +61,40 @@ def _repeat(text: str, count: Live) -> Live:
 
 def prediction(book: LessonBook, page: Page) -> Live:
     network = book.network
+    if not network.classifies:
+        return _predicted_amount(book, page)
     said = book.say("verdict.guess", name=book.class_name(page.cell(network.guess)))
     if book.lesson.data.samples.y is None:
         return said
     wrong = book.say("verdict.wrong", name=book.class_name(page.cell(network.truth)))
     return join(said, " ", IF(page.cell(network.right).equals(1), book.words("verdict.right"), wrong))
+
+
+def _predicted_amount(book: LessonBook, page: Page) -> Live:
+    network, amount = book.network, Amount.of(book.lesson.data, 0)
+    predicted, answer = (
+        amount.spelled(page.cell(block, 0)) for block in (network.prediction, network.answer)
+    )
+    said = book.say("verdict.amount", name=book.names.outputs[0], amount=predicted)
+    return join(said, " ", book.say("verdict.truth", amount=answer))
+
+
+def predicts_one_amount(book: LessonBook) -> bool:
+    """In units of the user's own, which the network's bare output does not show."""
+    network, data = book.network, book.lesson.data
+    own_units = bool(data.target_scaling or data.units) and data.samples.y is not None
+    return own_units and not network.classifies and network.output.size == 1
+
+
+def _unscaling(book: LessonBook, draft: PageDraft) -> Box:
+    network = book.network
+    output, offset, spread = (
+        Figure(draft, block, content=Copied(book.at_home(block)))
+        for block in (network.output, *network.target_scaling)
+    )
+    return draft.line(
+        output.named(), "×", spread.box(), "+", offset.box(), "=", Figure(draft, network.prediction).box()
+    )
 
 
 def verdict(book: LessonBook, draft: PageDraft) -> Box:
@@ -93,4 +123,9 @@ def verdict(book: LessonBook, draft: PageDraft) -> Box:
         width = max([draft.across(520), *(line.width for line in lines)])
         sentence = draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(48), width)
         lines.insert("power" in last, above(bars(draft, partial(page.cell, network.output), width), sentence))
+    if network.target_scaling:
+        lines.append(_unscaling(book, draft))
+    if predicts_one_amount(book):
+        width = max([draft.across(760), *(line.width for line in lines)])
+        lines.append(draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(48), width))
     return above(*lines, gap=12)
