@@ -1,11 +1,14 @@
+import struct
+
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageColor
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.sources.choose import lesson_for_data
 from excelnn.sources.data import data_for_model
+from excelnn.sources.data.from_pictures import picture_samples
 from tests.sources.tools import classifier, remarks
 
 GREY = classifier([2, 2, 1], 10)
@@ -81,3 +84,105 @@ def test_folders_with_no_classes_to_learn(tmp_path, names, words):
 def test_a_huge_picture_is_refused(tmp_path, height):
     with pytest.raises(ExcelnnError, match=f"{limits.PHOTO_PIXELS:,}"):
         data_for_model(save(Image.new("1", (10_000, height)), tmp_path / "a.png", compress_level=1), GREY)
+
+
+def read(folder, pictures, suffix=".png"):
+    """The pictures as 4×4 grey levels from 0 to 255, and the remarks."""
+    for number, picture in enumerate(pictures):
+        save(picture, folder / f"{number}{suffix}")
+    found = picture_samples(folder, classifier([4, 4, 1], 2), False)
+    return found.x[..., 0], remarks(found)
+
+
+def stroke(colour, ground=(0, 0, 0, 0)):
+    """Its first row is the stroke."""
+    picture = Image.new("RGBA", (4, 4), ground)
+    picture.paste(colour, (0, 0, 4, 1))
+    return picture
+
+
+@pytest.mark.parametrize(
+    ("inks", "ground"),
+    [
+        (["black", "red", "darkgrey"], 255),
+        (["white", "white"], 0),
+        (["white", "yellow", "red"], 0),
+        (["white", "black", "black"], 128),
+    ],
+)
+def test_a_clear_ground_contrasts_with_all_the_strokes(tmp_path, inks, ground):
+    blank = Image.new("RGBA", (4, 4))
+    x, said = read(tmp_path, [*map(stroke, inks), blank])
+    assert (x[:, 1:] == ground).all()
+    assert x[:-1, 0, 0].tolist() == [ImageColor.getcolor(ink, "L") for ink in inks]
+    assert ("pictures_on_black" in said, "pictures_on_grey" in said) == (ground == 0, ground == 128)
+
+
+def test_white_paper_with_a_clear_corner_stays_on_white(tmp_path):
+    card = stroke("black", "white")
+    card.putpixel((3, 3), (0, 0, 0, 0))
+    assert (read(tmp_path, [card])[0][0, 1:] == 255).all()
+
+
+@pytest.mark.parametrize("mode", ["LA", "P"])
+def test_white_strokes_in_other_kinds_of_png(tmp_path, mode):
+    assert read(tmp_path, [stroke("white").convert(mode)])[0][0, :, 0].tolist() == [255, 0, 0, 0]
+
+
+def deep(kind, first_row, rest):
+    return Image.fromarray(np.array([[first_row] * 4] + [[rest] * 4] * 3, kind))
+
+
+@pytest.mark.parametrize(
+    ("kind", "stored", "expected"),
+    [
+        ("i4", (10280, 51400), [40, 200]),
+        ("u2", (10280, 51400), [40, 200]),
+        (">u2", (10280, 51400), [40, 200]),
+        ("f4", (40 / 255, 200 / 255), [40, 200]),
+        ("f4", (40, 200), [40, 200]),
+        ("u2", (40, 200), [40, 200]),
+        ("u2", (0, 4095), [0, 255]),
+        ("u2", (30000, 30100), [0, 255]),
+        ("i4", (-1000, 3000), [0, 255]),
+        ("i4", (0, 2_000_000_000), [0, 255]),
+        ("f4", (-1, 1), [0, 255]),
+        ("f4", (0, 1.02), [0, 255]),
+        ("f4", (np.nan, 0.2), [51, 51]),
+    ],
+)
+def test_deep_pictures_are_read_by_their_range(tmp_path, kind, stored, expected):
+    assert read(tmp_path, [deep(kind, *stored)], ".tif")[0][0, :2, 0].tolist() == expected
+
+
+def test_unsigned_32_bit_numbers(tmp_path):
+    path = save(deep("i4", 0, -1), tmp_path / "a.tif")
+    signed, unsigned = (struct.pack("<HHII", ExifTags.Base.SampleFormat, 3, 1, kind) for kind in (2, 1))
+    path.write_bytes(path.read_bytes().replace(signed, unsigned))
+    assert read(tmp_path, [])[0][0, :2, 0].tolist() == [0, 255]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_folder_of_deep_pictures_shares_one_range(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    stored = (
+        random.uniform(-0.2, 1, 3)[:, None, None] * random.random((3, 4, 4)) * 10.0 ** (seed - 3)
+    ).astype("f4")
+    x, said = read(tmp_path, map(Image.fromarray, stored), ".tif")
+    black, white = map(float, said["pictures_range"].values())
+    assert x == pytest.approx(255 * (stored - black) / (white - black), abs=0.51)
+    assert np.ptp(x) >= 255 // 8
+
+
+def test_floats_beside_whole_numbers(tmp_path):
+    x, _ = read(tmp_path, [deep("f4", 0.2, 0.8), deep("i4", 13107, 52428), deep("u1", 51, 204)], ".tif")
+    assert x[:, :2, 0].tolist() == [[51, 204]] * 3
+
+
+@pytest.mark.parametrize("names", [("A", "a"), ("01", "1")])
+def test_each_folder_has_a_label_of_its_own(tmp_path, names):
+    for name in names:
+        save(Image.new("L", (4, 4)), tmp_path / name / "one.png")
+    if len(list(tmp_path.iterdir())) == 1:
+        pytest.skip("this file system ignores case")
+    assert tuple(picture_samples(tmp_path, None, True).answers.values) == names

@@ -1,12 +1,11 @@
 """Samples from picture files: a folder for each class, a folder of pictures, or one picture."""
 
 import math
-import warnings
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
@@ -15,9 +14,9 @@ from excelnn.maths.blocks import Shape
 from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
 from excelnn.sources.data.found import PICTURE_SUFFIXES, Answers, Found, Label
+from excelnn.sources.data.picture_files import on_one_ground, open_small, to_eight_bits
 from excelnn.sources.phrases import listed, printable
 
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF")
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _SIDE = 16  # with no model to fit: a map of this size still reads well on a sheet
 _GREY = 8  # how far apart red, green and blue may be in a picture that counts as grey
@@ -36,17 +35,19 @@ def picture_samples(path: Path, model: Model | None, labelled: bool) -> Found:
     )
 
     root = path if path.is_dir() else path.parent
-    opened = {file: _open(file, shape) for file in files}
+    opened = {file: open_small(file, shape) for file in files}
     pictures = {file: picture for file, picture in opened.items() if picture}
     if not pictures:
         raise ExcelnnError(
             f"No picture could be read from {path}. Give whole PNG or JPEG files; convert HEIC photos first."
         )
+    eight_bit, of_depth = to_eight_bits(list(pictures.values()))
+    opaque, of_ground = on_one_ground(eight_bit)
     if not model:
-        shape = _natural_shape(list(pictures.values()))
-    x = np.array([_pixels(picture, shape) for picture in pictures.values()], float)
+        shape = _natural_shape(opaque)
+    x = np.array([_pixels(picture, shape) for picture in opaque], float)
 
-    remarks = [Remark("pictures", {"count": len(x), "shape": spell(shape)})]
+    remarks = [Remark("pictures", {"count": len(x), "shape": spell(shape)}), *of_depth, *of_ground]
     broken = [file for file in files if file not in pictures]
     for key, skipped in (("stray_files", strays), ("broken_pictures", broken)):
         if skipped:
@@ -112,33 +113,10 @@ def _answers(root: Path, files: list[Path]) -> Answers | None:
             f"such as {root / max(folders, key=folders.count)}."
         )
     labels: list[Label] = [printable(folder) for folder in folders]
-    if all(folder.isdecimal() for folder in folders):
+    # Folders named 1 and 01 are two classes, which their numbers would merge.
+    if all(map(str.isdecimal, folders)) and len(set(map(float, folders))) == len(set(folders)):
         labels = [float(folder) for folder in folders]
     return Answers(labels, lambda sample: f"The class of {files[sample]}", are_classes=True)
-
-
-def _open(file: Path, shape: Shape) -> Image.Image | None:
-    """Upright, on white, and no larger than `shape`; None if it is not a whole picture."""
-    height, width, _ = shape
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as stored:
-            limits.within(math.prod(stored.size), limits.PHOTO_PIXELS, f"Pixels in {file}", "Scale it down.")
-            stored.draft(None, (4 * max(shape),) * 2)  # a JPEG then unpacks at a fraction of its size
-            ImageOps.exif_transpose(stored, in_place=True)
-            picture: Image.Image = stored
-            if picture.mode.startswith("I;16"):
-                picture = picture.point(lambda value: value / 257 + 0.5).convert("L")
-            if picture.mode not in ("L", "RGB", "RGBA") or "transparency" in picture.info:
-                picture = picture.convert("RGBA")
-            size = min(width, picture.width), min(height, picture.height)
-            small = picture.resize(size, Image.Resampling.BOX).convert("RGBA")
-            return Image.alpha_composite(Image.new("RGBA", size, "white"), small).convert("RGB")
-    except Image.DecompressionBombError as error:
-        raise ExcelnnError(
-            f"{file} has more pixels than the limit, {limits.PHOTO_PIXELS:,}. Scale it down."
-        ) from error
-    except (OSError, SyntaxError, ValueError):  # Pillow's ways to say that a file is damaged
-        return None
 
 
 def _natural_shape(pictures: list[Image.Image]) -> Shape:
