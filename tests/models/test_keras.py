@@ -9,11 +9,15 @@ from hypothesis import strategies as st
 
 from excelnn.errors import ExcelnnError
 from excelnn.sources.models import lesson_from_model
+from excelnn.sources.models.keras_config import read_config
+from excelnn.sources.models.teach import lesson_from_chain
 from tests import needs
 from tests.models import checks
 from tests.strategies import Dice
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:keras", "ignore:You are using a softmax")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::DeprecationWarning:keras", "ignore:You are using a softmax", "ignore:.*a mask attached"
+)
 FORMS = ("live", "keras", "h5")
 
 
@@ -181,6 +185,13 @@ REFUSED = {
     "LayerNormalization": lambda layers, x: layers.LayerNormalization()(x),
     "Lambda": lambda layers, x: layers.Lambda(lambda x: 2 * x)(x),
     "Add.*joins branches": lambda layers, x: layers.Add()([x, layers.ReLU()(x)]),
+    "Multiply.*joins branches": lambda layers, x: x * layers.ReLU()(x),
+    "dividing by the sample": lambda layers, x: 1 / x,
+    "Power": lambda layers, x: x**2,
+    "height = 3": lambda layers, x: layers.RandomCrop(3, 4)(x),
+    "width = 8": lambda layers, x: layers.Resizing(4, 8)(x),
+    "AutoContrast": lambda layers, x: layers.AutoContrast()(x),
+    "ConvLSTM1D": lambda layers, x: layers.ConvLSTM1D(2, 1)(x),
     "used more than once": lambda layers, x: (conv := layers.Conv2D(2, 1))(conv(x)),
     "ReLU.*(branches|one unnamed output)": lambda layers, x: [
         hidden := layers.ReLU()(x),
@@ -229,3 +240,76 @@ def test_an_open_size_needs_input_shape(keras):
     with pytest.raises(ExcelnnError, match="input_shape"):
         lesson_from_model(model)
     assert lesson_from_model(model, input_shape=(3, 4, 1)).model.outputs == 12
+
+
+def test_layers_that_do_nothing_when_predicting_are_left_out(keras, tmp_path):
+    layers = keras.layers
+    idle = [
+        *(layers.ActivityRegularization(0.1), layers.GaussianNoise(1), layers.SpatialDropout2D(0.5)),
+        *(layers.RandomShear(0.5, 0.5), layers.RandomTranslation(0.5, 0.5), layers.RandomInvert()),
+        *(layers.RandomGrayscale(), layers.RandomErasing(), layers.RandomHue(0.5), layers.RandomCrop(4, 5)),
+        *(layers.RandAugment(), layers.MixUp(), layers.CutMix()),
+        *(layers.Resizing(4, 5), layers.CenterCrop(4, 5), layers.Masking()),
+    ]
+    model = keras.Sequential([keras.Input((4, 5, 3)), *idle, layers.Flatten(), layers.Dense(2)])
+    lesson = assert_comes_through(model, tmp_path)
+    assert [layer.type for layer in lesson.model.layers] == ["flatten", "dense"]
+    assert {"model_dropout", "model_regularizer"} <= checks.keys(lesson)
+
+
+def test_a_pipeline_of_layers(keras, tmp_path):
+    layers = keras.layers
+    pipeline = layers.Pipeline([layers.RandomFlip(), layers.Rescaling(2), layers.BatchNormalization()])
+    model = keras.Sequential([keras.Input((4, 5, 3)), pipeline, layers.Flatten(), layers.Dense(2)])
+    assert_comes_through(model, tmp_path)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_seed_does_not_hide_a_layer_of_ones_own(keras, tmp_path, form):
+    class Jitter(keras.layers.GaussianNoise):
+        def call(self, x):
+            return super().call(x, training=True)
+
+    with pytest.raises(ExcelnnError, match="Jitter"):
+        read(keras.Sequential([keras.Input((2,)), Jitter(1), keras.layers.Dense(2)]), form, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_arithmetic_with_constants_is_a_scaling(keras, tmp_path, seed):
+    dice, by_channel = Dice(seed), np.array([0.5, -2, 3], "float32")
+
+    def sums(flow):
+        for _ in range(dice.between(1, 3)):
+            constant = dice.pick(2, -0.75, by_channel, keras.ops.array(by_channel[None, None, None]))
+            operator = dice.pick("add", "subtract", "multiply", "divide", "true_divide")
+            swapped = "divide" not in operator and dice.flip()
+            flow = getattr(keras.ops, operator)(*((constant, flow) if swapped else (flow, constant)))
+        return dice.pick(flow, -flow, keras.ops.cast(flow, "float32"))
+
+    sample = keras.Input((3, 4, 3))
+    flow = sums(keras.layers.Conv2D(3, 2, activation=dice.pick(None, "tanh"))(sums(sample)))
+    assert_comes_through(keras.Model(sample, keras.layers.Dense(2)(keras.layers.Flatten()(flow))), tmp_path)
+
+
+def test_dividing_the_input_is_shown_as_the_scaling(keras, tmp_path):
+    sample = keras.Input((2,))
+    lesson = assert_comes_through(keras.Model(sample, keras.layers.Dense(2)(sample / 255.0)), tmp_path)
+    assert lesson.data.scaling.spread == pytest.approx([255, 255])
+    assert len(lesson.model.layers) == 1
+
+
+def test_arithmetic_as_keras_2_saves_it():
+    """(1 − x) / [2, 4], in the form that version 2.15 writes."""
+    calls = [
+        ("x", "InputLayer", {"batch_input_shape": [None, 2]}, []),
+        ("a", "TFOpLambda", {"function": "cast"}, [["x", 0, 0, {"dtype": "float32"}]]),
+        ("b", "TFOpLambda", {"function": "math.subtract"}, [["_CONSTANT_VALUE", -1, 1, {"y": ["a", 0, 0]}]]),
+        ("c", "TFOpLambda", {"function": "math.truediv"}, [["b", 0, 0, {"y": [2.0, 4.0], "name": None}]]),
+    ]
+    layers = [
+        {"class_name": kind, "config": {"name": name, "dtype": "float32", **options}, "inbound_nodes": nodes}
+        for name, kind, options, nodes in calls
+    ]
+    model = {"class_name": "Functional", "config": {"layers": layers, "output_layers": [["c", 0, 0]]}}
+    lesson = lesson_from_chain("", read_config(model, None, list, None), data=None)
+    checks.assert_same_outputs(lesson, [[5, 9]], [[-2, -2]])

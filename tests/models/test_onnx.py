@@ -50,6 +50,10 @@ REFUSED = {
     r"\(Add\): it joins branches": "a = Relu(x) b1 = Tanh(x) y = Add(a, b1)",
     "branches here": "a = Relu(x) y = Tanh(x)",
     "one output": "y = Relu(x) a = Tanh(y)",
+    "damaged": "a = Relu(y) y = Add(a, x)",
+    "axis = 0": "y = ArgMax(x)",
+    "result's axes": "y = ArgMax<axis=1>(x)",
+    "Neg is not supported beside ArgMax": "f = Flatten(x) a = ArgMax<axis=1>(f) y = Neg(a)",
     "first input": "y = Div(c, x)",
     "samples of a batch": "y = Flatten<axis=2>(x)",
     "axes = ": "y = ReduceMean<axes=[1]>(x)",
@@ -64,3 +68,26 @@ REFUSED = {
 def test_refusals(tmp_path, message):
     with pytest.raises(ExcelnnError, match=message):
         lesson_from_model(save(tmp_path / "model.onnx", (2, 5, 5), REFUSED[message], **WEIGHTS))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("name", ["arithmetic", "Gemm's factors"])
+def test_nodes_in_any_order(tmp_path, name, seed):
+    onnx, x = needs.module("onnx"), draw(3, 2, 5, 5).astype(np.float32)
+    path = save(tmp_path / "model.onnx", (2, 5, 5), GRAPHS[name], **WEIGHTS)
+    (expected,) = needs.module("onnx.reference").ReferenceEvaluator(str(path)).run(None, {"x": x})
+    model = onnx.load(path)
+    nodes = list(model.graph.node)
+    model.graph.ClearField("node")
+    model.graph.node.extend(nodes[number] for number in np.random.default_rng(seed).permutation(len(nodes)))
+    onnx.save(model, path)
+    checks.assert_same_outputs(
+        lesson_from_model(path), checks.channels_last(x), checks.channels_last(expected)
+    )
+
+
+def test_raw_scores_that_end_in_the_winning_class(tmp_path):
+    path = save(tmp_path / "model.onnx", (2,), "z = MatMul(x, w) y = ArgMax<axis=1>(z)", w=draw(2, 3))
+    lesson = lesson_from_model(path)
+    assert lesson.model.loss == "cross_entropy"
+    checks.assert_same_outputs(lesson, draw(4, 2), draw(4, 2) @ draw(2, 3))

@@ -65,7 +65,7 @@ def test_a_table_row_is_the_models_own_input_flattened(tmp_path, scale):
     assert "model_rows_by_channel" in checks.keys(lesson)
 
 
-@pytest.mark.parametrize("divisor", [1.0, 255.0], ids=["by us", "by the model"])
+@pytest.mark.parametrize("divisor", [1.0, 255.0, -255.0], ids=["by us", "by the model", "negated"])
 def test_picture_files_are_brought_to_0_to_1_once(tmp_path, divisor):
     path, predict = colour_model(tmp_path, divisor)
     pixels = np.random.default_rng(0).integers(0, 256, (2, 4, 5, 3), np.uint8)
@@ -73,6 +73,6 @@ def test_picture_files_are_brought_to_0_to_1_once(tmp_path, divisor):
         (tmp_path / "pictures" / name).mkdir(parents=True)
         Image.fromarray(picture).save(tmp_path / "pictures" / name / "one.png")
     lesson = lesson_from_model(path, data=tmp_path / "pictures")
-    expected = predict(pixels.transpose(0, 3, 1, 2) / 255 * divisor)
+    expected = predict(pixels.transpose(0, 3, 1, 2) / 255 * abs(divisor))
     np.testing.assert_allclose(numbers.blocks(lesson)["dense1.z"], expected, atol=1e-4)
     assert lesson.data.classes == ("a", "b")

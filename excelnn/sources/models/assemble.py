@@ -1,7 +1,7 @@
 """From a chain of operations to our layers and their weights.
 
 Reshaping, transposing and padding move no numbers here. They are done to `view`, an array in the
-source's shape that holds each number's place in our own flattened output, and −1 for padding. A
+source's shape that holds each number's position in our own flattened output, and −1 for padding. A
 dense kernel's rows are put in that order, and a window must find the picture as we hold it.
 """
 
@@ -33,7 +33,7 @@ _MNIST = (28, 28, 1)
 @dataclass
 class Assembly:
     input: Shape
-    planar: bool  # the source lists its input channel by channel, and we pixel by pixel
+    channels_first: bool  # the source lists its input channel by channel, and we pixel by pixel
     layers: list[AnyLayer] = field(default_factory=list)
     weights: list[dict[str, Floats]] = field(default_factory=list)  # for each layer
     scaling: Scaling | None = None
@@ -45,7 +45,7 @@ def assemble(chain: Chain) -> Assembly:
     return _Assembler(chain).run()
 
 
-def _places(shape: Shape) -> Ints:
+def _positions(shape: Shape) -> Ints:
     return np.arange(math.prod(shape)).reshape(shape)
 
 
@@ -71,8 +71,8 @@ def _has_window(operation: Operation) -> bool:
 
 
 def _our_input(chain: Chain) -> Ints:
-    """For each cell of our input, its place in the source's."""
-    source = view = _places(chain.input)
+    """For each number of our input, its position in the source's."""
+    source = view = _positions(chain.input)
     for label, operation in chain.operations:
         match operation:
             case Reshape() | Transpose() | Pad():
@@ -104,7 +104,7 @@ class _Assembler:
     def __init__(self, chain: Chain) -> None:
         self.chain = chain
         order = _our_input(chain)
-        self.result = Assembly(order.shape, planar=bool((order != _places(order.shape)).any()))
+        self.result = Assembly(order.shape, channels_first=bool((order != _positions(order.shape)).any()))
         self.shape: Shape = order.shape
         self.view: Ints = np.argsort(order.ravel()).reshape(chain.input)
         # A scaling of our output that waits for a layer to take it in. It has our shape.
@@ -144,7 +144,7 @@ class _Assembler:
         match layer:
             case Activation():
                 self._activate(layer)
-                return  # every number keeps its place
+                return  # every number keeps its position
             case Dense():
                 self._flatten()
                 self._append_weighted(layer, weights | {"kernel": weights["kernel"][np.argsort(self.view)]})
@@ -152,15 +152,15 @@ class _Assembler:
                 self._convolve(layer, weights)
             case _:
                 self._pool(layer)
-        self.view = _places(self.shape)
+        self.view = _positions(self.shape)
 
     def _activate(self, layer: Activation) -> None:
         if not self.windows_left and self.view.size == self.view.shape[-1]:
             self._flatten()
         self._stop_waiting()
         if layer.activation == "softmax":
-            cells = self.view // self.shape[-1]
-            if self.view.shape[-1] != self.shape[-1] or (cells != cells[..., :1]).any():
+            pixels = self.view // self.shape[-1]
+            if self.view.shape[-1] != self.shape[-1] or (pixels != pixels[..., :1]).any():
                 raise unsupported(self.label, "softmax is supported only along the axis of the channels")
         if last := self._open_layer():
             self.result.layers[-1] = last.model_copy(
@@ -271,7 +271,7 @@ class _Assembler:
             raise unsupported(self.pad_label, "padding is supported only directly before a convolution")
 
     def _need_our_picture(self, view: Ints) -> None:
-        if not np.array_equal(view, _places(self.shape)):
+        if not np.array_equal(view, _positions(self.shape)):
             raise unsupported(self.label, "a reshape or transpose before it makes a new picture")
 
 

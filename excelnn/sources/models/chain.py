@@ -65,6 +65,7 @@ class Apply:
 
 
 Operation = Reshape | Transpose | Pad | Scale | Apply
+Sign = Literal["+", "-", "*", "/"]
 Change = Literal["dropout", "batch_norm", "regularizer", "log_softmax"]
 
 
@@ -94,6 +95,7 @@ class Chain:
         self.input = self.shape
         self.channels_first = channels_first  # the format's habit, for where no window settles it
         self.loss: LossName | None = None  # what it was trained with; "mse" stands for any regression
+        self.class_labels: tuple[str, ...] = ()  # where the model names its classes
         self.operations: list[tuple[str, Operation]] = []
         self.changes: dict[Change, list[str]] = {}  # the layers that the user must be told about
 
@@ -139,6 +141,21 @@ class Chain:
     def scale(self, factor: ArrayLike = 1, shift: ArrayLike = 0) -> None:
         factor, shift = (np.broadcast_to(self._finite(each), self.shape) for each in (factor, shift))
         self._add(Scale(factor, shift), self.shape)
+
+    def arithmetic(self, sign: Sign, constant: Floats, *, constant_first: bool) -> None:
+        if np.broadcast_shapes(constant.shape, self.shape) != self.shape:
+            raise self.refuse(f"a constant of shape {constant.shape} is not supported")
+        match sign:
+            case "+":
+                self.scale(shift=constant)
+            case "-":
+                self.scale(-1, constant) if constant_first else self.scale(shift=-constant)
+            case "*":
+                self.scale(constant)
+            case "/" if constant_first:
+                raise self.refuse("dividing by the sample is not supported")
+            case "/":
+                self.scale(1 / constant)
 
     def batch_norm(
         self, axis: int, gamma: Any, beta: Any, mean: Floats, variance: Floats, epsilon: float

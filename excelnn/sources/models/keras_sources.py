@@ -13,14 +13,14 @@ from excelnn import files, limits
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats, Shape
 from excelnn.sources.models.chain import SMALLER, STORED_NUMBERS, Chain
-from excelnn.sources.models.keras_config import Place, parse, read_config
+from excelnn.sources.models.keras_config import LayerPath, parse, read_config
 
 
 def read_live(model: Any, input_shape: Shape | None) -> Chain:
-    def weights(place: Place) -> list[Floats]:
+    def weights(layer_path: LayerPath) -> list[Floats]:
         layer = model
-        for name in place.names:
-            layer = layer.get_layer(name)
+        for name in layer_path.names:
+            layer = {each.name: each for each in layer.layers}[name]
         return [np.asarray(array, np.float64) for array in layer.get_weights()]
 
     kind = type(model)
@@ -47,7 +47,7 @@ def read_file(path: Path, input_shape: Shape | None) -> Chain:
     if path.suffix.lower() == ".keras" and not h5py.is_hdf5(path):
         return _read_archive(path, input_shape)
     with h5py.File(path, "r") as file:
-        return _read_legacy(path, _Store(file, path), input_shape)
+        return _read_legacy(path, _WeightFile(file, path), input_shape)
 
 
 def _read_archive(path: Path, input_shape: Shape | None) -> Chain:
@@ -69,20 +69,20 @@ def _read_archive(path: Path, input_shape: Shape | None) -> Chain:
         stored = io.BytesIO(member("model.weights.h5", limits.FILE_BYTES))
 
     with h5py.File(stored, "r") as file:
-        store = _Store(file, path)
+        store = _WeightFile(file, path)
         # Keras 2.13 had another name for the list of layers, and on Windows Keras 2 joined with "\".
         top = next((name for name in file if name.startswith("_layer_checkpoint_dependencies")), "layers")
         layers = top.partition("\\")[0]
         joiner = "\\" if any("\\" in name for name in file) else "/"
 
-        def weights(place: Place) -> list[Floats]:
-            group = joiner.join(part for key in place.keys for part in (layers, key)) + "/vars"
+        def weights(layer_path: LayerPath) -> list[Floats]:
+            group = joiner.join(part for key in layer_path.keys for part in (layers, key)) + "/vars"
             return [store.array(f"{group}/{number}") for number in range(len(store.find(group)))]
 
         return read_config(config, config.get("compile_config"), weights, input_shape)
 
 
-def _read_legacy(path: Path, store: "_Store", input_shape: Shape | None) -> Chain:
+def _read_legacy(path: Path, store: "_WeightFile", input_shape: Shape | None) -> Chain:
     attributes = store.file.attrs
     if "model_config" not in attributes:
         raise ExcelnnError(
@@ -94,11 +94,11 @@ def _read_legacy(path: Path, store: "_Store", input_shape: Shape | None) -> Chai
             f"{path} was saved by Keras on Theano, whose kernels are flipped. Use another back end."
         )
 
-    def weights(place: Place) -> list[Floats]:
-        group = f"model_weights/{place.names[0]}"
+    def weights(layer_path: LayerPath) -> list[Floats]:
+        group = f"model_weights/{layer_path.names[0]}"
         names = [_text(name) for name in store.find(group).attrs["weight_names"]]
-        if len(place.names) > 1:  # a model within the model has one list for all its layers
-            names = [name for name in names if name.rpartition("/")[0].split("/")[-1] == place.names[-1]]
+        if len(layer_path.names) > 1:  # a model within the model has one list for all its layers
+            names = [name for name in names if name.rpartition("/")[0].split("/")[-1] == layer_path.names[-1]]
         return [store.array(f"{group}/{name}") for name in names]
 
     compiled = parse(attributes.get("training_config", "{}"))
@@ -109,7 +109,7 @@ def _text(value: str | bytes) -> str:
     return value.decode() if isinstance(value, bytes) else value
 
 
-class _Store:
+class _WeightFile:
     """An HDF5 file that is kept from pointing at other files, and from holding too much."""
 
     def __init__(self, file: Any, path: Path) -> None:

@@ -13,14 +13,14 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.sources.models.chain import SMALLER, STORED_NUMBERS, unsupported
 
-Array = NDArray[Any]
+Tensor = NDArray[Any]
 
 _BROADCASTING = ("Add", "Sub", "Mul", "Div", "Mod", "Equal", "Where")
 _ARRANGING = ("Concat", "Gather", "Identity", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze")
 _KNOWN = (*_BROADCASTING, *_ARRANGING, "Cast", "ConstantOfShape", "Neg", "Reciprocal", "Sqrt")
 
 
-class Constants(dict[str, Array]):
+class Constants(dict[str, Tensor]):
     def __init__(self, path: Path, graph: onnx.GraphProto, opset: int) -> None:
         self.path, self.opset, self.numbers = path, opset, 0
         tensors = [
@@ -82,7 +82,7 @@ class Constants(dict[str, Array]):
         limits.within(self.numbers, STORED_NUMBERS, f"Numbers stored in {self.path}", SMALLER)
 
 
-def _largest_result(kind: str, inputs: list[Array]) -> int:
+def _largest_result(kind: str, inputs: list[Tensor]) -> int:
     if kind in _BROADCASTING:
         return math.prod(np.broadcast_shapes(*(each.shape for each in inputs)))
     if kind == "ConstantOfShape":

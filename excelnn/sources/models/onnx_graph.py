@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
-from onnx import helper
 
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats, Shape
 from excelnn.maths.layers import AveragePool, MaxPool
 from excelnn.maths.layers.windows import Margins, Padding
-from excelnn.sources.models.chain import Chain
+from excelnn.sources.models.chain import Chain, Sign
 from excelnn.sources.models.onnx_constants import Constants
+from excelnn.sources.models.onnx_ending import find_ending
+from excelnn.sources.models.onnx_nodes import attributes_of, in_working_order, label_of, made_from
 
+_SIGNS: dict[str, Sign] = {"Add": "+", "Sub": "-", "Mul": "*", "Div": "/"}
 _WINDOW = "kernel_shape strides pads auto_pad"
 # Each operator, and the attributes that its reader understands or that change no answer.
 _OPERATORS = {
@@ -28,7 +30,9 @@ _OPERATORS = {
     "ReduceMax": "axes keepdims noop_with_empty_axes",
     "Gemm": "alpha beta transB broadcast",
     "MatMul": "",
-    **dict.fromkeys(["Add", "Sub", "Mul", "Div"], "broadcast"),
+    **dict.fromkeys(_SIGNS, "broadcast"),
+    "Neg": "",
+    "Scaler": "offset scale",
     "BatchNormalization": "epsilon momentum",
     **dict.fromkeys(["Relu", "Sigmoid", "Tanh", "Identity"], ""),
     "LeakyRelu": "alpha",
@@ -65,32 +69,27 @@ def read_file(path: Path, input_shape: Shape | None) -> Chain:
     if len(inputs) != 1:
         names = ", ".join(each.name for each in inputs)
         raise ExcelnnError(f"{path} has the inputs {names}, but only a model with one input can be shown.")
-    reader = _Reader(inputs[0], constants, input_shape)
+    nodes = in_working_order(graph.node)
+    ending = find_ending(model, nodes, constants)
+    reader = _GraphReader(inputs[0], constants, input_shape)
     # A node that joins branches is the best one to name, so it is looked for first.
-    flowing = {inputs[0].name}
-    for node in graph.node:
+    flowing = made_from(inputs[0].name, nodes)
+    for node in ending.network:
         reader.check(node, sum(name in flowing for name in node.input))
-        if node.op_type != "Shape" and flowing.intersection(node.input):
-            flowing.update(node.output)
-    for node in graph.node:
+    for node in ending.network:
         reader.read(node)
-    if (outputs := [each.name for each in graph.output]) != [reader.current]:
-        raise reader.chain.refuse(
-            f"the model must have its result as the one output, not {', '.join(outputs)}"
+    chain = reader.chain
+    if ending.outputs != [reader.current]:
+        raise chain.refuse(
+            f"the model must have its result as the one output, not {', '.join(ending.outputs)}"
         )
-    return reader.chain
+    if ending.loss:
+        chain.require("the number of its result's axes", len(chain.shape), 1)
+    chain.loss, chain.class_labels = ending.loss, ending.labels
+    return chain
 
 
-def _label(node: onnx.NodeProto) -> str:
-    return f"{node.name or node.output[0]} ({node.op_type})"
-
-
-def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
-    values = {each.name: helper.get_attribute_value(each) for each in node.attribute}
-    return {name: value.decode() if isinstance(value, bytes) else value for name, value in values.items()}
-
-
-class _Reader:
+class _GraphReader:
     """Follows the one tensor that depends on the sample."""
 
     def __init__(self, sample: onnx.ValueInfoProto, constants: Constants, input_shape: Shape | None) -> None:
@@ -107,15 +106,15 @@ class _Reader:
 
     def check(self, node: onnx.NodeProto, flowing_inputs: int) -> None:
         chain, kind = self.chain, node.op_type
-        chain.label = _label(node)
-        chain.require("domain", node.domain, "", "ai.onnx")
+        chain.label = label_of(node)
+        chain.require("domain", node.domain, "", "ai.onnx", "ai.onnx.ml")
         if not flowing_inputs or kind == "Shape":
             return
         if kind not in _OPERATORS:
             raise chain.refuse(f"{kind} is not supported")
         if flowing_inputs > 1:
             raise chain.refuse("it joins branches")
-        attributes = _attributes(node)
+        attributes = attributes_of(node)
         if len(attributes.get("kernel_shape", "2D")) != 2:
             raise chain.refuse(
                 f"only 2D windows are supported, not kernel_shape = {attributes['kernel_shape']}"
@@ -125,8 +124,8 @@ class _Reader:
                 chain.require(name, value, *_NEUTRAL.get(name, ()))
 
     def read(self, node: onnx.NodeProto) -> None:
-        chain, constants, attributes = self.chain, self.constants, _attributes(node)
-        chain.label = _label(node)
+        chain, constants, attributes = self.chain, self.constants, attributes_of(node)
+        chain.label = label_of(node)
         if node.op_type == "Shape":
             (name,) = node.input
             shape = constants[name].shape if name in constants else self.shapes[name]
@@ -165,6 +164,11 @@ class _Reader:
                 chain.dense(attributes.get("alpha", 1) * kernel, bias)
             case "Add" | "Sub" | "Mul" | "Div":
                 self._arithmetic(kind, others[0], leads)
+            case "Neg":
+                chain.scale(-1)
+            case "Scaler":
+                chain.scale(shift=-_floats(attributes.get("offset", 0)))
+                chain.scale(attributes.get("scale", 1))
             case "BatchNormalization":
                 gamma, beta, mean, variance = map(_floats, others[:4])
                 chain.batch_norm(self._axis(1), gamma, beta, mean, variance, attributes.get("epsilon", 1e-5))
@@ -237,21 +241,12 @@ class _Reader:
             chain.reshape([-1])
 
     def _arithmetic(self, kind: str, constant: Any, leads: bool) -> None:
-        chain = self.chain
         if not self.batch and np.ndim(constant) == 2:
             self.batch = (1,)
-        value = self._per_sample(constant, len(chain.shape))
-        if constant.dtype.kind != "f" or np.broadcast_shapes(value.shape, chain.shape) != chain.shape:
-            raise chain.refuse(f"a constant of {constant.dtype} and shape {constant.shape} is not supported")
-        match kind:
-            case "Add":
-                chain.scale(shift=value)
-            case "Sub":
-                chain.scale(shift=-value) if leads else chain.scale(-1, value)
-            case "Mul":
-                chain.scale(value)
-            case "Div":
-                chain.scale(1 / value)
+        if constant.dtype.kind != "f":
+            raise self.chain.refuse(f"a constant of {constant.dtype} is not supported")
+        value = self._per_sample(constant, len(self.chain.shape))
+        self.chain.arithmetic(_SIGNS[kind], value, constant_first=not leads)
 
     def _softmax(self, name: str, attributes: dict[str, Any]) -> None:
         chain, shape = self.chain, self.chain.shape

@@ -1,11 +1,11 @@
 """What a trained model needs to become a lesson: an ending, a loss, samples and answers."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
-from PIL import Image
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
@@ -13,18 +13,17 @@ from excelnn.lesson import Data, Lesson, Remark, Samples, Scaling
 from excelnn.maths import training
 from excelnn.maths.blocks import Floats
 from excelnn.maths.layers import Activated, Activation, Dense, Flatten, spell
-from excelnn.maths.model import LossName, Model
+from excelnn.maths.model import LossName, Model, Weights
 from excelnn.maths.optimizers import Train
-from excelnn.sources.data import data_for_model
 from excelnn.sources.data.options import DataFlags
-from excelnn.sources.data.scaling import find_scaling
 from excelnn.sources.models.assemble import Assembly, assemble
 from excelnn.sources.models.chain import Chain
+from excelnn.sources.models.model_data import ModelData
+from excelnn.sources.models.preparation import best_prepared
+from excelnn.sources.phrases import printable, shortened
 
 _LOSSES: dict[str, LossName] = {"softmax": "cross_entropy", "sigmoid": "binary_cross_entropy"}
 _ENDINGS = {loss: activation for activation, loss in _LOSSES.items()}
-# A model that itself divides its input by more than this was made for pixels from 0 to 255.
-_RAW_PIXELS = 16
 
 
 def lesson_from_chain(title: str, chain: Chain, *, data: Path | None, **flags: Unpack[DataFlags]) -> Lesson:
@@ -42,7 +41,35 @@ def lesson_from_chain(title: str, chain: Chain, *, data: Path | None, **flags: U
     # Told of the ending first, the data can be read as classes or as amounts.
     ending = _ENDINGS.get(chain.loss) if chain.loss and _ends_in_scores(model, assembly) else None
     model = _finished(model, ending, chain.loss)
-    found = _read_data(data, model, assembly, flags) if data else _blank(model)
+    lesson_for = partial(_lesson, title, chain, assembly, model, weights, ending)
+    classes = _classes(chain, model)
+    if not data:
+        return lesson_for(Data(Samples(np.zeros((1, *model.input)), None), classes=classes, placeholder=True))
+    model_data = ModelData(data, model, assembly, classes, flags)
+    usual = lesson_for(model_data.prepared())
+    if flags.get("scale") or not model_data.found.answers or not weights:
+        return usual
+    return best_prepared(model_data, lesson_for, usual)
+
+
+def _classes(chain: Chain, model: Model) -> tuple[str, ...]:
+    """The model's own names for its classes. Labels that are just the class numbers are none."""
+    names = tuple(shortened(printable(label), limits.NAME_LENGTH) for label in chain.class_labels)
+    numbers = tuple(map(str, range(max(model.outputs, 2))))
+    if names and len(names) != len(numbers):
+        raise ExcelnnError(f"The model has {len(names)} labels for {len(numbers)} classes. Export it again.")
+    return () if names == numbers else names
+
+
+def _lesson(
+    title: str,
+    chain: Chain,
+    assembly: Assembly,
+    model: Model,
+    weights: Weights,
+    ending: str | None,
+    found: Data,
+) -> Lesson:
     if not chain.loss and _ends_in_scores(model, assembly) and _seems_to_classify(model, found):
         ending = "softmax" if model.outputs > 1 else "sigmoid"
         model, found = _finished(model, ending, None), _as_classes(found)
@@ -50,7 +77,9 @@ def lesson_from_chain(title: str, chain: Chain, *, data: Path | None, **flags: U
     remarks = _remarks(chain, assembly, model)
     if ending:
         remarks.append(Remark(f"model_{ending}_added"))
-    found = replace(found, scaling=_one_after_other(found.scaling, assembly.scaling))
+    if assembly.scaling:
+        said = tuple(remark for remark in found.remarks if remark.key != "not_scaled")
+        found = replace(found, scaling=_one_after_other(found.scaling, assembly.scaling), remarks=said)
     if not weights:
         return Lesson(title, model.model_copy(update={"loss": None}), None, found, {}, remarks=tuple(remarks))
     if found.samples.y is None:
@@ -98,31 +127,10 @@ def _as_classes(data: Data) -> Data:
     )
 
 
-def _blank(model: Model) -> Data:
-    return Data(Samples(np.zeros((1, *model.input)), None), placeholder=True)
-
-
-def _read_data(path: Path, model: Model, assembly: Assembly, flags: DataFlags) -> Data:
-    if not flags.get("scale") and assembly.scaling and assembly.scaling.spread.min() > _RAW_PIXELS:
-        flags = flags | {"scale": "none"}
-    data = data_for_model(path, model, **flags)
-    if not assembly.planar or path.is_dir() or path.suffix.lower() in Image.registered_extensions():
-        return data
-    # A row is taken to be the model's own input, flattened: here that is one channel after another.
-    rows, columns, channels = model.input
-    x = data.samples.x.reshape(-1, channels, rows, columns).transpose(0, 2, 3, 1)
-    return replace(
-        data,
-        samples=Samples(x, data.samples.y),
-        scaling=find_scaling(scale, x, ())[0] if (scale := flags.get("scale")) else None,
-        remarks=(*data.remarks, Remark("model_rows_by_channel")),
-    )
-
-
-def _one_after_other(first: Scaling | None, second: Scaling | None) -> Scaling | None:
-    if first and second:
+def _one_after_other(first: Scaling | None, second: Scaling) -> Scaling:
+    if first:
         return Scaling(first.offset + second.offset * first.spread, first.spread * second.spread)
-    return first or second
+    return second
 
 
 def _stand_in_answers(lesson: Lesson) -> Floats:
