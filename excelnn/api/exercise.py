@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from excelnn.errors import ExcelnnError
-from excelnn.exercises.answer_book import answer_book
-from excelnn.exercises.class_list import ClassList, read_class_list
 from excelnn.exercises.key import ANSWERS_FILE, FORMAT, KEY_FILE, Key, Worksheet, read_key, write_key
-from excelnn.exercises.naming import distinct, file_names
-from excelnn.exercises.plan import make_plan
-from excelnn.exercises.questions import Setter
-from excelnn.exercises.step import Step
-from excelnn.exercises.worksheet import title_of, worksheet_book
+from excelnn.exercises.making.answer_book import answer_book
+from excelnn.exercises.making.class_list import ClassList, read_class_list
+from excelnn.exercises.making.naming import distinct, file_names
+from excelnn.exercises.making.plan import make_plan
+from excelnn.exercises.making.questions import QuestionSet
+from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.worksheet import title_of, worksheet_book
 from excelnn.progress import Progress, silently
 from excelnn.sources.load import load
 from excelnn.sources.phrases import listed, printable
@@ -66,13 +66,13 @@ def exercise(
 
     names = distinct(roll.names)
     files = file_names(names, {each.student: each.file for each in old.worksheets} if old else {})
-    setters: dict[str, Setter] = {}
+    question_sets: dict[str, QuestionSet] = {}
     with progress("Choosing numbers", len(names)) as advance:
         for name in names:
             # With `exam` among the secrets, practice on the same seed gives nothing away.
-            setters[name] = plan.set_for(secret, exam, name)
+            question_sets[name] = plan.set_for(secret, exam, name)
             advance(1)
-    entries = [_entry(name, files[name], setters[name], secret) for name in names]
+    entries = [_entry(name, files[name], question_sets[name], secret) for name in names]
     titles = [title_of(task, words) for task in plan.tasks]
     key = Key(
         format=FORMAT,
@@ -96,7 +96,7 @@ def exercise(
     with progress("Writing", len(entries)) as advance:
         for each in entries:
             if paths[each.student] not in kept:
-                book = worksheet_book(plan.step.lesson, setters[each.student], each, words, exam=exam)
+                book = worksheet_book(plan.step.lesson, question_sets[each.student], each, words, exam=exam)
                 save(book, paths[each.student], force=force)
             advance(1)
     if answers not in kept:
@@ -149,9 +149,9 @@ def _seed(given: int | None, exam: bool, old: Key | None) -> str:
     return str(secrets.randbits(128)) if exam else "0"
 
 
-def _entry(student: str, file: str, setter: Setter, seed: str) -> Worksheet:
+def _entry(student: str, file: str, question_set: QuestionSet, seed: str) -> Worksheet:
     """Its id changes with its numbers, and leads back neither to them nor to a secret seed."""
-    solutions = [question.solution for question in setter.questions]
+    solutions = [question.solution for question in question_set.questions]
     contents = repr((seed, student, [each.model_dump_json() for each in solutions]))
     digits = hashlib.sha256(contents.encode()).hexdigest()
     return Worksheet(id=f"W{digits[:11].upper()}", student=student, file=file, solutions=solutions)

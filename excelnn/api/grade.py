@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from excelnn.errors import ExcelnnError
-from excelnn.exercises.collect import Problem, Result, collect
-from excelnn.exercises.handed_in import MARK_BOOK_NAME, has_name
 from excelnn.exercises.key import ANSWERS_FILE, ID_NAME, find_key, read_key
-from excelnn.exercises.mark_book import mark_book
+from excelnn.exercises.marking.collect import Problem, Result, collect
+from excelnn.exercises.marking.handed_in import MARK_BOOK_NAME, has_name
+from excelnn.exercises.marking.mark_book import mark_book
 from excelnn.progress import Progress, silently
 from excelnn.words import load_words
 from excelnn.xlsx.package import check_replaceable, save

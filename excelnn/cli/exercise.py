@@ -7,7 +7,7 @@ import click
 
 import excelnn
 from excelnn.cli.terminal import PATH, force_option, lang_option, progress
-from excelnn.exercises.topics import TOPICS, USUAL_QUESTIONS
+from excelnn.exercises.making.topics import TOPICS, USUAL_QUESTIONS
 
 
 @click.command()

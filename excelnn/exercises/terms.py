@@ -17,23 +17,23 @@ from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, call, cons
 from excelnn.maths.evaluate import apply
 from excelnn.xlsx.grid import Area, Grid
 
-Cell = tuple[int, ...]
+CellIndex = tuple[int, ...]
 Term = float | str | list[Any]
-Read = Callable[[Block, Cell], Term]
+Read = Callable[[Block, CellIndex], Term]
 
 _CHAINS = ("+", "MAX")  # these take any number of arguments
 
 
-def entry(array: NDArray[Any], at: Cell) -> Any:
+def entry(array: NDArray[Any], at: CellIndex) -> Any:
     """The entry that broadcasting puts at this cell."""
     return array.item(_within(array.shape, at))
 
 
-def _within(shape: tuple[int, ...], at: Cell) -> Cell:
+def _within(shape: tuple[int, ...], at: CellIndex) -> CellIndex:
     return tuple(map(operator.mod, at[len(at) - len(shape) :], shape))
 
 
-def unfold(expr: Expr, at: Cell, read: Read, kept: Mapping[Fold, Sequence[int]] | None = None) -> Term:
+def unfold(expr: Expr, at: CellIndex, read: Read, kept: Mapping[Fold, Sequence[int]] | None = None) -> Term:
     """One cell of an expression. `read` gives the operands' cells; `kept` leaves out terms of long sums."""
     match expr:
         case Const():

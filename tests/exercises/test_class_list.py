@@ -1,8 +1,8 @@
 import pytest
 
 from excelnn import ExcelnnError
-from excelnn.exercises.class_list import read_class_list
-from excelnn.exercises.naming import distinct, file_names
+from excelnn.exercises.making.class_list import read_class_list
+from excelnn.exercises.making.naming import distinct, file_names
 from excelnn.words import load_words
 
 

@@ -12,9 +12,9 @@ import pytest
 
 import excelnn
 from excelnn import ExcelnnError
-from excelnn.exercises.handed_in import defined_cells
 from excelnn.exercises.key import STUDENT_NAME, read_key
-from excelnn.exercises.marking import mark
+from excelnn.exercises.marking.handed_in import defined_cells
+from excelnn.exercises.verdicts import mark
 from excelnn.readback.cells import stored
 from excelnn.words import load_words
 from tests.excel_rules import assert_excel_rules

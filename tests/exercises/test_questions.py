@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 
 from excelnn import ExcelnnError
-from excelnn.exercises.plan import make_plan
-from excelnn.exercises.step import Step
+from excelnn.exercises.making.plan import make_plan
+from excelnn.exercises.making.step import Step
 from excelnn.exercises.terms import blanks, unfold, value
 from excelnn.maths.evaluate import Program
 from excelnn.sources.load import load
@@ -26,13 +26,13 @@ def plan_of(source, topics=(), count=None):
     return make_plan(Step(load(source, load_words())), topics, count)
 
 
-def answers_of(setter):
-    return {cell: answer for each in setter.questions for cell, answer in each.solution.answers.items()}
+def answers_of(question_set):
+    return {cell: answer for each in question_set.questions for cell, answer in each.solution.answers.items()}
 
 
-def assert_sound(setter):
-    answers, earlier = answers_of(setter), set()
-    for question in setter.questions:
+def assert_sound(question_set):
+    answers, earlier = answers_of(question_set), set()
+    for question in question_set.questions:
         solution, task = question.solution, question.task
         right = np.array(list(solution.answers.values()))
         assert np.abs(right).max() >= 0.05
@@ -42,7 +42,7 @@ def assert_sound(setter):
         earlier |= set(solution.answers)
         if task.kind != "loss":  # the step takes it from the scores, and the student from a rounded chance
             assert right == pytest.approx(
-                [setter.numbers[task.target][at] for at in question.cells], abs=0.05
+                [question_set.numbers[task.target][at] for at in question.cells], abs=0.05
             )
         wrong = [np.array([value(term, answers) for term in each.working]) for each in solution.mistakes]
         assert all(np.abs(one - other).max() > 0.01 for one, other in combinations([right, *wrong], 2))
@@ -101,9 +101,9 @@ def by_hand(kind, operands):
 
 @pytest.mark.parametrize("student", range(6))
 def test_the_rabbit_worked_by_hand_from_the_numbers_shown(student):
-    setter = plan_of("rabbit").set_for(student)
-    answers, mistakes_met = answers_of(setter), set()
-    for question in setter.questions:
+    question_set = plan_of("rabbit").set_for(student)
+    answers, mistakes_met = answers_of(question_set), set()
+    for question in question_set.questions:
         operands = [
             np.array([value(cells[at], answers) for at in sorted(cells)]) for cells in question.shown.values()
         ]

@@ -1,7 +1,7 @@
 """Playing a student."""
 
-from excelnn.exercises.handed_in import defined_cells
 from excelnn.exercises.key import answer_name, read_key
+from excelnn.exercises.marking.handed_in import defined_cells
 from excelnn.exercises.terms import value
 from tests.spreadsheets import type_into
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from excelnn.exercises.handed_in import HandedIn, Unmarkable, read_handed_in
 from excelnn.exercises.key import Key, Worksheet
-from excelnn.exercises.marking import Mark, mark
+from excelnn.exercises.marking.handed_in import HandedIn, Unmarkable, read_handed_in
+from excelnn.exercises.verdicts import Mark, mark
 from excelnn.progress import Advance
 from excelnn.sources.phrases import folded, printable
 from excelnn.words import Words

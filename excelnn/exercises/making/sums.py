@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from excelnn.exercises.marking import to_places
-from excelnn.exercises.step import Numbers
-from excelnn.exercises.terms import Cell
+from excelnn.exercises.making.step import Numbers
+from excelnn.exercises.terms import CellIndex
+from excelnn.exercises.verdicts import to_places
 from excelnn.maths.blocks import Call, Expr, Fold, Ints, Ref, leaves
 
 # The most that is shown along each axis of a list, a table of weights, a map and a kernel.
@@ -36,7 +36,7 @@ def long_sum(expr: Expr) -> Fold | None:
 
 
 def part_of(
-    expr: Expr, cell: Cell, numbers: Numbers, earlier: Collection[float], random: np.random.Generator
+    expr: Expr, cell: CellIndex, numbers: Numbers, earlier: Collection[float], random: np.random.Generator
 ) -> Part | None:
     """A compact part of the cell's sum, if it is one. It holds an `earlier` answer where it can."""
     if not (fold := long_sum(expr)):

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from excelnn.exercises.key import PLACES, Solution
-from excelnn.exercises.marking import TOLERANCE, UNIT, earlier_cells, to_places
 from excelnn.exercises.terms import Term, formula, value
+from excelnn.exercises.verdicts import TOLERANCE, UNIT, earlier_cells, to_places
 from excelnn.layout.page import Page
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live, live
@@ -19,7 +19,7 @@ RIGHT, CARRIED = 1, 2  # verdicts that earn the mark; 0 is no answer, and the ot
 _PRIME = 99_999_989  # Excel's MOD still takes it
 
 
-class Checker:
+class SelfMarking:
     """Keeps its workings in the hidden column of each question's page."""
 
     def __init__(self, answers: Mapping[str, float], salt: str) -> None:

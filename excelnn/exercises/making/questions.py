@@ -9,16 +9,16 @@ from string import ascii_lowercase
 import numpy as np
 
 from excelnn.exercises.key import Mistake, Solution
-from excelnn.exercises.marking import UNIT, to_places
-from excelnn.exercises.step import Numbers
-from excelnn.exercises.sums import Part, long_sum, part_of
-from excelnn.exercises.tasks import StandIns, Task
-from excelnn.exercises.terms import Cell, Term, unfold, value
+from excelnn.exercises.making.step import Numbers
+from excelnn.exercises.making.sums import Part, long_sum, part_of
+from excelnn.exercises.making.tasks import StandIns, Task
+from excelnn.exercises.terms import CellIndex, Term, unfold, value
+from excelnn.exercises.verdicts import UNIT, to_places
 from excelnn.maths.blocks import Block, Mask
 from excelnn.maths.evaluate import Program
 from excelnn.maths.layers import MaxPool
 
-Shown = dict[Block, dict[Cell, Term]]
+Shown = dict[Block, dict[CellIndex, Term]]
 
 _TRIES = 6  # cells, before the step's numbers are given up
 _SMALLEST = 5 * UNIT  # of an answer
@@ -30,7 +30,7 @@ class Question:
     task: Task
     shown: Shown  # the operands' cells that it reads: numbers, or earlier answers
     rest: float | None  # the sum of the terms that are not shown
-    cells: dict[Cell, str]  # to fill in, with their names
+    cells: dict[CellIndex, str]  # to fill in, with their names
     solution: Solution
 
     @property
@@ -39,7 +39,7 @@ class Question:
         return {term for term in terms if isinstance(term, float)}
 
 
-class Setter:
+class QuestionSet:
     """Sets questions on one step, each in the light of those before it."""
 
     def __init__(
@@ -48,7 +48,7 @@ class Setter:
         """No answer stands in its own question. If `strict`, nor anywhere else, even by chance."""
         self.numbers, self.picture, self._random, self._strict = numbers, picture, random, strict
         self.questions: list[Question] = []
-        self._asked: dict[tuple[Block, Cell], Term] = {}
+        self._asked: dict[tuple[Block, CellIndex], Term] = {}
         self._asked_values: set[float] = set()
         self._answers: dict[str, float] = {}
         self._visible: set[float] = set(numbers[picture].flat)
@@ -93,7 +93,7 @@ class Setter:
                 self._asked[target, (1 - cell[0],)] = ["NEG", name]
                 self._asked_values.add(-float(values[cell]))
 
-    def _candidates(self, task: Task, allowed: Mask) -> Iterator[list[Cell]]:
+    def _candidates(self, task: Task, allowed: Mask) -> Iterator[list[CellIndex]]:
         """At random, but first those that carry on from an earlier answer, or that a later one can."""
         values = self.numbers[task.target]
         carries_on = self._carries_on(task)
@@ -120,7 +120,7 @@ class Setter:
         with np.errstate(all="ignore"):
             return np.isnan(_program(task)(given)[task.target][..., 0])
 
-    def _term(self, block: Block, cell: Cell) -> Term:
+    def _term(self, block: Block, cell: CellIndex) -> Term:
         """The cell's number, unless it is an earlier answer, or a copy of one that a layer passed on."""
         number = float(self.numbers[block][cell])
         if (block, cell) in self._asked:
@@ -129,7 +129,7 @@ class Setter:
             return number
         sources: list[Term] = []
 
-        def note(operand: Block, at: Cell) -> Term:
+        def note(operand: Block, at: CellIndex) -> Term:
             if self.numbers[operand][at] == number:
                 sources.append(self._term(operand, at))
             return 0.0
@@ -137,7 +137,7 @@ class Setter:
         unfold(block.expr, cell, note)
         return next((each for each in sources if not isinstance(each, float)), number)
 
-    def _draft(self, task: Task, cells: Sequence[Cell]) -> Question | None:
+    def _draft(self, task: Task, cells: Sequence[CellIndex]) -> Question | None:
         assert task.target.expr
         part = part_of(task.target.expr, cells[0], self.numbers, self._asked_values, self._random)
         if part and part.is_trivial:
@@ -161,11 +161,11 @@ class Setter:
         )
 
     def _working(
-        self, task: Task, cells: Sequence[Cell], shown: Shown, part: Part | None, stand_ins: StandIns
+        self, task: Task, cells: Sequence[CellIndex], shown: Shown, part: Part | None, stand_ins: StandIns
     ) -> list[Term]:
         """Each cell's arithmetic from the operands shown. What it reads of them is noted in `shown`."""
 
-        def plain(block: Block, at: Cell) -> Term:
+        def plain(block: Block, at: CellIndex) -> Term:
             if block in shown:
                 if at not in shown[block]:
                     shown[block][at] = self._term(block, at)
@@ -174,7 +174,7 @@ class Setter:
             return unfold(block.expr, at, read)
 
         @cache
-        def read(block: Block, at: Cell) -> Term:
+        def read(block: Block, at: CellIndex) -> Term:
             return unfold(stand_ins[block], at, plain) if block in stand_ins else plain(block, at)
 
         assert task.target.expr
@@ -208,7 +208,7 @@ def _program(task: Task) -> Program:
     return Program([task.target], [block for _, block in task.shown])
 
 
-def _window(task: Task, cell: Cell) -> list[Cell]:
+def _window(task: Task, cell: CellIndex) -> list[CellIndex]:
     """The cells that share a pooling window with this one."""
     pool = task.stage.layer
     assert isinstance(pool, MaxPool)

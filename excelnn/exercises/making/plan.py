@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from excelnn.errors import ExcelnnError
-from excelnn.exercises.questions import Setter
-from excelnn.exercises.step import Step
-from excelnn.exercises.tasks import Task, tasks
-from excelnn.exercises.topics import MOST_QUESTIONS, TOPICS, USUAL_QUESTIONS
+from excelnn.exercises.making.questions import QuestionSet
+from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.tasks import Task, tasks
+from excelnn.exercises.making.topics import MOST_QUESTIONS, TOPICS, USUAL_QUESTIONS
 from excelnn.sources.phrases import folded, listed, suggestion
 
 # A short worksheet takes from the front.
@@ -31,26 +31,26 @@ class Plan:
     tasks: list[Task]
     strict: bool = False
 
-    def set_for(self, *secrets: object) -> Setter:
+    def set_for(self, *secrets: object) -> QuestionSet:
         """The questions that follow from these secrets, and from nothing else."""
         digest = hashlib.sha256(repr(secrets).encode()).digest()
         random = np.random.default_rng(int.from_bytes(digest))
         for _ in range(_STUDENT_DRAWS):
-            if (setter := self._setter(random)).ask(self.tasks) == len(self.tasks):
-                return setter
+            if (question_set := self._empty_set(random)).ask(self.tasks) == len(self.tasks):
+                return question_set
         raise ExcelnnError("No good numbers were found for these questions. Ask for fewer with --questions.")
 
-    def _setter(self, random: np.random.Generator) -> Setter:
-        return Setter(self.step.draw(random), self.step.network.sample, random, strict=self.strict)
+    def _empty_set(self, random: np.random.Generator) -> QuestionSet:
+        return QuestionSet(self.step.draw(random), self.step.network.sample, random, strict=self.strict)
 
     def obstacle(self) -> int | None:
         """The place of the task that most often has no good question, unless the plan works out."""
         random, ends = np.random.default_rng(0), Counter[int]()
         stuck = Counter[int]()  # without the draws that failed at a quick look
         for draws in range(1, _TRIAL_DRAWS + 1):
-            setter = self._setter(random)
-            ends[end := setter.ask(self.tasks)] += 1
-            stuck[end] += end == len(setter.questions)
+            question_set = self._empty_set(random)
+            ends[end := question_set.ask(self.tasks)] += 1
+            stuck[end] += end == len(question_set.questions)
             if ends[len(self.tasks)] == _SUCCESSES:
                 return None
             never_passed = end == max(+stuck, default=None) and stuck[end] == _HOPELESS

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 
 from excelnn.exercises.key import PLACES, Key, Solution, Worksheet
-from excelnn.exercises.marking import Answer, to_places
 from excelnn.exercises.tables import NUMBER, Entry, add_table
 from excelnn.exercises.terms import Term, formula, value
+from excelnn.exercises.verdicts import Answer, to_places
 from excelnn.words import Words
 from excelnn.xlsx.sheet import Book
 

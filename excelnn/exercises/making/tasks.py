@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from excelnn.exercises.step import Numbers
+from excelnn.exercises.making.step import Numbers
 from excelnn.maths.blocks import Block, Expr, axes, call, const
 from excelnn.maths.layers import Activated, AveragePool, Conv2D, Dense, GlobalAveragePool, MaxPool, Pool
 from excelnn.maths.network import Network, Stage
 
 StandIns = Mapping[Block, Expr]
-Cells = Callable[[Numbers], Any]  # a mask over the target
+CellFilter = Callable[[Numbers], Any]  # a mask over the target
 
 FEW = 4  # entries of a list that is shown whole
 _MOST_TERMS = 16  # of a maximum or an average, which cannot be shown in part
@@ -27,8 +27,8 @@ class Task:
     details: Mapping[str, object] = field(default_factory=dict)  # of the rule
     mistakes: tuple[tuple[str, StandIns], ...] = ()  # each is the same expression with other operands
     stand_ins: StandIns = field(default_factory=dict)
-    only: Cells | None = None
-    prefer: Cells | None = None  # cells that a later question can carry on from
+    only: CellFilter | None = None
+    prefer: CellFilter | None = None  # cells that a later question can carry on from
     called: Mapping[Block, Block] = field(default_factory=dict)  # blocks that go by another's name here
     # A task that only picks an operand needs that number to be an earlier answer, and so out of sight.
     lead_in: "Task | None" = None
@@ -84,7 +84,7 @@ def _forward(network: Network, stage: Stage, following: Stage | None, before: Ta
         yield from _activation(network, stage, layer, following)
 
 
-def _going_on(network: Network, stage: Stage, following: Stage | None) -> Cells:
+def _going_on(network: Network, stage: Stage, following: Stage | None) -> CellFilter:
     """The cells of a layer's result that reach the next question."""
     output = stage.parts.output
     if not following:
@@ -115,7 +115,7 @@ def _activation(network: Network, stage: Stage, layer: Activated, following: Sta
         yield Task("activation", stage, parts["a"], (("", z),), rule, "→", details, prefer=prefer)
 
 
-def _right_class(network: Network) -> Cells:
+def _right_class(network: Network) -> CellFilter:
     return lambda numbers: numbers[network.target] == 1
 
 

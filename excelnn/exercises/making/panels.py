@@ -7,10 +7,10 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from excelnn.exercises.questions import Question
-from excelnn.exercises.step import Numbers
-from excelnn.exercises.tasks import FEW
-from excelnn.exercises.terms import Cell, Term, blanks
+from excelnn.exercises.making.questions import Question
+from excelnn.exercises.making.step import Numbers
+from excelnn.exercises.making.tasks import FEW
+from excelnn.exercises.terms import CellIndex, Term, blanks
 from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.theme import SMALL, THEME, TYPED, colour
@@ -25,7 +25,7 @@ _WHOLE_MAP = 5  # a map up to this side is drawn whole, to show where the cells 
 _ECHO_FILL = "FFFCE8"
 _BLANK_BORDER = "7A6200"  # dark enough for a grey printer
 
-Placed = Callable[
+PutBlank = Callable[
     [str, Style, int, int, int], object
 ]  # puts a cell to fill in: name, style, width, row, column
 Square = Callable[[int], Box]  # one cell, given its width
@@ -39,7 +39,7 @@ class Panels:
     numbers: Numbers
     picture: Block  # its unused cells are shown too, since they give nothing away
     typed: Mapping[str, Area]  # earlier answers, once the pages are laid out
-    placed: Placed
+    put_blank: PutBlank
 
     def box(self) -> Box:
         """Long lists run across, one under the other. All else stands in one line."""
@@ -63,13 +63,13 @@ class Panels:
         ]
         return above(*strips, space([8] if strips else []), beside(*boxes), centred=True)
 
-    def _strip(self, sign: str, block: Block, cells: list[Cell]) -> Box:
+    def _strip(self, sign: str, block: Block, cells: list[CellIndex]) -> Box:
         draft = self.draft
         row = beside(*(self._operand(block, at, 1) for at in cells))
         caption = draft.caption(block.role, self._caption(block), draft.across(170), row.heights)
         return beside(draft.operator(sign, Box((), 0, operator_rows=((0, 1),))), caption, row)
 
-    def _panel(self, block: Block, grid: list[list[Cell]]) -> Box:
+    def _panel(self, block: Block, grid: list[list[CellIndex]]) -> Box:
         draft, task = self.draft, self.question.task
         cells: list[list[Square]] = [[partial(self._operand, block, at) for at in row] for row in grid]
         panel = self._captioned(
@@ -86,10 +86,10 @@ class Panels:
             TYPED.but(size=self._size, shrink=True, border=_BLANK_BORDER, line="thick"),
         )
 
-        def cell(at: Cell, width: int) -> Box:
+        def cell(at: CellIndex, width: int) -> Box:
             if at not in question.cells:
                 return self._unused(target, at, width)
-            return Box((draft.cell_height,), width, partial(self.placed, question.cells[at], style, width))
+            return Box((draft.cell_height,), width, partial(self.put_blank, question.cells[at], style, width))
 
         cells: list[list[Square]] = [
             [partial(cell, at) for at in row] for row in _spanned(target, question.cells)
@@ -117,7 +117,7 @@ class Panels:
             return f"{self.draft.words('block.delta')} δ"
         return names.caption(task.called.get(block, block))
 
-    def _label(self, block: Block, cells: Mapping[Cell, object]) -> str:
+    def _label(self, block: Block, cells: Mapping[CellIndex, object]) -> str:
         """Which map, filter or unit these cells belong to, if it is one."""
         lasts = {cell[-1] for cell in cells if cell}
         if len(lasts) != 1 or block.shape[-1] == 1 or block in self.question.task.called:
@@ -128,7 +128,7 @@ class Panels:
     def _size(self) -> int:
         return round(min(self.draft.cell_height * 0.42, (self.draft.cell_width - 6) / 3.4))
 
-    def _operand(self, block: Block, at: Cell, width: int) -> Box:
+    def _operand(self, block: Block, at: CellIndex, width: int) -> Box:
         shown = self.question.shown[block]
         return self._cell(shown[at], block, width) if at in shown else self._unused(block, at, width)
 
@@ -150,7 +150,7 @@ class Panels:
             "IF", tag, function("ISNUMBER", False, own), Live("-" * negated + own.formula, ""), tag
         )
 
-    def _unused(self, block: Block, at: Cell, width: int) -> Box:
+    def _unused(self, block: Block, at: CellIndex, width: int) -> Box:
         number = float(self.numbers[block][at]) if block is self.picture else None
         fill = THEME.panel if number else None
         return self._square(
@@ -166,7 +166,7 @@ def tag_of(cell: str, words: Words) -> str:
     return words("exercise.tag", number=cell.rstrip(ascii_lowercase))
 
 
-def _spanned(block: Block, cells: Mapping[Cell, object]) -> list[list[Cell]]:
+def _spanned(block: Block, cells: Mapping[CellIndex, object]) -> list[list[CellIndex]]:
     """Rows of cells that hold the given ones: the whole map, if it is small."""
     if not block.shape:
         return [[()]]

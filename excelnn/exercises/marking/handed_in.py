@@ -14,7 +14,7 @@ from openpyxl.utils import coordinate_to_tuple
 
 from excelnn.errors import ExcelnnError
 from excelnn.exercises.key import ID_NAME, STUDENT_NAME, Worksheet, answer_name
-from excelnn.exercises.marking import Answer
+from excelnn.exercises.verdicts import Answer
 from excelnn.files import check_archive
 from excelnn.readback.cells import formula_cells, stored
 from excelnn.sources.data.spelling import readings
@@ -24,7 +24,7 @@ MARK_BOOK_NAME = "mark_book"  # the defined name by which we know a mark book am
 _LARGEST = 20_000_000  # bytes, unpacked; a worksheet has about 100,000
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", ".ds_store")
 
-Place = tuple[str, int, int]  # sheet, row, column
+CellAddress = tuple[str, int, int]  # sheet, row, column
 
 
 class Unmarkable(Exception):
@@ -40,7 +40,7 @@ class HandedIn:
     problems: list[str]
 
 
-def defined_cells(path: Path) -> dict[str, Place]:
+def defined_cells(path: Path) -> dict[str, CellAddress]:
     """The cell of each defined name that is one of ours."""
     with zipfile.ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
         parser = WorkbookParser(archive, "xl/workbook.xml", keep_links=False)
@@ -105,7 +105,7 @@ def _read(path: Path, worksheets: Mapping[str, Worksheet]) -> HandedIn:
     return HandedIn(path, worksheet, shortened(printable(str(signed or "")), 100), answers, problems)
 
 
-def _at(tables: Mapping[str, NDArray[Any]], place: Place) -> object:
+def _at(tables: Mapping[str, NDArray[Any]], place: CellAddress) -> object:
     sheet, row, column = place
     table = tables[sheet]
     return table[row, column] if row < table.shape[0] and column < table.shape[1] else None

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from excelnn.exercises.feedback import CARRIED, RIGHT, Checker
 from excelnn.exercises.key import ID_NAME, PLACES, STUDENT_NAME, Worksheet, answer_name
-from excelnn.exercises.marking import earlier_cells
-from excelnn.exercises.panels import Panels, tag_of
-from excelnn.exercises.questions import Question, Setter
-from excelnn.exercises.tasks import Task
+from excelnn.exercises.making.panels import Panels, tag_of
+from excelnn.exercises.making.questions import Question, QuestionSet
+from excelnn.exercises.making.self_marking import CARRIED, RIGHT, SelfMarking
+from excelnn.exercises.making.tasks import Task
+from excelnn.exercises.verdicts import earlier_cells
 from excelnn.layout.boxes import Box, above, beside, space, text_height
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.frame import Frame, Link, compose
@@ -32,22 +32,32 @@ def title_of(task: Task, words: Words) -> str:
     return title if task.kind in ("loss", "delta") else f"{title} ({task.stage.layer.name})"
 
 
-def worksheet_book(lesson: Lesson, setter: Setter, entry: Worksheet, words: Words, *, exam: bool) -> Book:
-    return _Writer(lesson, setter, entry, words, exam).book()
+def worksheet_book(
+    lesson: Lesson, question_set: QuestionSet, entry: Worksheet, words: Words, *, exam: bool
+) -> Book:
+    return _Writer(lesson, question_set, entry, words, exam).book()
 
 
 class _Writer:
-    def __init__(self, lesson: Lesson, setter: Setter, entry: Worksheet, words: Words, exam: bool) -> None:
-        self.lesson, self.setter, self.entry, self.words, self.exam = lesson, setter, entry, words, exam
+    def __init__(
+        self, lesson: Lesson, question_set: QuestionSet, entry: Worksheet, words: Words, exam: bool
+    ) -> None:
+        self.lesson, self.question_set, self.entry, self.words, self.exam = (
+            lesson,
+            question_set,
+            entry,
+            words,
+            exam,
+        )
         self.canvas = Canvas(Book(lesson.title, words("language.font")), words, Names(lesson, words), {}, {})
-        self.checker = Checker(entry.answers, entry.id)
+        self.self_marking = SelfMarking(entry.answers, entry.id)
         self.typed: dict[str, Live] = {}
         self.feedback: dict[int, Live] = {}
         self.name = Live("", "")  # where the student types it, on a worksheet for anyone
 
     def book(self) -> Book:
         canvas, words = self.canvas, self.words
-        numbered = list(enumerate(self.setter.questions, 1))
+        numbered = list(enumerate(self.question_set.questions, 1))
         groups = [numbered[at : at + _PER_PAGE] for at in range(0, len(numbered), _PER_PAGE)]
         tabs = [canvas.add_page(words("exercise.tab", number=at + 1)).sheet.name for at in range(len(groups))]
         for at, (page, group) in enumerate(zip(canvas.pages, groups, strict=True)):
@@ -71,9 +81,9 @@ class _Writer:
 
     def _wire(self, page: Page, number: int, question: Question) -> None:
         typed = {name: self.typed[name] for name in question.cells.values()}
-        self.checker.read(page, typed)
+        self.self_marking.read(page, typed)
         if not self.exam:
-            self.feedback[number] = self.checker.judge(page, question.solution, typed)
+            self.feedback[number] = self.self_marking.judge(page, question.solution, typed)
 
     def _body(self, group: Sequence[tuple[int, Question]], draft: PageDraft) -> Box:
         rows = [self._row(draft, group[at : at + _ACROSS]) for at in range(0, len(group), _ACROSS)]
@@ -112,7 +122,7 @@ class _Writer:
         return Box(tuple(heights), width, draw)
 
     def _score(self) -> Live:
-        earned = self.checker.earned
+        earned = self.self_marking.earned
         return self.canvas.say("exercise.score", marks=function("SUM", 0, *earned), count=len(earned))
 
     def _row(self, draft: PageDraft, pair: Sequence[tuple[int, Question]]) -> Box:
@@ -145,8 +155,16 @@ class _Writer:
             )  # 0,5 is text to some programs, yet an answer
             draft.page.sheet.validate(address(row, column), allowed)
 
-        setter = self.setter
-        return Panels(draft, question, number, setter.numbers, setter.picture, self.checker.numbers, place)
+        question_set = self.question_set
+        return Panels(
+            draft,
+            question,
+            number,
+            question_set.numbers,
+            question_set.picture,
+            self.self_marking.numbers,
+            place,
+        )
 
     def _card(self, draft: PageDraft, number: int, question: Question, panels: Box) -> Box:
         words, task, width = self.words, question.task, panels.width
@@ -172,7 +190,7 @@ class _Writer:
             return space([36], width)
 
         def colour_it(row: int, column: int) -> None:
-            verdict = self.checker.verdict(question.solution)
+            verdict = self.self_marking.verdict(question.solution)
             lights = [(verdict > CARRIED, _MISSED), (verdict >= RIGHT, _EARNED)]
             highlight(draft.page.sheet, address(row, column), lights)
 

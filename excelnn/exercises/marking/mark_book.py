@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from excelnn.exercises.answer_book import answer_cell, question_titles
-from excelnn.exercises.collect import Problem, Result
-from excelnn.exercises.handed_in import MARK_BOOK_NAME
 from excelnn.exercises.key import Key
-from excelnn.exercises.marking import Mark
+from excelnn.exercises.making.answer_book import answer_cell, question_titles
+from excelnn.exercises.marking.collect import Problem, Result
+from excelnn.exercises.marking.handed_in import MARK_BOOK_NAME
 from excelnn.exercises.tables import FIRST_ROW, NUMBER, TEXT, Entry, add_table
+from excelnn.exercises.verdicts import Mark
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import THEME
 from excelnn.sources.phrases import listed

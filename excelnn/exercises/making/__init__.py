@@ -1,0 +1,1 @@
+"""From a lesson and a class list to worksheets and their key."""
