@@ -21,7 +21,12 @@ CellIndex = tuple[int, ...]
 Term = float | str | list[Any]
 Read = Callable[[Block, CellIndex], Term]
 
-_CHAINS = ("+", "MAX")  # these take any number of arguments
+# These take any number of arguments. Python's own operators are many times quicker than numpy's.
+_CHAINS: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "*": operator.mul,
+    "MAX": partial(apply, "MAX"),
+}
 
 
 def entry(array: NDArray[Any], at: CellIndex) -> Any:
@@ -67,7 +72,7 @@ def value(term: Term, answers: Mapping[str, float]) -> float:
             return answers[term] if isinstance(term, str) else term
         name, *arguments = term
         if name in _CHAINS:
-            return reduce(partial(apply, name), map(of, arguments))
+            return reduce(_CHAINS[name], map(of, arguments))
         return apply(name, *map(of, arguments))
 
     with np.errstate(all="ignore"):

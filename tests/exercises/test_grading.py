@@ -18,7 +18,16 @@ from excelnn.exercises.verdicts import mark
 from excelnn.readback.cells import stored
 from excelnn.words import load_words
 from tests.excel_rules import assert_excel_rules
-from tests.exercises.tools import entries, hand_in, keyed, slipping, students, verdicts
+from tests.exercises.tools import (
+    FIRST_FORMAT,
+    carrying_on,
+    entries,
+    hand_in,
+    keyed,
+    slipping,
+    students,
+    verdicts,
+)
 from tests.spreadsheets import (
     assert_same_cells,
     on_ironcalc,
@@ -28,7 +37,6 @@ from tests.spreadsheets import (
     type_into,
 )
 
-FIRST_FORMAT = Path(__file__).with_name("format-1")
 MISTAKES = ["bias_forgotten", "kernel_flipped", "gate_ignored", "wrong_pool_cell", "update_added"]
 WORDS = load_words()
 SAYINGS = {
@@ -68,7 +76,7 @@ def test_a_class_works_in_libreoffice(made, office, tmp_path):
     for mistake, result in zip(MISTAKES, graded.results[2:], strict=True):
         assert verdicts(result)[slips[mistake]] == mistake
         assert on_screen[mistake] == (verdicts(result), 11)
-    assert verdicts(graded.results[2])[:2] == ["bias_forgotten", "carried"]
+    assert verdicts(graded.results[2])[:3] == ["bias_forgotten", "right", "carried"]
 
     assert_excel_rules(graded.path)
     book = on_libreoffice(graded.path)
@@ -104,6 +112,24 @@ def test_the_sheet_and_the_key_agree_on_any_answers(made, tmp_path, seed):
     marks = mark(worksheet, answers)
     expected = [each.verdict for each in marks if each.verdict != "blank"], sum(each.points for each in marks)
     assert feedback(on_ironcalc(hand_in(made, student, tmp_path / "mine.xlsx", answers))) == expected
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"3": 9.0},
+        {"3": 9.0, "9": 9.0},
+        {"4": 0.37, "9": 9.0},
+        {"11": 0.0},
+        {"1": 9.0, "2": 9.0, "3": 9.0, "4": 0.37, "7": 9.0, "8a": 9.0, "9": 9.0, "10": 9.0, "11": 0.001},
+    ],
+)
+def test_the_sheet_and_the_key_agree_on_what_follow_through_earns(made, tmp_path, typed):
+    worksheet = keyed(made, "Student 1")
+    answers = carrying_on(worksheet, typed)
+    marks = mark(worksheet, answers)
+    expected = [each.verdict for each in marks], sum(each.points for each in marks)
+    assert feedback(on_ironcalc(hand_in(made, "Student 1", tmp_path / "mine.xlsx", answers))) == expected
 
 
 def test_rounding_is_accepted_and_a_near_miss_is_not(made):

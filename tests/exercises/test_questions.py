@@ -1,7 +1,6 @@
 """The questions, before any workbook is written."""
 
 import math
-from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -14,16 +13,10 @@ from excelnn.exercises.making.plan import make_plan
 from excelnn.exercises.making.step import Step
 from excelnn.exercises.terms import blanks, unfold, value
 from excelnn.maths.evaluate import Program
-from excelnn.sources.load import load
-from excelnn.words import load_words
+from tests.exercises.tools import plan_of
 from tests.strategies import lessons, random_lesson
 
 CASES = sorted(map(str, (Path(__file__).parents[1] / "cases").glob("*.toml")))
-
-
-@cache
-def plan_of(source, topics=(), count=None):
-    return make_plan(Step(load(source, load_words())), topics, count)
 
 
 def answers_of(question_set):
@@ -36,7 +29,7 @@ def assert_sound(question_set):
         solution, task = question.solution, question.task
         right = np.array(list(solution.answers.values()))
         assert np.abs(right).max() >= 0.05
-        assert not question.visible & {*right[right != 0], *-right[right != 0]}
+        assert task.picks or not question.visible & {*right[right != 0], *-right[right != 0]}
         assert all(number == round(number, 2) for number in question.visible)
         assert {cell for term in solution.working for cell in blanks(term)} <= earlier
         earlier |= set(solution.answers)
@@ -141,7 +134,7 @@ def test_a_long_sum_is_shown_in_part():
     [
         (("convolution",), 3, ["convolution"] * 3),
         (("update", "gradients"), 2, ["gradient", "update"]),
-        (("pooling",), 2, ["convolution", "pooling"]),
+        (("pooling",), 2, ["pooling", "pooling"]),
         ((), 1, ["convolution"]),
     ],
 )

@@ -36,6 +36,11 @@ def numbers_anywhere(path):
     return {float(each) for each in re.findall(r"-?\d*\.\d+", re.sub("<[^>]*>", " ", sheets))}
 
 
+def worked_out(worksheet):
+    """The answers, but for those of max pooling, which are picked from the numbers shown."""
+    return {answer for cell, answer in worksheet.answers.items() if cell[0] not in "28"}
+
+
 def test_only_worksheets_are_in_the_folder_that_is_handed_out(made):
     assert sorted(made.worksheets["Student 1"].parent.iterdir()) == sorted(made.worksheets.values())
     assert made.key.parent == made.answers.parent != made.worksheets["Student 1"].parent
@@ -46,14 +51,14 @@ def test_no_cell_holds_an_answer(made):
     for student, path in made.worksheets.items():
         shown = {each for table in stored(path).values() for each in numbers(table).flat}
         assert len(shown) > 20
-        assert not shown & (set(keyed(made, student).answers.values()) - {0})
+        assert not shown & worked_out(keyed(made, student))
 
 
 @pytest.mark.parametrize("exam", [False, True])
 def test_no_formula_holds_an_answer_and_an_exam_has_no_feedback(tmp_path, exam):
     made = excelnn.exercise(output=tmp_path, exam=exam, seed=918273645546372819)
     path = made.worksheets[""]
-    assert not numbers_anywhere(path) & set(keyed(made).answers.values()) - {0}
+    assert not numbers_anywhere(path) & worked_out(keyed(made))
     with zipfile.ZipFile(path) as archive:
         everything = "".join(archive.read(name).decode() for name in archive.namelist())
     assert "918273645546372819" not in everything

@@ -1,9 +1,24 @@
 """Playing a student."""
 
+from functools import cache
+from pathlib import Path
+
 from excelnn.exercises.key import answer_name, read_key
+from excelnn.exercises.making.plan import make_plan
+from excelnn.exercises.making.step import Step
 from excelnn.exercises.marking.handed_in import defined_cells
 from excelnn.exercises.terms import value
+from excelnn.exercises.verdicts import to_places
+from excelnn.sources.load import load
+from excelnn.words import load_words
 from tests.spreadsheets import type_into
+
+FIRST_FORMAT = Path(__file__).with_name("format-1")
+
+
+@cache
+def plan_of(source, topics=(), count=None):
+    return make_plan(Step(load(source, load_words())), topics, count)
 
 
 def students(count):
@@ -37,6 +52,15 @@ def slipping(worksheet, mistake):
         numbers = [round(value(term, answers), 2) for term in working]
         answers |= dict(zip(solution.answers, numbers, strict=True))
     return answers, slipped
+
+
+def carrying_on(worksheet, typed):
+    """These answers, and all others worked out rightly from them."""
+    answers = dict(typed)
+    for solution in worksheet.solutions:
+        for cell, term in zip(solution.answers, solution.working, strict=True):
+            answers.setdefault(cell, to_places(value(term, answers)))
+    return answers
 
 
 def verdicts(result):

@@ -21,7 +21,7 @@ _FIRST_THINGS_FIRST = (
 )
 _PER_TOPIC = 4  # questions, where the teacher chose topics but no number
 # A plan must work out this often in so many draws. A student's draws then all fail with a chance near 0.
-_SUCCESSES, _TRIAL_DRAWS, _STUDENT_DRAWS = 4, 300, 10_000
+_SUCCESSES, _TRIAL_DRAWS, _STUDENT_DRAWS = 4, 600, 10_000
 _HOPELESS = 20  # failures of a task that has never worked out
 
 
@@ -99,12 +99,8 @@ def _choose(possible: list[Task], kinds: set[str], room: dict[Task, int], wanted
     """In the order of the step."""
     chosen = Counter[Task]()
     for task in _wishes([task for task in possible if task.kind in kinds], wanted):
-        more = chosen + Counter([task])
-        while task.lead_in:
-            more[task.lead_in] = max(more[task.lead_in], more[task])
-            task = task.lead_in
-        if more.total() <= wanted and all(times <= room[each] for each, times in more.items()):
-            chosen = more
+        if chosen.total() < wanted and chosen[task] < room[task]:
+            chosen[task] += 1
     return sorted(chosen.elements(), key=possible.index)
 
 

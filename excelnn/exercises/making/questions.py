@@ -1,6 +1,6 @@
 """Turning tasks into questions: choosing cells of one step that are worth asking for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import combinations, islice
@@ -12,7 +12,7 @@ from excelnn.exercises.key import Mistake, Solution
 from excelnn.exercises.making.step import Numbers
 from excelnn.exercises.making.sums import Part, long_sum, part_of
 from excelnn.exercises.making.tasks import StandIns, Task
-from excelnn.exercises.terms import CellIndex, Term, unfold, value
+from excelnn.exercises.terms import CellIndex, Term, blanks, unfold, value
 from excelnn.exercises.verdicts import UNIT, to_places
 from excelnn.maths.blocks import Block, Mask
 from excelnn.maths.evaluate import Program
@@ -40,25 +40,25 @@ class Question:
 
 
 class QuestionSet:
-    """Sets questions on one step, each in the light of those before it."""
+    """One student's questions on one step, each set in the light of those before it."""
 
     def __init__(
         self, numbers: Numbers, picture: Block, random: np.random.Generator, *, strict: bool
     ) -> None:
-        """No answer stands in its own question. If `strict`, nor anywhere else, even by chance."""
+        """No answer that is worked out stands in its own question. If `strict`, nor anywhere else."""
         self.numbers, self.picture, self._random, self._strict = numbers, picture, random, strict
         self.questions: list[Question] = []
         self._asked: dict[tuple[Block, CellIndex], Term] = {}
         self._asked_values: set[float] = set()
         self._answers: dict[str, float] = {}
+        self._hidden: set[float] = set()  # the answers that were not picked from numbers in sight
         self._visible: set[float] = set(numbers[picture].flat)
 
     def ask(self, tasks: Sequence[Task]) -> int:
         """Set a question for each task. Returns the place of one that these numbers spoil, or the count."""
-        leading = {task.lead_in for task in tasks}
         allowed = {}
         for at, task in enumerate(tasks):  # most numbers fail this quick look
-            allowed[task] = self._allowed(task, leads=task in leading)
+            allowed[task] = self._allowed(task)
             if not allowed[task].any():
                 return at
         for at, task in enumerate(tasks):
@@ -70,12 +70,11 @@ class QuestionSet:
             self._keep(question)
         return len(tasks)
 
-    def _allowed(self, task: Task, *, leads: bool) -> Mask:
+    def _allowed(self, task: Task) -> Mask:
         values = self.numbers[task.target]
         allowed = np.abs(values) >= _SMALLEST
-        for cells in (task.only, task.prefer if leads else None):
-            allowed &= cells(self.numbers) if cells else True
-        if self._strict and not task.lead_in:  # a twin would show the answer later on
+        allowed &= task.only(self.numbers) if task.only else True
+        if self._strict and not task.picks:  # a twin would show the answer later on
             _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
             allowed &= counts[places] == 1
         return np.asarray(allowed)
@@ -85,6 +84,8 @@ class QuestionSet:
         self.questions.append(question)
         self._answers |= question.solution.answers
         self._visible |= question.visible
+        if not question.task.picks:
+            self._hidden.update(question.solution.answers.values())
         for cell, name in question.cells.items():
             self._asked[target, cell] = name
             self._asked_values.add(float(values[cell]))
@@ -96,20 +97,19 @@ class QuestionSet:
     def _candidates(self, task: Task, allowed: Mask) -> Iterator[list[CellIndex]]:
         """At random, but first those that carry on from an earlier answer, or that a later one can."""
         values = self.numbers[task.target]
-        carries_on = self._carries_on(task)
-        allowed = allowed & (carries_on if task.lead_in else True)
-        merit = self._random.random(values.shape) + 2 * carries_on
+        allowed = allowed & ~np.isin(values, list(self._asked_values))
+        merit = self._random.random(values.shape) + 2 * (not task.picks and self._carries_on(task))
         merit += task.prefer(self.numbers) if task.prefer else 0
         for index in np.argsort(-np.asarray(merit), axis=None):
             cell = tuple(map(int, np.unravel_index(index, values.shape)))
-            in_sight = self._strict and values[cell] in self._visible
+            in_sight = self._strict and not task.picks and values[cell] in self._visible
             if allowed[cell] and not in_sight and (task.target, cell) not in self._asked:
-                yield _window(task, cell) if task.lead_in and task.kind == "unpooling" else [cell]
+                yield _window(task, cell) if task.picks and task.kind == "unpooling" else [cell]
 
     def _carries_on(self, task: Task) -> Mask:
         """The target's cells that read a number equal to an earlier answer: nan spreads to just those."""
         earlier = [each for each in self._asked_values if each]
-        if task.lead_in or task.stand_ins:
+        if task.stand_ins:
             return np.isin(self.numbers[task.target], earlier)
         given = {
             block: np.where(np.isin(self.numbers[block], earlier), np.nan, self.numbers[block])[
@@ -147,6 +147,8 @@ class QuestionSet:
         working = partial(self._working, task, cells, shown, part)
         right = working(task.stand_ins)
         if not np.isfinite(answers := self._values(right)).all():
+            return None
+        if task.picks and not _is_a_choice(shown[task.shown[0][1]].values(), right):
             return None
         mistakes = [Mistake(name=name, working=working(swap)) for name, swap in task.mistakes]
         if len(cells) > 1:  # every place was tried as the winner, and one of them is no mistake
@@ -191,14 +193,14 @@ class QuestionSet:
         answer = max(solution.answers.values(), key=abs)
         workings = [solution.working, *(each.working for each in solution.mistakes)]
         exact = [[value(term, self._answers) for term in working] for working in workings]
-        earlier = set(self._answers.values()) - {0}
+        in_sight = question.visible | (self._visible if self._strict else set())
         return (
             abs(answer) >= _SMALLEST
             and not any(map(_is_near_a_half, exact[0]))
             and all(np.abs(np.subtract(*pair)).max() > _APART for pair in combinations(exact, 2))
-            and not {answer, -answer} & question.visible
-            and (answer in earlier) == bool(task.lead_in)
-            and not (self._strict and (answer in self._visible or earlier & question.visible))
+            and {answer, -answer}.isdisjoint(self._answers.values())
+            and (task.picks or (answer not in in_sight and -answer not in question.visible))
+            and not (self._strict and self._hidden & question.visible)
             and not _has_tie(question, self._answers)
         )
 
@@ -221,6 +223,11 @@ def _window(task: Task, cell: CellIndex) -> list[CellIndex]:
 def _is_near_a_half(number: float) -> bool:
     """There, rounding in two steps, or by another school's rule, would give another answer."""
     return abs(number / UNIT % 1 - 0.5) < 0.06
+
+
+def _is_a_choice(window: Iterable[Term], working: Sequence[Term]) -> bool:
+    """Whether a pooling window holds two numbers to choose from, and nothing rests on an earlier answer."""
+    return sum(map(bool, window)) > 1 and not any(cell for term in working for cell in blanks(term))
 
 
 def _has_tie(question: Question, answers: Mapping[str, float]) -> bool:

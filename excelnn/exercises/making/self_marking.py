@@ -1,4 +1,4 @@
-"""The formulas by which a worksheet reads what is typed and, for practice, marks it as `marking` does.
+"""The formulas by which a worksheet reads what is typed and, for practice, marks it as `verdicts` does.
 
 No cell and no formula holds an answer. A typed number is compared with a fingerprint of the right one, and
 follow-through is worked out inside a comparison.
@@ -6,27 +6,47 @@ follow-through is worked out inside a comparison.
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from excelnn.exercises.key import PLACES, Solution
+from excelnn.exercises.key import PLACES, Solution, Worksheet
 from excelnn.exercises.terms import Term, formula, value
-from excelnn.exercises.verdicts import TOLERANCE, UNIT, earlier_cells, to_places
+from excelnn.exercises.verdicts import (
+    EVIDENCE,
+    TELLING,
+    TOLERANCE,
+    UNIT,
+    earlier_cells,
+    to_places,
+    with_other_numbers,
+)
 from excelnn.layout.page import Page
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live, live
 
-RIGHT, CARRIED = 1, 2  # verdicts that earn the mark; 0 is no answer, and the others follow
+# Verdicts. 0 is no answer, the first two earn the mark, and a question's typical mistakes come last.
+_SAYINGS = ("right", "carried", "unproven", "wrong", "not_a_number")
+RIGHT, CARRIED, _UNPROVEN, _WRONG, _NOT_A_NUMBER = range(1, len(_SAYINGS) + 1)
+# A finding is a verdict, or one of these, which the rest of the worksheet turns into one.
+_GENERAL, _TRIVIAL = -1, -2
 _PRIME = 99_999_989  # Excel's MOD still takes it
+
+
+@dataclass
+class _Judged:
+    page: Page
+    finding: Area
+    verdict: Area  # the finding, until all questions are judged
 
 
 class SelfMarking:
     """Keeps its workings in the hidden column of each question's page."""
 
-    def __init__(self, answers: Mapping[str, float], salt: str) -> None:
-        self._answers, self._salt = answers, salt
+    def __init__(self, worksheet: Worksheet) -> None:
+        self._answers, self._salt = worksheet.answers, worksheet.id
         self.numbers: dict[str, Area] = {}  # each typed cell as a number, or as "" if it is none
         self._rounded: dict[str, Area] = {}
-        self._verdicts: dict[str, Area] = {}  # by cell
+        self._questions: list[_Judged] = []
+        self._judged: dict[str, _Judged] = {}  # by cell
         self.earned: list[Live] = []
 
     def read(self, page: Page, typed: Mapping[str, Live]) -> None:
@@ -41,62 +61,92 @@ class SelfMarking:
             number = f'IFERROR(IF(ISNUMBER({cell}),{cell},IF(TRIM({cell})="",{empty},VALUE({text}))),"")'
             self.numbers[name] = _keep(page, number, "")
 
-    def judge(self, page: Page, solution: Solution, typed: Mapping[str, Live]) -> Live:
-        """The question's feedback. Its verdict is `verdict(solution)`."""
-        sheet, words, earlier = page.sheet.name, page.canvas.words, earlier_cells(solution)
+    def judge(self, page: Page, solution: Solution, typed: Mapping[str, Live]) -> None:
+        """What the question's answer shows by itself."""
+        sheet, earlier = page.sheet.name, earlier_cells(solution)
         for name in typed:
             number = _at(self.numbers[name], sheet)
             self._rounded[name] = _keep(
                 page, f'IF(ISNUMBER({number}),ROUND(ROUND({number},10),{PLACES}),"")', ""
             )
         shown = [_at(self._rounded[name], sheet) for name in typed]
+        inputs = [_at(self._rounded[name], sheet) for name in earlier]
+
+        def gaps(working: Sequence[Term], start: Mapping[str, Area]) -> list[str]:
+            pairs = zip(shown, working, strict=True)
+            return [f"ABS({cell}-({formula(term, sheet, start)}))" for cell, term in pairs]
+
+        def holds(test: str) -> str:
+            """In a cell of its own, so that an error in it is merely a no."""
+            return _at(_keep(page, f"IFERROR(IF({test},1,0),0)", 0), sheet) + "=1"
+
+        known = f"COUNT({','.join(shown + inputs)})={len(shown + inputs)}"
 
         def follows(working: Sequence[Term]) -> list[str]:
-            if not earlier:
-                return []
-            own = [_at(self.numbers[name], sheet) for name in earlier]
-            known = f"COUNT({','.join(own)})={len(own)}"
-            some = f"OR({','.join(f'{cell}<>0' for cell in (*shown, *own))})"
-            tests = []
-            for start in (self.numbers, self._rounded):
-                pairs = zip(shown, working, strict=True)
-                close = ",".join(
-                    f"ABS({cell}-({formula(term, sheet, start)}))<={TOLERANCE}" for cell, term in pairs
-                )
-                tests.append(
-                    _at(_keep(page, f"IFERROR(IF(AND({known},{some},{close}),1,0),0)", 0), sheet) + "=1"
-                )
-            return tests
+            return [
+                holds(f"AND({known},{','.join(f'{gap}<={TOLERANCE}' for gap in gaps(working, start))})")
+                for start in ((self.numbers, self._rounded) if earlier else ())
+            ]
 
         def matches(working: Sequence[Term]) -> str:
             return self._fingerprint(shown, [to_places(value(term, self._answers)) for term in working])
 
-        # What to say, where a test holds; the first that holds decides.
-        tests = [(matches(solution.working), str(RIGHT))]
-        if carried := follows(solution.working):
-            sound = ",".join(f"{_at(self._verdicts[name], sheet)}={RIGHT}" for name in earlier)
-            tests.append((f"OR({','.join(carried)})", f"IF(AND({sound}),{RIGHT},{CARRIED})"))
-        says = [f"exercise.feedback.{key}" for key in ("right", "carried", "wrong", "not_a_number")]
-        wrong, not_a_number = 3, 4
-        for mistake in solution.mistakes:
-            says.append(f"exercise.hint.{mistake.name}")
-            tests.append(
-                (f"OR({','.join([matches(mistake.working), *follows(mistake.working)])})", str(len(says)))
+        findings: list[tuple[str, object]] = [(matches(solution.working), RIGHT)]
+        if earlier:
+            sound = ",".join(f"{_at(self._judged[name].finding, sheet)}={RIGHT}" for name in earlier)
+            size = f"MAX({','.join(f'ABS({cell})' for cell in shown)})"
+            no_inputs = f"AND({','.join(f'{cell}=0' for cell in inputs)})"
+            plain = ",".join(f"{size}={each}" for each in (0, 1, *(f"ABS({cell})" for cell in inputs)))
+            moved = gaps([with_other_numbers(term) for term in solution.working], self.numbers)
+            kinds = [
+                (f"AND({sound})", RIGHT),
+                (f"AND({no_inputs},{size}=0)", _UNPROVEN),
+                (f"OR({no_inputs},{plain})", _TRIVIAL),
+                (holds(f"AND({known},OR({','.join(f'{gap}>{TELLING}' for gap in moved)}))"), CARRIED),
+            ]
+            findings.append(
+                (f"OR({','.join(follows(solution.working))})", _first_that_holds(kinds, _GENERAL))
             )
-        decided = "".join(f"IF({test},{verdict}," for test, verdict in tests) + str(wrong) + ")" * len(tests)
+        for verdict, mistake in enumerate(solution.mistakes, len(_SAYINGS) + 1):
+            findings.append(
+                (f"OR({','.join([matches(mistake.working), *follows(mistake.working)])})", verdict)
+            )
         blank = _nothing_in([cell.on(sheet) for cell in typed.values()])
-        all_numbers = f"COUNT({','.join(shown)})={len(shown)}"
-        whole = f"IF({all_numbers},IFERROR({decided},{wrong}),IF(IFERROR({blank},FALSE),0,{not_a_number}))"
-        verdict = _keep(page, whole, 0)
-        self._verdicts |= dict.fromkeys(typed, verdict)
-        self.earned.append(
-            page.work(Live(f"IF(OR({_at(verdict, sheet)}={RIGHT},{_at(verdict, sheet)}={CARRIED}),1,0)", 0))
+        decided = f"IFERROR({_first_that_holds(findings, _WRONG)},{_WRONG})"
+        cases = [(f"COUNT({','.join(shown)})={len(shown)}", decided), (f"IFERROR({blank},FALSE)", 0)]
+        finding = _keep(page, _first_that_holds(cases, _NOT_A_NUMBER), 0)
+        self._questions.append(_Judged(page, finding, finding))
+        self._judged |= dict.fromkeys(typed, self._questions[-1])
+
+    def conclude(self) -> None:
+        """Once all questions are judged: weigh each finding against the others."""
+        last = self._questions[-1].page
+        findings = [_at(each.finding, last.sheet.name) for each in self._questions]
+        evidence = _keep(last, "+".join(f"IF({_earns(each)},1,0)" for each in findings), 0)
+        slips = _keep(
+            last, "+".join(f"IF(OR({each}=0,{each}>={_WRONG}),1,0)" for each in findings), len(findings)
         )
-        sentences = ",".join(live(words(key)).formula for key in says)
-        return Live(f'CHOOSE({_at(verdict, sheet)}+1,"",{sentences})', "")
+        for question in self._questions:
+            page, sheet = question.page, question.page.sheet.name
+            finding = _at(question.finding, sheet)
+            one_slip = f"AND({_at(slips, sheet)}<=1,{_at(evidence, sheet)}>=1)"
+            borne_out = f"AND({finding}={_GENERAL},{_at(evidence, sheet)}>={EVIDENCE})"
+            verdicts = [(f"{finding}>=0", finding), (f"OR({one_slip},{borne_out})", CARRIED)]
+            question.verdict = _keep(page, _first_that_holds(verdicts, _UNPROVEN), 0)
+            self.earned.append(page.work(Live(f"IF({_earns(_at(question.verdict, sheet))},1,0)", 0)))
 
     def verdict(self, solution: Solution) -> Live:
-        return self._verdicts[next(iter(solution.answers))].cell()
+        return self._question(solution).verdict.cell()
+
+    def feedback(self, solution: Solution) -> Live:
+        page, verdict = self._question(solution).page, self.verdict(solution)
+        keys = [f"exercise.feedback.{key}" for key in _SAYINGS]
+        keys += [f"exercise.hint.{mistake.name}" for mistake in solution.mistakes]
+        sentences = ",".join(live(page.canvas.words(key)).formula for key in keys)
+        return Live(f'CHOOSE({verdict.on(page.sheet.name)}+1,"",{sentences})', "")
+
+    def _question(self, solution: Solution) -> _Judged:
+        return self._judged[next(iter(solution.answers))]
 
     def _fingerprint(self, cells: Sequence[str], numbers: Sequence[float]) -> str:
         """A test that holds for these numbers, and for no others that anyone would type."""
@@ -107,6 +157,14 @@ class SelfMarking:
             f"ROUND({cell}*{10**PLACES},0)*{factor}" for cell, factor in zip(cells, factors, strict=True)
         )
         return f"MOD({total},{_PRIME})={wanted % _PRIME}"
+
+
+def _first_that_holds(cases: Sequence[tuple[str, object]], otherwise: object) -> str:
+    return "".join(f"IF({test},{result}," for test, result in cases) + str(otherwise) + ")" * len(cases)
+
+
+def _earns(verdict: str) -> str:
+    return f"OR({verdict}={RIGHT},{verdict}={CARRIED})"
 
 
 def _nothing_in(cells: Sequence[str]) -> str:

@@ -30,8 +30,8 @@ class Task:
     only: CellFilter | None = None
     prefer: CellFilter | None = None  # cells that a later question can carry on from
     called: Mapping[Block, Block] = field(default_factory=dict)  # blocks that go by another's name here
-    # A task that only picks an operand needs that number to be an earlier answer, and so out of sight.
-    lead_in: "Task | None" = None
+    # It picks one of the numbers shown. None of them may be an earlier answer, or copying would earn a mark.
+    picks: bool = False
 
 
 def tasks(network: Network) -> list[Task]:
@@ -39,7 +39,7 @@ def tasks(network: Network) -> list[Task]:
     stages = network.stages
     found: list[Task] = []
     for stage, following in zip(stages, [*stages[1:], None], strict=True):
-        found += _forward(network, stage, following, found[-1] if found else None)
+        found += _forward(network, stage, following)
     if not network.train:
         return found
     found += _error(network)
@@ -47,12 +47,12 @@ def tasks(network: Network) -> list[Task]:
     for stage in reversed(stages[first:]):
         found += _through_activation(stage, stages)
         if stage is not stages[first]:
-            found += _back(stage, found[-1])
+            found += _back(stage)
     weighted = [stage for stage in reversed(stages) if stage.parts.weights]
     return [*found, *map(_gradient, weighted), *(_update(network, stage) for stage in weighted)]
 
 
-def _forward(network: Network, stage: Stage, following: Stage | None, before: Task | None) -> Iterator[Task]:
+def _forward(network: Network, stage: Stage, following: Stage | None) -> Iterator[Task]:
     layer, parts = stage.layer, stage.parts
     x, z, rule = parts.blocks.get("padded", parts.input), parts["z"], f"equation.layer.{layer.type}"
     if isinstance(layer, Conv2D | Dense):
@@ -77,9 +77,7 @@ def _forward(network: Network, stage: Stage, following: Stage | None, before: Ta
             prefer=_going_on(network, stage, following),
         )
     elif isinstance(layer, Pool | GlobalAveragePool) and 1 < layer.terms(x.shape) <= _MOST_TERMS:
-        picks = isinstance(layer, MaxPool)
-        if before or not picks:
-            yield Task("pooling", stage, z, (("", x),), rule, "→", lead_in=before if picks else None)
+        yield Task("pooling", stage, z, (("", x),), rule, "→", picks=isinstance(layer, MaxPool))
     if isinstance(layer, Activated):
         yield from _activation(network, stage, layer, following)
 
@@ -194,7 +192,7 @@ def _through_activation(stage: Stage, stages: list[Stage]) -> Iterator[Task]:
         yield Task("gate", stage, parts["back"], shown, rule, "→", mistakes=ignored)
 
 
-def _back(stage: Stage, before: Task) -> Iterator[Task]:
+def _back(stage: Stage) -> Iterator[Task]:
     layer, parts = stage.layer, stage.parts
     x, delta, back = parts.input, parts["delta"], parts["back"]
 
@@ -210,7 +208,7 @@ def _back(stage: Stage, before: Task) -> Iterator[Task]:
     elif isinstance(layer, MaxPool) and _tiles(layer) and 1 < (count := layer.terms(x.shape)) <= 9:
         others = tuple(("wrong_pool_cell", {parts["winner"]: const(at + 1)}) for at in range(count))
         shown, rule = (("", x), ("", delta)), "exercise.rule.back_max_pool"
-        yield Task("unpooling", stage, back, shown, rule, "→", mistakes=others, lead_in=before)
+        yield Task("unpooling", stage, back, shown, rule, "→", mistakes=others, picks=True)
     elif isinstance(layer, GlobalAveragePool) or (isinstance(layer, AveragePool) and _tiles(layer)):
         details = {"count": layer.terms(x.shape)}
         yield Task("unpooling", stage, back, (("", delta),), "exercise.rule.back_average", "→", details)

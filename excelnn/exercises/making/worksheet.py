@@ -50,9 +50,8 @@ class _Writer:
             exam,
         )
         self.canvas = Canvas(Book(lesson.title, words("language.font")), words, Names(lesson, words), {}, {})
-        self.self_marking = SelfMarking(entry.answers, entry.id)
+        self.self_marking = SelfMarking(entry)
         self.typed: dict[str, Live] = {}
-        self.feedback: dict[int, Live] = {}
         self.name = Live("", "")  # where the student types it, on a worksheet for anyone
 
     def book(self) -> Book:
@@ -68,8 +67,10 @@ class _Writer:
                 next=Link(f"{tabs[at + 1]} ►", tabs[at + 1]) if tabs[at + 1 :] else None,
             )
             compose(page, frame, partial(self._body, group), widest=1.5, tallest=56)
-            for number, question in group:
-                self._wire(page, number, question)
+            for _, question in group:
+                self._wire(page, question)
+        if not self.exam:
+            self.self_marking.conclude()
         canvas.book.define(ID_NAME, canvas.pages[0].work(self.entry.id))
         canvas.finish()
         return canvas.book
@@ -79,11 +80,11 @@ class _Writer:
         earlier = next((cell for each in questions for cell in earlier_cells(each.solution)), None)
         return f"{intro} {words('exercise.chain', tag=tag_of(earlier, words))}" if earlier else intro
 
-    def _wire(self, page: Page, number: int, question: Question) -> None:
+    def _wire(self, page: Page, question: Question) -> None:
         typed = {name: self.typed[name] for name in question.cells.values()}
         self.self_marking.read(page, typed)
         if not self.exam:
-            self.feedback[number] = self.self_marking.judge(page, question.solution, typed)
+            self.self_marking.judge(page, question.solution, typed)
 
     def _body(self, group: Sequence[tuple[int, Question]], draft: PageDraft) -> Box:
         rows = [self._row(draft, group[at : at + _ACROSS]) for at in range(0, len(group), _ACROSS)]
@@ -181,10 +182,10 @@ class _Writer:
             draft.cell(rule, maths, [text_height(rule, maths, width * draft.cell_width)], width),
             panels,
             space([4]),
-            self._feedback(draft, number, question, width),
+            self._feedback(draft, question, width),
         )
 
-    def _feedback(self, draft: PageDraft, number: int, question: Question, width: int) -> Box:
+    def _feedback(self, draft: PageDraft, question: Question, width: int) -> Box:
         """On paper and in an exam, this is room for working."""
         if self.exam:
             return space([36], width)
@@ -195,7 +196,7 @@ class _Writer:
             highlight(draft.page.sheet, address(row, column), lights)
 
         return draft.cell(
-            lambda: self.feedback[number],
+            lambda: self.self_marking.feedback(question.solution),
             STRONG.but(size=13, wrap=False, shrink=True),
             [36],
             width,

@@ -31,7 +31,7 @@ def commonest_mistakes(results: Sequence[Result]) -> dict[str, list[tuple[Result
                 found.setdefault(each.verdict, []).append((result, number))
 
     def rank(verdict: str) -> tuple[bool, int]:
-        return verdict in ("wrong", "blank", "not_a_number"), -len(
+        return verdict in ("wrong", "blank", "not_a_number", "unproven"), -len(
             {id(result) for result, _ in found[verdict]}
         )
 
