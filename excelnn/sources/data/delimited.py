@@ -1,0 +1,132 @@
+"""A table saved as text: its encoding, and what stands between its cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import chardet
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+
+Record = list[str]
+
+# What spreadsheets save in. Given every encoding there is, a short file is easily mistaken for a rare one.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "big5", "gb18030"),
+)
+_SEPARATORS = "\t;|,"  # the comma last: it may be a decimal comma
+_SAMPLE_LINES = 100
+_SAMPLE_CHARACTERS = 200_000
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+\.?([eE][-+]?\d+)?|\?")
+_ONE_GROUPED_NUMBER = re.compile(r"-?\d{1,3}( \d{3})+([.,]\d+)?")
+_END_OF_FILE = "\x1a"  # of old programs
+
+
+def encoding_of(path: Path) -> str:
+    data = path.read_bytes().removesuffix(_END_OF_FILE.encode())
+    guess = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, prefer_superset=True
+    )
+    if not guess["encoding"]:
+        raise ExcelnnError(f"{path} is not a table of text. Save it as CSV UTF-8, or as xlsx.")
+    return "ascii" if data.isascii() and b"\0" not in data else guess["encoding"]
+
+
+def read_records(path: Path, encoding: str) -> tuple[Iterator[Record], str]:
+    """The rows, read as they are asked for, and the separator."""
+    lines = _lines(path, encoding)
+    sample, size = [], 0
+    for line in islice(lines, _SAMPLE_LINES):
+        sample.append(line)
+        if (size := size + len(line)) > _SAMPLE_CHARACTERS and len(sample) > 4:
+            break
+    # Excel reads a first line such as sep=; and does not show it as a row.
+    if sample and (declared := re.fullmatch(r'"?sep=(.)"?[\r\n]+', sample[0], re.IGNORECASE)):
+        sample, separator = sample[1:], declared[1]
+    else:
+        separator = _separator(sample)
+    records = _checked(path, chain(sample, lines), separator)
+    if separator == "\t":
+        records = map(_realigner(_sample_records(sample, separator)), records)
+    return records, separator
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    with path.open(encoding=encoding, errors="replace", newline="") as file:
+        for line in file:
+            yield line.removesuffix(_END_OF_FILE)
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Record]:
+    if separator == " ":
+        lines = (line.replace("\t", " ") for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _sample_records(lines: list[str], separator: str) -> list[Record]:
+    try:
+        return list(filter(None, _split(lines, separator)))
+    except csv.Error:
+        return []
+
+
+def _checked(path: Path, lines: Iterable[str], separator: str) -> Iterator[Record]:
+    unclosed = 'has a " that is never closed, or a cell that is far too long. Mend that row.'
+    number = 0
+    try:
+        for number, record in enumerate(_split(lines, separator), 1):
+            # A quote that is left open swallows the rows below it.
+            inner_lines = "".join(record).splitlines()[1:]
+            if any(line.count(separator) >= max(len(record) - 1, 2) for line in inner_lines):
+                raise ExcelnnError(f"Row {number} of {path} {unclosed}")
+            yield record
+    except csv.Error as error:
+        raise ExcelnnError(f"Row {number + 1} of {path} {unclosed}") from error
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that cuts most rows alike. csv.Sniffer trips over titles and decimal commas."""
+
+    def agreement(separator: str) -> float:
+        widths = Counter(map(len, _sample_records(lines, separator)))
+        total, _ = widths.total(), widths.pop(1, None)
+        return max(widths.values()) / total if widths else 0
+
+    agreements = {separator: agreement(separator) for separator in _SEPARATORS}
+    best = max(agreements, key=agreements.__getitem__)
+    filled = [line for line in lines if line.strip()]
+    if (best == "," or agreements[best] < 0.5) and 2 * sum(map(_has_spaced_numbers, filled)) > len(filled):
+        return " "
+    # Else there is one column, in which a comma belongs to the text or the number.
+    return best if agreements[best] >= 0.25 else "\t"
+
+
+def _has_spaced_numbers(text: str) -> bool:
+    pieces = text.split()
+    numbers = sum(bool(_NUMBER.fullmatch(piece)) for piece in pieces[:20])
+    return numbers >= max(2, len(pieces[:20]) / 2) and not _ONE_GROUPED_NUMBER.fullmatch(text.strip())
+
+
+def _realigner(sample: list[Record]) -> Callable[[Record], Record]:
+    """Files that were lined up by eye have runs of tabs, or spaces between some columns."""
+    sample = [record for record in sample if len(record) > 1]
+    packed = {at for record in sample for at, cell in enumerate(record) if _has_spaced_numbers(cell)}
+
+    def unpacked(record: Record) -> Record:
+        return [
+            piece for at, cell in enumerate(record) for piece in (cell.split() if at in packed else [cell])
+        ]
+
+    if packed and len({len(unpacked(record)) for record in sample}) == 1:
+        return unpacked
+    width = max((len(record) - record.count("") for record in sample), default=0)
+    lengths = {len(record) for record in sample if len(record) - record.count("") == width}
+    # Where even the fullest rows all have the same length, an empty cell is a cell.
+    if len(lengths) == 1 and lengths != {width}:
+        return lambda record: record
+    return lambda record: list(filter(None, record)) if len(record) - record.count("") == width else record

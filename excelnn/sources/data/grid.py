@@ -1,0 +1,85 @@
+"""The rows of a table's file as text, before anything is known of what they mean."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from excelnn import limits
+from excelnn.errors import ExcelnnError
+from excelnn.lesson import Remark
+from excelnn.sources.data import spreadsheets
+from excelnn.sources.data.delimited import Record, encoding_of, read_records
+
+_OTHER_FORMATS = (".xlsb", ".numbers", ".json", ".parquet", ".npy", ".npz", ".zip", ".gz")
+_ROWS_AROUND = 100  # a title, a header and totals may come on top of the rows of data
+
+
+@dataclass(frozen=True)
+class Grid:
+    path: Path
+    rows: Iterator[Record]  # read as they are asked for; empty ones too, and no empty cells at a row's end
+    remarks: tuple[Remark, ...]
+    separator: str = ""  # none in a workbook
+    formats: dict[int, str] = field(default_factory=dict)  # a workbook's number formats, by column
+
+
+def text_rows(path: Path) -> list[list[str]]:
+    """Every row, as its cells' own text. Empty cells at a row's end are left off."""
+    return list(open_grid(path).rows)
+
+
+def _as_shown(number: float, number_format: str) -> str:
+    """With every digit, and with the leading zeros of a format such as 000000."""
+    text = repr(number).removesuffix(".0")
+    return text.zfill(len(number_format)) if re.fullmatch("0+", number_format) and text.isdecimal() else text
+
+
+def open_grid(path: Path, sheet: str | None = None, spell: Callable[[float, str], str] = _as_shown) -> Grid:
+    """`spell` writes a workbook's number, given its format."""
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise ExcelnnError(f"{path} is not a kind of table that can be read. Save it as CSV or xlsx.")
+    try:
+        limits.within(path.stat().st_size, limits.FILE_BYTES, f"Bytes in {path}", "Keep fewer rows.")
+        return _workbook_grid(path, sheet, spell) if suffix in spreadsheets.SUFFIXES else _text_grid(path)
+    except OSError as error:
+        raise ExcelnnError(f"{path} could not be read ({error.strerror}). Check the name.") from error
+
+
+def _text_grid(path: Path) -> Grid:
+    encoding = encoding_of(path)
+    records, separator = read_records(path, encoding)
+    is_certain = encoding.lower().startswith(("ascii", "utf"))
+    remarks = () if is_certain else (Remark("encoding", {"encoding": encoding}),)
+    return Grid(path, _within_limits(path, records), remarks, separator)
+
+
+def _workbook_grid(path: Path, sheet: str | None, spell: Callable[[float, str], str]) -> Grid:
+    tabs = spreadsheets.read_tabs(path, sheet)
+    sizes = {title: tab.size for title, tab in tabs.items()}
+    largest = max(sizes, key=sizes.__getitem__)
+    formats = tabs[largest].formats
+    records = (
+        [each if isinstance(each, str) else spell(each, formats.get(at, "")) for at, each in enumerate(row)]
+        for row in tabs[largest].rows
+    )
+    remarks = (Remark("sheet", {"sheet": largest}),) if sum(map(bool, sizes.values())) > 1 else ()
+    return Grid(path, _within_limits(path, records), remarks, formats=formats)
+
+
+def _within_limits(path: Path, records: Iterator[Record]) -> Iterator[Record]:
+    filled = widest = 0
+    for number, record in enumerate(records, 1):
+        while record and not record[-1].strip():
+            record.pop()
+        filled += bool(record)
+        if len(record) > widest:
+            widest = len(record)
+            limits.within(widest, limits.TABLE_COLUMNS, f"Columns in {path}", "Keep fewer columns.")
+        if filled > limits.ROWS + _ROWS_AROUND or filled * widest > limits.DATA_NUMBERS:
+            raise ExcelnnError(
+                f"{path} is too large from row {number:,} on: the limits are {limits.ROWS:,} rows and "
+                f"{limits.DATA_NUMBERS:,} cells. Keep fewer rows or columns."
+            )
+        yield record
