@@ -1,10 +1,14 @@
 """Writing a file whole or not at all, and opening archives within the limits."""
 
 import os
+import stat
+import sys
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from excelnn import limits
@@ -19,7 +23,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with scratch.open("xb") as file:
+            with open(scratch, "xb", opener=partial(_create_like, target)) as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -34,6 +38,29 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         )
         raise ExcelnnError(
             f"{path} could not be written ({error.strerror}). Any earlier file is unchanged. {remedy}"
+        ) from error
+
+
+def _create_like(earlier: Path, path: str, flags: int) -> int:
+    """With the permissions of the file that it will replace, and never with wider ones."""
+    if sys.platform == "win32" or not earlier.exists():  # Windows takes them from the folder
+        return os.open(path, flags, 0o666)
+    status, descriptor = earlier.stat(), os.open(path, flags, 0o600)
+    with suppress(OSError):  # not every disk has permissions, and only its members can give a file to a group
+        os.fchown(descriptor, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
+        os.fchmod(descriptor, stat.S_IMODE(status.st_mode))
+    return descriptor
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    try:
+        with TemporaryDirectory() as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise ExcelnnError(
+            f"A temporary file could not be written ({error.strerror}). "
+            "Make room on the disk, or set TMPDIR to a folder that has some."
         ) from error
 
 

@@ -2,10 +2,11 @@
 
 import gc
 import io
+import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +38,32 @@ class Commands(click.Group):
         gc.disable()
         ctx.call_on_close(gc.enable)
         try:
-            return super().invoke(ctx)
+            with _stopping_cleanly():
+                return super().invoke(ctx)
         except ExcelnnError as error:
             raise click.ClickException(str(error)) from error
-        except KeyboardInterrupt:
-            click.echo("\nStopped. No file was left half written, and earlier files are whole.", err=True)
-            ctx.exit(130)
+        except KeyboardInterrupt as stop:
+            with suppress(OSError):  # the terminal may be gone
+                click.echo("\nStopped. No file was left half written, and earlier files are whole.", err=True)
+            ctx.exit(128 + (stop.args[0] if stop.args else signal.SIGINT))
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """`kill` and a closed terminal act as Ctrl-C does, so that scratch files are cleared away."""
+
+    def stop(number: int, frame: object) -> None:
+        raise KeyboardInterrupt(number)
+
+    with ExitStack() as restore:
+        for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+            # Under nohup, SIGHUP stays ignored.
+            if (
+                signal.getsignal(number) == signal.SIG_DFL
+                and threading.current_thread() is threading.main_thread()
+            ):
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        yield
 
 
 @contextmanager
