@@ -16,10 +16,13 @@ from pydantic import BaseModel
 from excelnn.maths.blocks import Ints, Mask
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
+from excelnn.xlsx import fingerprints
+from excelnn.xlsx.allowed import Allowed
+from excelnn.xlsx.fingerprints import Fingerprints
 from excelnn.xlsx.grid import Area, Grid
 
 SHEET = "excelnn"  # its first column holds the packed record
-FORMAT = 1
+FORMAT = 2
 _UNPACKED_BYTES = 50_000_000
 
 CellAddress = tuple[str, int, int]  # sheet, row and column, from 1
@@ -85,6 +88,20 @@ class Bitmap(BaseModel):
         return bits[: self.shape[0] * self.shape[1]].reshape(self.shape).astype(bool)
 
 
+class Watched(BaseModel):
+    """The cells of a sheet that numpy cannot judge: fixed numbers, workings, sentences and summaries."""
+
+    cells: Bitmap
+    sums: str  # of their fingerprints, in reading order
+
+    @classmethod
+    def of(cls, cells: Mask, found: Fingerprints) -> Self:
+        return cls(cells=Bitmap.of(cells), sums=pack(fingerprints.sums(found).astype("<u4").tobytes()))
+
+    def changed(self, found: Fingerprints) -> Mask:
+        return fingerprints.changed(found, np.frombuffer(unpack(self.sums), "<u4"))
+
+
 Locations = dict[str, Location]  # by block name
 
 
@@ -115,3 +132,7 @@ class Record(Version):
     epochs: Locations  # each score's mean
     copies: list[tuple[Location, Location]]  # an original, and cells that only repeat it
     formulas: dict[str, Bitmap]  # by sheet, indexed by row and column
+
+    # Since format 2.
+    inputs: list[tuple[Location, Allowed]] = []  # all cells to type in
+    watched: dict[str, Watched] = {}  # by sheet

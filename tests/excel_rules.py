@@ -7,10 +7,14 @@ import math
 import re
 import zipfile
 from collections import Counter
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 from openpyxl.formula.tokenizer import Token, Tokenizer
 from openpyxl.utils import column_index_from_string, range_boundaries
+from openxml_audit import OpenXmlValidator
 
 from excelnn.readback.cells import sheet_parts
 
@@ -25,8 +29,8 @@ def _words(text):
 # All in Excel 2007; none is volatile or needs to be entered as an array.
 FUNCTIONS = _words(
     """ABS AND AVERAGE CHAR CHOOSE COLUMN COUNT COUNTA COUNTIF COUNTIFS EXP FIND FIXED HYPERLINK IF IFERROR
-    INDEX INT ISBLANK ISERROR ISNUMBER ISTEXT LEFT LEN LN LOG10 MATCH MAX MID MIN MOD N NOT OR REPT RIGHT ROUND ROW
-    POWER SIGN SQRT SUBSTITUTE SUM SUMIF SUMPRODUCT TANH TRIM VALUE"""
+    INDEX INT ISBLANK ISERROR ISNUMBER ISTEXT LEFT LEN LN LOG10 MATCH MAX MID MIN MOD N NOT OR POWER REPT
+    RIGHT ROUND ROW SIGN SQRT SUBSTITUTE SUM SUMIF SUMPRODUCT TANH TRIM VALUE"""
 )
 _AXIS = """axId scaling delete axPos majorGridlines minorGridlines title numFmt majorTickMark minorTickMark
     tickLblPos spPr txPr crossAx crosses crossesAt"""
@@ -45,6 +49,9 @@ ORDER = {
     f"{CHART}scaling": "logBase orientation max min",
     f"{CHART}valAx": f"{_AXIS} crossBetween majorUnit minorUnit",
 }
+_SHEET_DATA = re.compile(rb"<sheetData>.*</sheetData>", re.DOTALL)
+_EMPTY_ROW, _CELL = re.compile(rb"<row [^>]*></row>"), re.compile(rb"<c [^>]*/>|<c .*?</c>", re.DOTALL)
+_PARTICULARS = re.compile(rb' r="[A-Z]*\d+"|(?<=>)[^<]+')  # a cell's address and contents
 _PLAIN_RANGE = re.compile(r"(?:'(?:[^']|'')+'!)?(\$?[A-Z]+\$?\d+(?::\$?[A-Z]+\$?\d+)?)")
 _LIKE_AN_ADDRESS = re.compile(r"(?i)[A-Z]{1,3}\d+|R\d*|C\d*|R\d*C\d*")
 _LONE_CELL = re.compile(r"(?<![\w:$'.])\$?[A-Z]{1,3}\$?\d+(?![\w:(])")
@@ -52,8 +59,37 @@ _RANGE = re.compile(r"(?<![\w'.])\$?([A-Z]{1,3})\$?(\d+):\$?([A-Z]{1,3})\$?(\d+)
 
 
 def assert_excel_rules(path):
-    broken = list(dict.fromkeys(breaches(path)))
+    broken = list(dict.fromkeys([*schema_faults(path), *breaches(path)]))
     assert not broken, "\n".join(broken[:10])
+
+
+def schema_faults(path):
+    """What openxml-audit finds. It is slow, so it sees only one cell of each kind on each sheet."""
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "thinned.xlsx")
+        with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as thinned:
+            for name in source.namelist():
+                thinned.writestr(name, _SHEET_DATA.sub(_thinned, source.read(name)))
+        found = _validator().validate(copy).errors
+    # Its one remark on valid files: text that stands in its cell, which Excel moves to a list on saving.
+    return [
+        f"{each.part_uri}: {each.description}" for each in found if "inline-string" not in each.description
+    ]
+
+
+@cache
+def _validator():
+    return OpenXmlValidator()
+
+
+def _thinned(sheet_data):
+    seen = set()
+
+    def first_of_its_kind(found):
+        kind = _PARTICULARS.sub(b"", found[0])
+        return b"" if kind in seen else seen.add(kind) or found[0]
+
+    return _EMPTY_ROW.sub(first_of_its_kind, _CELL.sub(first_of_its_kind, sheet_data[0]))
 
 
 def breaches(path):

@@ -50,6 +50,19 @@ def on_gnumeric(path):
     return cells
 
 
+def saved_by_gnumeric(path, copy):
+    subprocess.run([needs.program("ssconvert"), path, copy], check=True, capture_output=True)
+    return copy
+
+
+def rewritten(path, copy, change):
+    """A copy with `change` applied to the XML of every part."""
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, change(source.read(name).decode()))
+    return copy
+
+
 def saved_by_libreoffice(path, folder):
     libreoffice()
     return engines.save_by_libreoffice(path, folder)
@@ -76,7 +89,9 @@ def patch(path, copy, entries):
                 rest = f"><f>{escape(entry[1:])}</f></c>"
             else:
                 rest = f' t="inlineStr"><is><t>{escape(entry)}</t></is></c>'
-            text, count = re.subn(f'<c r="{at}".*?</c>', f'<c r="{at}"{rest}', parts[names[sheet]].decode())
+            text, count = re.subn(
+                f'(?s)<c r="{at}".*?</c>', f'<c r="{at}"{rest}', parts[names[sheet]].decode()
+            )
             assert count == 1
             parts[names[sheet]] = text.encode()
         for name, content in parts.items():

@@ -12,6 +12,7 @@ from excelnn.progress import Progress, silently
 from excelnn.readback import faults
 from excelnn.readback.audit import TOLERANCE, Audit
 from excelnn.readback.book import READING_STAGES, SavedBook
+from excelnn.readback.changes import Changes
 from excelnn.readback.engines import on_ironcalc, on_libreoffice
 from excelnn.readback.faults import Fault
 from excelnn.readback.inputs import numpy_weights, snapshot
@@ -53,14 +54,19 @@ def check(
     engine, name = (on_libreoffice, "LibreOffice") if libreoffice else (on_ironcalc, "IronCalc")
     with progress("Checking", READING_STAGES + 2) as advance:
         book = SavedBook(path, engine, advance)
-        audit = Audit(book)
-        audit.run()
-        plain = faults.bad_inputs(book) | faults.bad_choices(book) | faults.lost_formulas(book)
+        changes, inputs = Changes(book), faults.bad_inputs(book)
+        audit = Audit(book, sound_workings=not changes.in_workings)
+        if not inputs:  # else the results show no number, which is no fault of theirs
+            audit.run()
+        plain = inputs | changes.problems
         problems = (plain | audit.problems | plain) or faults.error_cells(book)
+        settings = faults.bad_settings(book)
         named = [faults.fault(book, *each) for each in islice(problems.items(), _NAMED)]
-        report = Report(path, name, book.formulas, audit.compared, named, len(problems))
+        report = Report(
+            path, name, book.formulas, audit.compared, settings + named, len(settings) + len(problems)
+        )
         advance(1)
-        if not problems:
+        if not report.faulty:
             report = _with_whole_runs(report, snapshot(book), keras)
         advance(1)
     return report

@@ -18,7 +18,8 @@ from excelnn.cli.terminal import PATH, force_option, progress
 def check(context: click.Context, /, workbook: Path, **options: bool) -> None:
     """Recompute a workbook and compare it with numpy.
 
-    The workbook may have been edited. A formula that was typed over is named. The file is not changed.
+    The workbook may have been edited. A formula or a fixed number that was changed is named, and so is an
+    input that is not allowed. The file is not changed.
     """
     report = excelnn.check(workbook, progress=progress, **options)
     click.echo("\n".join(_lines(report)))
@@ -31,8 +32,9 @@ def _lines(report: "excelnn.Report") -> Iterator[str]:
         yield from (f"  {fault}" for fault in report.faults)
         if report.faulty > len(report.faults):
             yield f"  ... and {report.faulty - len(report.faults):,} more."
-        cells = "1 cell is" if report.faulty == 1 else f"{report.faulty:,} cells are"
-        yield f"{cells} at fault. To get a formula back, undo the edit, or build the workbook again."
+        if count := report.faulty - sum(not fault.cell for fault in report.faults):
+            cells = "1 cell is" if count == 1 else f"{count:,} cells are"
+            yield f"{cells} at fault. To get a cell back, undo the edit, or build the workbook again."
         return
     yield f"No formula was typed over, and all {report.compared:,} cells compared with numpy agree."
     if report.from_numpy is not None:

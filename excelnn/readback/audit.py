@@ -25,7 +25,8 @@ Regions = dict[Block, Region]  # with a last axis, as `Values` have
 
 
 class Audit:
-    def __init__(self, book: SavedBook) -> None:
+    def __init__(self, book: SavedBook, *, sound_workings: bool = True) -> None:
+        self.sound_workings = sound_workings  # else the pages are not blamed for what they fetch
         self.book, self.record, self.network = book, book.record, book.lesson.network
         self.problems: Problems = {}
         self.compared = 0
@@ -158,7 +159,10 @@ class Audit:
             sample = self._choice("step", 1, len(self.book.lesson.data.samples)) - 1
             given = {block: np.zeros((*block.shape, 1)) for block in network.state} | self.fixed
         regions = self._regions(self.record.shown)
-        self.now = self._feed(regions, given | pick(self.samples, [sample]))
+        given |= pick(self.samples, [sample])
+        if not self.sound_workings:
+            given |= {block: np.full_like(given[block], np.nan) for block in given if block in regions}
+        self.now = self._feed(regions, given)
         self._follow(regions, self.now)
 
     def _others(self) -> None:

@@ -42,29 +42,34 @@ class SavedBook:
                 f"{path} is not an .xlsx workbook. Give one that excelnn built, saved as .xlsx."
             )
         self.path = path
-        present = formula_cells(path)
+        self._present = formula_cells(path)
         advance(1)
         self.record = read_record(path, stored(path, only=SHEET))
-        self.formulas = sum(int(mask.sum()) for mask in present.values())
-        self.lost_formulas = {sheet: self._lost_formulas(sheet, present) for sheet in self.record.formulas}
+        self.formulas = sum(int(mask.sum()) for mask in self._present.values())
+        for sheet in self.record.formulas:
+            self._check_in_place(sheet)
         advance(1)
         self.cells = engine(path)
         advance(1)
 
-    def _lost_formulas(self, sheet: str, present: dict[str, Mask]) -> Mask:
-        if sheet not in present:
+    def _check_in_place(self, sheet: str) -> None:
+        if sheet not in self._present:
             raise ExcelnnError(
                 f'{self.path} has no sheet "{sheet}". If it was renamed, give it that name again; '
                 "if it was deleted, build the workbook again."
             )
-        built = padded(self.record.formulas[sheet].mask, present[sheet].shape, False)
-        now = padded(present[sheet], built.shape, False)
+        built, now = self.formula_masks(sheet)
         if min((built & ~now).sum(), (now & ~built).sum()) >= _MOVED:
             raise ExcelnnError(
                 f'Rows, columns or cells were moved on sheet "{sheet}" of {self.path}, '
                 "so its numbers cannot be found. Undo that, or build the workbook again."
             )
-        return np.asarray(built & ~now)
+
+    def formula_masks(self, sheet: str) -> tuple[Mask, Mask]:
+        """Where formulas were built, and where they stand now, in one shape."""
+        now, built = self._present[sheet], self.record.formulas.get(sheet)
+        mask = padded(built.mask, now.shape, False) if built else np.zeros_like(now)
+        return mask, padded(now, mask.shape, False)
 
     def values(self, region: Region) -> Table:
         cells = self.cells[region.sheet]

@@ -32,7 +32,7 @@ class Error(str):
 
 def stored(path: Path, only: str = "") -> SheetValues:
     """The cells as the file has them, with nothing recomputed. `formula_cells` vets a stranger's file."""
-    with _readable(path), CalamineWorkbook.from_path(path) as book:
+    with readable(path), CalamineWorkbook.from_path(path) as book:
         names = [name for name in book.sheet_names if only in (name, "")]
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         return {
@@ -65,7 +65,7 @@ def formula_cells(path: Path) -> dict[str, Mask]:
     """For each sheet, where formulas stand. It refuses a file too large to hold in memory."""
     check_archive(path)
     masks, total = {}, 0
-    with _readable(path), zipfile.ZipFile(path) as archive:
+    with readable(path), zipfile.ZipFile(path) as archive:
         for name, part in sheet_parts(archive).items():
             found = (
                 (int(cell[2]), column_index_from_string(cell[1].decode()), bool(cell[3]))
@@ -91,7 +91,7 @@ def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 @contextmanager
-def _readable(path: Path) -> Iterator[None]:
+def readable(path: Path) -> Iterator[None]:
     try:
         yield
     except (

@@ -8,12 +8,12 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import ironcalc
 import numpy as np
 
 from excelnn.errors import ExcelnnError
+from excelnn.files import scratch_folder
 from excelnn.readback.cells import Error, SheetValues, stored
 
 Engine = Callable[[Path], SheetValues]
@@ -21,6 +21,7 @@ Engine = Callable[[Path], SheetValues]
 # The type of a result, and the needless type that makes IronCalc take an empty cell for 0.
 _RESULT_TYPE = re.compile(rb' t="(?:str|s|e|b)"(?=[^<>]*>\s*<f[ >])| t="n"(?=[^<>]*>)')
 _RESULT = re.compile(rb"(</f>|<f [^>]*/>)\s*(?:<v[^>]*/>|<v[^>]*>[^<]*</v>)?")
+_SETTINGS = re.compile(rb"<calcPr [^>]*/>")
 _USUAL_PLACES = (
     Path(os.environ.get("PROGRAMFILES", "C:/Program Files"), "LibreOffice/program/soffice.com"),
     Path(os.environ.get("PROGRAMFILES(X86)", "C:/Program Files (x86)"), "LibreOffice/program/soffice.com"),
@@ -30,16 +31,27 @@ _USUAL_PLACES = (
 
 @contextmanager
 def without_results(path: Path, stand_in: bytes = b"") -> Iterator[Path]:
-    """A copy with no stored results, which LibreOffice would hand back unchecked."""
-    with TemporaryDirectory() as folder:
-        copy = Path(folder, "book.xlsx")
+    """A copy with no stored results, which LibreOffice would hand back unchecked, and default settings."""
+    with scratch_folder() as folder:
+        copy = folder / "book.xlsx"
         with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
             for name in source.namelist():
                 content = source.read(name)
                 if name.startswith("xl/worksheets/"):
                     content = _RESULT.sub(lambda found: found[1] + stand_in, _RESULT_TYPE.sub(b"", content))
+                elif name == "xl/workbook.xml":
+                    content = _SETTINGS.sub(b"", content)
+                elif name == "xl/styles.xml":
+                    content = _plain_styles(content)
                 target.writestr(name, content)
         yield copy
+
+
+def _plain_styles(styles: bytes) -> bytes:
+    """Gnumeric saves no named styles, which IronCalc demands, and a setting that IronCalc complains of."""
+    if b"<cellStyles" not in styles:
+        styles = styles.replace(b"</cellXfs>", b"</cellXfs><cellStyles/>")
+    return re.sub(rb"<vertAlign [^>]*/>", b"", styles)
 
 
 def on_ironcalc(path: Path) -> SheetValues:
@@ -87,8 +99,8 @@ def save_by_libreoffice(path: Path, folder: Path) -> Path:
     if not program:
         raise ExcelnnError("LibreOffice was not found. Install it, or leave out --libreoffice.")
     # With the user's own profile, a LibreOffice that is already open would take the job over.
-    with TemporaryDirectory() as profile:
-        options = [f"-env:UserInstallation={Path(profile).as_uri()}", "--headless", "--convert-to", "xlsx"]
+    with scratch_folder() as profile:
+        options = [f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", "xlsx"]
         subprocess.run([program, *options, "--outdir", folder, path], capture_output=True)
     if not (folder / path.name).exists():
         raise ExcelnnError(

@@ -5,13 +5,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from excelnn.maths.blocks import Mask
 from excelnn.readback.book import SavedBook
-from excelnn.readback.cells import Error
-from excelnn.record import CellAddress, Location, Record, Region
+from excelnn.readback.cells import Error, Table, numbers
+from excelnn.readback.formulas import harmful_settings
+from excelnn.record import CellAddress, Location, Record
+from excelnn.xlsx.allowed import ANY_NUMBER, LARGEST, Allowed, counting_to
 from excelnn.xlsx.grid import address
 
 Problems = dict[CellAddress, str]  # what is wrong with each cell, causes first
 
+_SETTINGS = {
+    "manual": (
+        "Manual calculation",
+        "is on, so edits change nothing. In Excel, choose Formulas > Calculation Options > Automatic.",
+    ),
+    "iterate": (
+        "Iterative calculation",
+        "is on, so a circular reference gives a number and no warning. "
+        "In Excel, switch it off under File > Options > Formulas.",
+    ),
+    "precision": (
+        "Precision as displayed",
+        "is on, so every number is rounded as it is shown. "
+        "In Excel, switch it off under File > Options > Advanced.",
+    ),
+}
 _CHOICES = {
     "step": "training_step",
     "member": "the sample chosen from the batch",
@@ -29,12 +48,14 @@ _CASES = {
 
 @dataclass(frozen=True)
 class Fault:
-    sheet: str
+    sheet: str  # with `cell`, empty for a setting of the whole workbook
     cell: str
     what: str  # what the cell is for
     problem: str
 
     def __str__(self) -> str:
+        if not self.cell:
+            return f"{self.what} {self.problem}"
         return f"'{self.sheet}'!{self.cell} ({self.what}) {self.problem}"
 
 
@@ -44,46 +65,68 @@ def spelled(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
+def bad_settings(book: SavedBook) -> list[Fault]:
+    # Gnumeric switches iteration on by itself in a workbook of format 1, which did not say it was off.
+    found = (name for name in harmful_settings(book.path) if name != "iterate" or book.record.format > 1)
+    return [Fault("", "", *_SETTINGS[name]) for name in found]
+
+
 def bad_inputs(book: SavedBook) -> Problems:
-    """Typed cells that training or a prediction needs, and that hold no fitting number."""
+    """Typed cells that hold what they may not."""
     problems: Problems = {}
-    classes = max(book.record.model.outputs, 2)
-    for name, place in [*book.record.typed.items(), *book.record.typed_held_out.items()]:
-        problems |= _not_numbers(book, place)
-        if name == "label":
-            labels = book.numbers(place.region)
-            strays = ~np.isin(labels, range(classes)) & ~np.isnan(labels)
-            remedy = f"is not a class. Type a whole number from 0 to {classes - 1}."
-            problems |= dict.fromkeys(place.region.cells(strays), remedy)
+    for place, allowed in book.record.inputs or _inputs_of_format_1(book):
+        values = book.values(place.region)
+        bad = ~_fits(values, allowed)
+        for cell, value in zip(place.region.cells(bad), values[bad], strict=True):
+            held = "is empty" if value is None else f"holds {spelled(value)}"
+            problems[cell] = f"{held}. {_remedy(allowed)}"
     return problems
 
 
-def bad_choices(book: SavedBook) -> Problems:
-    problems: Problems = {}
-    for place in book.record.choices.values():
-        problems |= _not_numbers(book, place)
-    for place in book.record.pad.values():
-        problems |= _not_numbers(book, place, may_be_empty=True)
-    return problems
-
-
-def _not_numbers(book: SavedBook, place: Location, *, may_be_empty: bool = False) -> Problems:
-    missing = np.isnan(book.numbers(place.region))
-    return {
-        cell: f"{'is empty' if value is None else f'holds {spelled(value)}'}. Type a number there."
-        for cell, value in zip(place.region.cells(missing), book.values(place.region)[missing], strict=True)
-        if value is not None or not may_be_empty
+def _inputs_of_format_1(book: SavedBook) -> list[tuple[Location, Allowed]]:
+    record, batches = book.record, book.batches
+    weights = counting_to(sum(weight.size for weight in book.lesson.network.weights))
+    steps = len(batches) or len(book.lesson.data.samples)
+    allowed = {
+        "label": counting_to(max(record.model.outputs, 2) - 1, 0),
+        "rate": Allowed(low=0),
+        "step": counting_to(record.first_step + steps, record.first_step + 1),
+        "member": counting_to(min(record.train.batch_size, record.samples) if record.train else 1),
+        "nudged": weights,
+        "followed": weights,
     }
+    typed = [*record.typed.items(), *record.typed_held_out.items(), *record.choices.items()]
+    return [
+        *((place, allowed.get(name, ANY_NUMBER)) for name, place in typed),
+        *((place, Allowed(may_be_empty=True)) for place in record.pad.values()),
+    ]
 
 
-def lost_formulas(book: SavedBook) -> Problems:
-    problems: Problems = {}
-    for sheet, lost in book.lost_formulas.items():
-        region = Region(sheet, *np.nonzero(lost))
-        for cell, value in zip(region.cells(), book.values(region), strict=True):
-            fate = "emptied" if value is None else f"typed over with {spelled(value)}"
-            problems[cell] = f"held a formula, and was {fate}."
-    return problems
+def _fits(values: Table, allowed: Allowed) -> Mask:
+    if allowed.words:
+        words = set(map(_as_word, allowed.words))
+        fits = np.reshape([_as_word(each) in words for each in values.flat], values.shape)
+    else:
+        held = numbers(values)
+        fits = (allowed.low <= held) & (held <= allowed.high) & ((held == held.round()) | (not allowed.whole))
+    empty = np.reshape([each is None for each in values.flat], values.shape)
+    return np.asarray(fits | (empty & allowed.may_be_empty))
+
+
+def _as_word(value: object) -> str:
+    """As a spreadsheet looks a word up: in capitals or not."""
+    return (f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value)).lower()
+
+
+def _remedy(allowed: Allowed) -> str:
+    if allowed.words:
+        return f"Choose one of: {', '.join(allowed.words[:8])}{', ...' * (len(allowed.words) > 8)}."
+    kind = "a whole number" if allowed.whole else "a number"
+    if allowed.high < LARGEST:
+        return f"Type {kind} from {allowed.low:.15g} to {allowed.high:.15g}."
+    if allowed.low > -LARGEST:
+        return f"Type {kind} from {allowed.low:.15g} up, of at most 15 digits."
+    return f"Type {kind} of at most 15 digits."
 
 
 def error_cells(book: SavedBook) -> Problems:
@@ -117,7 +160,9 @@ def _what(book: SavedBook, cell: CellAddress) -> str:
         if (found := _index_in(copy, cell)) is not None:
             at = int(np.ravel_multi_index(found, copy.grid.shape)) if found else 0
             return f"a copy of {_what(book, original.region.cells()[at])}"
-    return "part of the sheet's text or workings"
+    if any(_index_in(place, cell) is not None for place, _ in record.inputs):
+        return "a cell to type in"
+    return "part of the sheet's text, fixed numbers or workings"
 
 
 def _places(record: Record) -> Iterator[tuple[str, str, Location]]:

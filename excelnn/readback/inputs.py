@@ -11,8 +11,7 @@ from excelnn.snapshot import Snapshot
 
 
 def snapshot(book: SavedBook) -> Snapshot:
-    for cell, problem in bad_inputs(book).items():
-        raise ExcelnnError(f"In {book.path}, {fault(book, cell, problem)}")
+    _check_inputs(book)
     lesson, memory = book.lesson, {}
     network = lesson.network
     if book.batches:
@@ -27,6 +26,19 @@ def snapshot(book: SavedBook) -> Snapshot:
             f"The formulas of {book.path} end in an error. Run excelnn check to find its cause."
         )
     return Snapshot(lesson, book.batches, book.record.first_step, memory, results)
+
+
+def _check_inputs(book: SavedBook) -> None:
+    """Those that training or a prediction needs: the step shown, say, may be anything."""
+    if not (bad := bad_inputs(book)):
+        return
+    regions = [place.region for place in book.record.typed.values()]
+    needed = {cell for region in regions for cell in region.cells()}
+    causes = [cell for cell in bad if cell in needed]
+    if any(np.isnan(book.numbers(region)).any() for region in regions):  # perhaps worked out from a word
+        causes += bad
+    if causes:
+        raise ExcelnnError(f"In {book.path}, {fault(book, causes[0], bad[causes[0]])}")
 
 
 def numpy_weights(snapshot: Snapshot) -> dict[str, Floats]:

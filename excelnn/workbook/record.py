@@ -5,10 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 from openpyxl.utils import coordinate_to_tuple
 
+from excelnn.layout.page import WORKINGS
 from excelnn.layout.theme import SMALL
 from excelnn.maths.blocks import Block, Mask
 from excelnn.record import FORMAT, SHEET, Bitmap, Location, Locations, Record, pack
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.watcher import Watcher
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import ABS, AND, IF, Live, function
 from excelnn.xlsx.sheet import Sheet
@@ -46,9 +48,42 @@ def is_unedited(book: LessonBook) -> Live:
 
 
 def write_record(book: LessonBook, sheet: Sheet) -> None:
-    text = pack(_record(book).model_dump_json().encode())
-    for row, start in enumerate(range(0, len(text), _CHUNK), 1):
-        sheet.put(row, 1, text[start : start + _CHUNK], SMALL)
+    """It is completed last of all, since most formulas are printed only while they are being written."""
+    record = _record(book)
+    judged, pages = _judged(record, book), [page.sheet for page in book.canvas.pages]
+    watchers = {
+        each.name: Watcher(
+            each,
+            judged=[place.region for place in judged if place.sheet == each.name],
+            typed=[place.region for place, _ in record.inputs if place.sheet == each.name],
+            words_in=WORKINGS if each in pages else None,
+        )
+        for each in book.canvas.book.sheets
+    }
+
+    def finish() -> None:
+        record.watched = {name: watcher.watched() for name, watcher in watchers.items()}
+        text = pack(record.model_dump_json().encode())
+        for row, start in enumerate(range(0, len(text), _CHUNK), 1):
+            sheet.put(row, 1, text[start : start + _CHUNK], SMALL)
+
+    sheet.finish = finish
+
+
+def _judged(record: Record, book: LessonBook) -> list[Location]:
+    """Where `check` compares formulas with numpy."""
+    moved = {("trials", weight.name) for weight in book.network.weights}
+    return [
+        *record.shown.values(),
+        *record.epochs.values(),
+        *(copy for _, copy in record.copies),
+        *(
+            place
+            for topic, places in record.long.items()
+            for name, place in places.items()
+            if (topic, name) not in moved
+        ),
+    ]
 
 
 def _record(book: LessonBook) -> Record:
@@ -83,6 +118,7 @@ def _record(book: LessonBook) -> Record:
         formulas={
             each.name: Bitmap.of(_formula_cells(each)) for each in canvas.book.sheets if each.name != SHEET
         },
+        inputs=[(Location.of(area), allowed) for area, allowed in canvas.inputs],
     )
 
 

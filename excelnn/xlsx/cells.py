@@ -24,8 +24,7 @@ _ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def dimension(sheet: Sheet) -> str:
-    corners = [*sheet.cells, *((patch.rows.max(), patch.columns.max()) for patch in sheet.patches), (1, 1)]
-    rows, columns = np.max(corners, axis=0).tolist()
+    rows, columns = sheet.corner
     remedy = "Use fewer samples or a smaller network."
     limits.within(rows, _LAST_ROW, f"Rows on sheet {sheet.name}", remedy)
     return span(1, 1, rows, columns)

@@ -9,8 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
 from openpyxl.packaging.custom import StringProperty
+from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
 
 from excelnn.errors import ExcelnnError
@@ -21,6 +24,8 @@ from excelnn.xlsx.grid import address
 from excelnn.xlsx.sheet import Book, Sheet
 
 _SEALED = "docProps/custom.xml"
+_STYLES = "xl/styles.xml"
+_FONT = ("b", "i", "strike", "u", "vertAlign", "sz", "color", "name", "family", "charset", "scheme")
 _UNSEALED = "not yet sealed"
 _PIECE = 4_000_000  # bytes
 _NO_DATE = datetime(2000, 1, 1)
@@ -70,6 +75,8 @@ def save(book: Book, path: Path, *, force: bool = False, advance: Advance = lamb
                     name,
                     _sheet_xml(sheets[name], skeleton.read(name).decode(), style_number, advance),
                 )
+            elif name == _STYLES:
+                _write(archive, name, [_with_fonts_in_order(skeleton.read(name).decode())])
             elif name != _SEALED:
                 _write(archive, name, [skeleton.read(name).decode()])
         _write(archive, _SEALED, [skeleton.read(_SEALED).decode().replace(_UNSEALED, _seal(archive))])
@@ -85,12 +92,36 @@ def _skeleton(book: Book) -> zipfile.ZipFile:
     for sheet in book.sheets:  # once only: each time, openpyxl adds selections, of which Excel takes four
         sheet.worksheet.freeze_panes = address(sheet.frozen[0] + 1, sheet.frozen[1] + 1)
     memory = io.BytesIO()
-    ExcelWriter(workbook, zipfile.ZipFile(memory, "w")).save()
+    _MemoryWriter(workbook, zipfile.ZipFile(memory, "w")).save()
     return zipfile.ZipFile(memory)
+
+
+class _MemoryWriter(ExcelWriter):
+    """openpyxl's own passes each sheet through a temporary file, which may fail or be left behind."""
+
+    def write_worksheet(self, ws: Any) -> None:
+        ws._drawing = SpreadsheetDrawing()
+        ws._drawing.charts = ws._charts
+        writer: Any = WorksheetWriter(ws, io.BytesIO())
+        writer.write()
+        ws._rels = writer._rels
+        self._archive.writestr(ws.path[1:], writer.read())  # type: ignore[attr-defined]
+        self.manifest.append(ws)
+
+
+def _with_fonts_in_order(styles: str) -> str:
+    """As Excel writes them. Microsoft's own validator takes no other order, though the standard does."""
+
+    def in_order(font: re.Match[str]) -> str:
+        settings = sorted(re.finditer(r"<(\w+)[^>]*/>", font[1]), key=lambda each: _FONT.index(each[1]))
+        return f"<font>{''.join(each[0] for each in settings)}</font>"
+
+    return re.sub("<font>(.*?)</font>", in_order, styles)
 
 
 def _sheet_xml(sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: Advance) -> Iterator[str]:
     head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
+    sheet.finish()
     used = dimension(sheet)
     yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{used}"', head) + "<sheetData>"
     yield from rows_xml(sheet, style_number, advance)

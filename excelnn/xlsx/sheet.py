@@ -48,6 +48,7 @@ class Sheet:
         self.book = book
         self.heights: dict[int, int] = {}  # in pixels, by row
         self.frozen = (0, 0)  # the rows and the columns that stay in view
+        self.finish: Callable[[], None] = lambda: None  # is called once all earlier sheets are written
 
     def put(
         self, row: int, column: int, content: Content, style: Style, size: tuple[int, int] = (1, 1)
@@ -66,6 +67,13 @@ class Sheet:
     def fill(self, area: Area, style: Style, formulas: Formulas | None = None) -> None:
         values = area.values if isinstance(area.values, list) else np.asarray(area.values, dtype=np.float64)
         self.patches.append(Patch(*area.positions, values, style, formulas))
+
+    @property
+    def corner(self) -> tuple[int, int]:
+        """The last row and the last column that are filled."""
+        corners = [*self.cells, *((patch.rows.max(), patch.columns.max()) for patch in self.patches), (1, 1)]
+        rows, columns = np.max(corners, axis=0).tolist()
+        return rows, columns
 
     def link(self, row: int, column: int, sheet: str, cell: str = "B1") -> None:
         target = Hyperlink(ref=address(row, column), location=prefix(sheet) + cell)
@@ -110,6 +118,7 @@ class Book:
         normal = self.workbook._named_styles["Normal"].font = Font(name="Calibri", size=11, family=2)  # type: ignore[attr-defined]
         self.workbook._fonts = IndexedList([normal])  # type: ignore[attr-defined]
         self.workbook._named_styles["Normal"].bind(self.workbook)  # type: ignore[attr-defined]
+        self.workbook.calculation.iterate = False  # unless told, Gnumeric switches it on
         self.workbook.properties.title = clean(title)[:255]
         self.font = font
         self.sheets: list[Sheet] = []

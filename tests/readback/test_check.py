@@ -5,65 +5,24 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
-from click.testing import CliRunner
 
 import excelnn
 from excelnn import limits
-from excelnn.cli import main
 from excelnn.lesson import Data, Lesson, Samples
 from excelnn.maths.layers import Dense
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
-from excelnn.record import SHEET, pack
+from excelnn.record import FORMAT, SHEET, pack
 from excelnn.xlsx.grid import address
 from tests import needs, spreadsheets
-from tests.books import adam_tail, cell, record_of
+from tests.books import cell, record_of
+from tests.commands import run
+from tests.readback.tools import FORMAT_1, lawful_edits, name_of, named
 from tests.spreadsheets import patch, type_into
-
-
-@pytest.fixture
-def path(built):
-    return built(adam_tail)
-
-
-@pytest.fixture
-def record(path):
-    return record_of(path)
-
-
-@pytest.fixture
-def edited(path, tmp_path):
-    return lambda entries: patch(path, tmp_path / "edited.xlsx", entries)
-
-
-def named(report):
-    return [(fault.sheet, fault.cell) for fault in report.faults]
-
-
-def name_of(at):
-    return at[0], address(*at[1:])
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def lawful_edits(record):
-    return {
-        cell(record.typed["rate"]): 0.05,
-        cell(record.typed["sample"], 1, 2, 0, 3): 0.875,
-        cell(record.typed["label"], 4): 1,
-        cell(record.typed["dense1.bias"], 0): "=1/4",
-        cell(record.typed_held_out["sample"], 0, 0, 0, 1): 1,
-        cell(record.choices["step"]): 6,  # a short batch
-        cell(record.choices["member"]): 2,
-        cell(record.pad["sample"], 2, 2, 0): None,
-    }
 
 
 def test_an_untouched_workbook_passes_quietly_and_is_not_changed(path, capfd):
@@ -133,8 +92,9 @@ def formula_cells(record):
     [
         (0.3125, "typed over with 0.3125"),
         (None, "emptied"),
-        ("=0.5*0.625", "gives 0.3125"),
-        ("=1/0", "#DIV/0!"),
+        ("=0.5*0.625", "changed to =0.5*0.625"),
+        ("=0.3125+0*learning_rate", "gives 0.3125"),
+        ("=learning_rate/0", "#DIV/0!"),
     ],
 )
 def test_a_spoiled_formula_is_named_and_its_consequences_are_not(entry, problem, edited, record):
@@ -168,7 +128,7 @@ def test_typed_cells_without_a_number(entry, problem, edited, record):
 def test_a_label_that_is_no_class(edited, record):
     result = run("check", edited({cell(record.typed["label"], 2): 2}))
     assert result.exit_code == 1
-    assert "sample 3) is not a class. Type a whole number from 0 to 1." in result.stdout
+    assert "sample 3) holds 2. Type a whole number from 0 to 1." in result.stdout
 
 
 def test_many_faults_are_counted_and_not_all_listed(edited, record):
@@ -191,7 +151,8 @@ def two_weights_in_a_row():
 def test_a_wild_rate_is_not_blamed_on_the_formulas(rate, status, message, built, tmp_path):
     source, record = built(two_weights_in_a_row), record_of(built(two_weights_in_a_row))
     rounding = {
-        cell(record.long["steps"][name], 0, 0, 0): "=0.3+1E-14" for name in record.model.weight_shapes
+        cell(record.long["steps"][name], 0, 0, 0): "=0.3+1E-14+0*learning_rate"
+        for name in record.model.weight_shapes
     }
     result = run(
         "check", patch(source, tmp_path / "wild.xlsx", {cell(record.typed["rate"]): rate} | rounding)
@@ -224,8 +185,7 @@ def test_without_libreoffice(path, monkeypatch):
 
 
 def test_a_workbook_of_the_first_format_stays_readable(tmp_path):
-    """Never build this file again: it stands for the workbooks that teachers have kept."""
-    old = Path(__file__).with_name("format-1.xlsx")
+    old = FORMAT_1
     record, report = record_of(old), excelnn.check(old)
     assert (record.format, report.ok) == (1, True)
     assert report.compared > report.formulas / 2
@@ -248,7 +208,10 @@ def replace_record(book, text):
         (lambda book: setattr(book.worksheets[2], "title", "Mine"), "If it was renamed"),
         (lambda book: book.worksheets[2].insert_rows(1, 3), 'moved on sheet "3 '),
         (lambda book: book.worksheets[0].cell(1_000_000, 16_000, "far"), "far down or far to the right"),
-        (lambda book: replace_record(book, pack(json.dumps({"format": 2}).encode())), "newer excelnn"),
+        (
+            lambda book: replace_record(book, pack(json.dumps({"format": FORMAT + 1}).encode())),
+            "newer excelnn",
+        ),
         (lambda book: replace_record(book, pack(b'{"format": 2}' + b" " * 60_000_000)), "was changed"),
         (lambda book: replace_record(book, book[SHEET]["A1"].value[:-40]), "was changed"),
         (lambda book: replace_record(book, ""), "was changed"),

@@ -11,8 +11,9 @@ import excelnn
 from excelnn.readback.cells import stored
 from tests import books, needs
 from tests.books import adam_tail, cell, record_of
+from tests.commands import run
 from tests.maths import numbers
-from tests.readback.test_check import lawful_edits, run
+from tests.readback.tools import lawful_edits
 from tests.spreadsheets import patch
 
 both_targets = pytest.mark.parametrize("to", ["keras", "torch"])
@@ -66,6 +67,12 @@ def test_an_empty_input_is_named_and_nothing_is_written(built, tmp_path):
     with pytest.raises(excelnn.ExcelnnError, match=f"{at[0]}.* is empty"):
         excelnn.export(patch(built(adam_tail), tmp_path / "book.xlsx", {at: None}), tmp_path / "train.py")
     assert not (tmp_path / "train.py").exists()
+
+
+def test_a_label_that_is_no_class_stops_it_and_a_step_out_of_range_does_not(edited, record, tmp_path):
+    assert excelnn.export(edited({cell(record.choices["step"]): 999}), tmp_path / "train.py").exists()
+    with pytest.raises(excelnn.ExcelnnError, match=r"sample 1\) holds 0\.5"):
+        excelnn.export(edited({cell(record.typed["label"], 0): 0.5}), tmp_path / "other.py")
 
 
 def test_nobodys_work_is_replaced(built, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import errno
 import os
 import signal
+import stat
 import subprocess
 import sys
 import time
@@ -12,7 +13,8 @@ import openpyxl
 import pytest
 
 import excelnn
-from tests.readback.test_check import run
+from excelnn.files import whole_file
+from tests.commands import run
 from tests.spreadsheets import saved_by_libreoffice
 
 COMMAND = [sys.executable, "-m", "excelnn"]
@@ -63,32 +65,50 @@ def test_the_same_lesson_gives_the_same_bytes(built, tmp_path):
 
 
 @posix_only
-def test_ctrl_c_while_writing(stays_whole):
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
+def test_being_stopped_while_writing(name, status, stays_whole):
+    number = signal.Signals[name]
     with subprocess.Popen(
         [*COMMAND, "build", "-o", stays_whole],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a background job ignores it
     ) as process:
         while process.poll() is None and not any(
             each.stat().st_size for each in stays_whole.parent.glob(".*")
         ):
             time.sleep(0.002)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         said = process.communicate()[1]
-    assert (process.returncode, "Stopped" in said, "Traceback" in said) == (130, True, False)
+    assert (process.returncode, "Stopped" in said, "Traceback" in said) == (status, True, False)
 
 
 @posix_only
-def test_a_full_disk(stays_whole):
+@pytest.mark.parametrize(("command", "room"), [("build", 200_000), ("build", 2_000), ("check", 2_000)])
+def test_a_full_disk(command, room, stays_whole):
     import resource
 
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    command = [*COMMAND, "build", "-o", stays_whole]
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=little_room)
+    arguments = [command, "-o", stays_whole] if command == "build" else [command, stays_whole]
+    done = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, preexec_fn=little_room)
     assert (done.returncode, "Make room" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+@posix_only
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+def test_a_replaced_file_keeps_its_permissions_throughout(mode, earlier):
+    earlier.chmod(mode)
+    with whole_file(earlier) as file:
+        assert stat.S_IMODE(os.fstat(file.fileno()).st_mode) == mode
+        file.write(b"new")
+    assert (stat.S_IMODE(earlier.stat().st_mode), earlier.read_bytes()) == (mode, b"new")
+
+
+def test_a_new_file_gets_the_usual_permissions(earlier):
+    (usual := earlier.with_name("usual")).touch()
+    assert earlier.stat().st_mode == usual.stat().st_mode
 
 
 def test_a_target_that_is_open_in_excel(stays_whole, monkeypatch):
@@ -107,11 +127,3 @@ def test_other_scripts_in_paths_on_any_console(encoding, tmp_path):
         said = subprocess.check_output([*COMMAND, *arguments], cwd=tmp_path, env=console)
         assert b" #1" in said
     assert (tmp_path / "leçon 一 #1_torch.py").exists()
-
-
-def test_help_loads_nothing_heavy():
-    for arguments in (["--help"], ["check", "--help"], ["lessons"]):
-        command = [sys.executable, "-X", "importtime", "-m", "excelnn", *arguments]
-        imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        assert "click" in imports
-        assert "numpy" not in imports

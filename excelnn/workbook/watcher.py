@@ -1,0 +1,71 @@
+"""Taking the fingerprints of a sheet's cells that numpy cannot judge, as the sheet is written."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from excelnn.maths.blocks import Ints, Mask
+from excelnn.record import Region, Watched
+from excelnn.xlsx import fingerprints
+from excelnn.xlsx.fingerprints import Fingerprints
+from excelnn.xlsx.live import Live, clean
+from excelnn.xlsx.sheet import Formulas, Patch, Sheet
+
+
+class Watcher:
+    def __init__(
+        self, sheet: Sheet, *, judged: Sequence[Region], typed: Sequence[Region], words_in: int | None
+    ) -> None:
+        """Formulas are watched unless `judged`, numbers unless `typed`, and words in one column alone."""
+        self._shape = tuple(last + 1 for last in sheet.corner)
+        self._judged, self._typed = self._mask(judged), self._mask(typed)
+        self._found: list[tuple[Ints, Fingerprints]] = []  # with each cell's number in reading order
+        contents = {at: content for at, (content, _) in sheet.cells.items()}
+        formulas = {at: each.on(sheet.name) for at, each in contents.items() if isinstance(each, Live)}
+        numbers = {at: each for at, each in contents.items() if not isinstance(each, Live | str | None)}
+        words = {
+            at: clean(each)
+            for at, each in contents.items()
+            if isinstance(each, str) and at[1] == words_in and each.strip()
+        }
+        rows, columns = np.array([*formulas, *numbers, *words], dtype=np.int64).reshape(-1, 2).T
+        found = (
+            fingerprints.of_formulas(list(formulas.values())),
+            fingerprints.of_numbers(np.array(list(numbers.values()), dtype=np.float64)),
+            fingerprints.of_words(list(words.values())),
+        )
+        self._note(rows, columns, np.concatenate(found))
+        for at, patch in enumerate(sheet.patches):
+            if patch.formulas:
+                sheet.patches[at] = replace(patch, formulas=partial(self._print, patch, patch.formulas))
+            elif not isinstance(patch.values, list):
+                self._note(patch.rows, patch.columns, fingerprints.of_numbers(patch.values))
+
+    def watched(self) -> Watched:
+        numbers, found = (np.concatenate(each) for each in zip(*self._found, strict=True))
+        numbers, order = np.unique(numbers, return_index=True)
+        cells = np.zeros(self._shape, dtype=bool)
+        cells.flat[numbers] = True
+        return Watched.of(cells, found[order])
+
+    def _mask(self, regions: Sequence[Region]) -> Mask:
+        mask = np.zeros(self._shape, dtype=bool)
+        for region in regions:
+            mask[region.rows, region.columns] = True
+        return mask
+
+    def _print(self, patch: Patch, formulas: Formulas) -> Sequence[str]:
+        printed, wanted = formulas(), ~self._judged[patch.rows, patch.columns]
+        if "0" in printed:  # a sum of no terms, which must not be taken for a formula replaced by its value
+            wanted = wanted | (np.array(printed, dtype=object) == "0").reshape(wanted.shape)
+        if wanted.any():
+            found = fingerprints.of_formulas(list(compress(printed, wanted.ravel().tolist())))
+            self._note(patch.rows[wanted], patch.columns[wanted], found)
+        return printed
+
+    def _note(self, rows: Ints, columns: Ints, found: Fingerprints) -> None:
+        fixed = ~self._typed[rows, columns].ravel()
+        self._found.append((np.ravel(rows * self._shape[1] + columns)[fixed], found.ravel()[fixed]))

@@ -1,0 +1,71 @@
+"""Noticing which of a sheet's cells were changed, in a few kilobytes, however a program respelled them."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Fingerprints = NDArray[np.uint32]  # their sums wrap round
+
+_LINES = 1_024
+_UNIT = 1e-10  # of a number's fingerprint
+_DRIFT = 8  # units by which a sum may move, since programs save 15, 16 or 17 digits
+_SPELLING = b" \t\r\n'$"
+_NUMBER = re.compile(rb"(?<![\w.])\d+(?:\.\d+(?:E[-+]?\d+)?|E[-+]?\d+)")
+_RANGE_OF_ONE = re.compile(rb"\b([A-Z]++\d++):\1\b")
+
+
+def of_numbers(values: NDArray[np.float64]) -> Fingerprints:
+    """Near numbers get near fingerprints."""
+    return np.rint(np.arcsinh(values) / _UNIT).astype(np.int64).astype(np.uint32)
+
+
+def of_words(texts: Sequence[str]) -> Fingerprints:
+    return np.array([zlib.crc32(text.strip().encode()) for text in texts], dtype=np.uint32)
+
+
+def of_formulas(texts: Sequence[str]) -> Fingerprints:
+    """Without what programs spell as they please. All are respelled at one go."""
+    text = "\0".join(texts).encode().upper().translate(None, _SPELLING).replace(b"_XLFN.", b"")
+    # Most formulas need neither search, and looking for one character is far quicker.
+    if b"." in text or b"E-" in text or b"E+" in text:
+        text = _NUMBER.sub(_in_full, text)
+    if b":" in text:
+        text = _RANGE_OF_ONE.sub(rb"\1", text)
+    return np.fromiter(map(zlib.crc32, text.split(b"\0")), np.uint32, len(texts))
+
+
+def _in_full(number: re.Match[bytes]) -> bytes:
+    # By way of 15 digits, to which other programs round it first.
+    kept = float(f"{float(number[0]):.15g}")
+    return f"{Decimal(f'{kept:.12g}'):f}".encode()
+
+
+def sums(fingerprints: Fingerprints) -> Fingerprints:
+    """Set in a table of at most 1,024 lines: the sum of each line, then of each column."""
+    table = _table(fingerprints)
+    return np.concatenate([table.sum(axis, np.uint32) for axis in (1, 0)])
+
+
+def changed(fingerprints: Fingerprints, earlier_sums: Fingerprints) -> NDArray[np.bool_]:
+    """A changed cell stands where a changed line crosses a changed column."""
+    differences = sums(fingerprints) - earlier_sums
+    lines, columns = np.split(differences, [len(_table(fingerprints))])
+    lines = lines[:, np.newaxis]
+    crossings = _differs(lines) & _differs(columns)
+    # Alone in its line and its column, it moves both sums alike, which clears the other crossings there.
+    sure = crossings & ~_differs(lines - columns)
+    found = sure | (crossings & ~sure.any(1, keepdims=True) & ~sure.any(0))
+    return np.asarray(found.ravel()[: len(fingerprints)])
+
+
+def _table(fingerprints: Fingerprints) -> Fingerprints:
+    width = max(1, -(-len(fingerprints) // _LINES))
+    return np.pad(fingerprints, (0, -len(fingerprints) % width)).reshape(-1, width)
+
+
+def _differs(difference: Fingerprints) -> NDArray[np.bool_]:
+    return difference + np.uint32(_DRIFT) > 2 * _DRIFT
