@@ -126,9 +126,14 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_limit_is_stated():
-    text = (ROOT / "docs" / "limits.md").read_text("utf-8")
-    stated = {name: value for name, value in vars(limits).items() if name.isupper()}
-    assert [name for name, value in stated.items() if f"{value:,}" not in text] == []
+    rows = re.findall(
+        r"^\|[^|]+\| ([\d,]+) \|[^|]*\| `(\w+)` \|$",
+        (ROOT / "docs" / "limits.md").read_text("utf-8"),
+        re.MULTILINE,
+    )
+    assert {name: figure for figure, name in rows} == {
+        name: f"{value:,}" for name, value in vars(limits).items() if name.isupper()
+    }
 
 
 def test_the_ready_built_workbook_is_current(built):

@@ -104,7 +104,7 @@ def _inputs_of_format_1(book: SavedBook) -> list[tuple[Location, Allowed]]:
 
 def _fits(values: Table, allowed: Allowed) -> Mask:
     if allowed.words:
-        words = set(map(_as_word, allowed.words))
+        words = set(allowed.words)
         fits = np.reshape([_as_word(each) in words for each in values.flat], values.shape)
     else:
         held = numbers(values)
@@ -114,8 +114,7 @@ def _fits(values: Table, allowed: Allowed) -> Mask:
 
 
 def _as_word(value: object) -> str:
-    """As a spreadsheet looks a word up: in capitals or not."""
-    return (f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value)).lower()
+    return f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value)
 
 
 def _remedy(allowed: Allowed) -> str:

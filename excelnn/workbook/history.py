@@ -9,29 +9,14 @@ from excelnn import limits
 from excelnn.lesson import Lesson, Remark, Samples
 from excelnn.maths.blocks import Block, needed
 from excelnn.maths.evaluate import Program, Values
-from excelnn.maths.network import Network
 from excelnn.maths.training import for_each, pick, train
 from excelnn.progress import Advance
+from excelnn.workbook.size import cells, least_length, most_formulas, per_sample, per_step, written
+
+__all__ = ["History", "cells", "per_sample", "per_step", "written"]
 
 _BROWSABLE_NUMBERS = 100_000  # of samples in a workbook that does not train
 _BROWSABLE_SAMPLES = 1_000
-
-
-def written(targets: list[Block], given: list[Block]) -> list[Block]:
-    """The blocks that take rows on a long sheet, to work out the targets."""
-    return [block for block in needed(targets, given) if block.expr and not block.aside]
-
-
-def per_sample(network: Network) -> list[Block]:
-    return written([*network.verdict, *network.scores, *network.gradients.values()], [])
-
-
-def per_step(network: Network) -> list[Block]:
-    return written(list(network.following.values()), list(network.gradients.values()))
-
-
-def cells(blocks: list[Block]) -> int:
-    return sum(block.size for block in blocks)
 
 
 class History:
@@ -78,19 +63,26 @@ class History:
 
         return min(bisect_left(range(self.steps), True, key=fits), self.steps - 1)
 
+    @property
+    def most_formulas(self) -> int:
+        return most_formulas(self.lesson, self._formulas(self.first), len(self.held))
+
     def _check_size(self) -> None:
         network, held_out = self.network, len(self.lesson.data.held_out or ())
         fewer = "Lower train.live_steps, train.budget or train.batch_size"
         limits.within(self.schedule.batch_size, limits.BATCH, "train.batch_size", "Use smaller batches.")
         limits.within(self._columns(self.first), limits.COLUMNS, "Samples in the live steps", f"{fewer}.")
         limits.within(held_out, limits.COLUMNS, "Held-out samples", "Lower data.held_out.")
-        forward = cells([network.sample, *written([*network.verdict, *network.scores], [])])
-        lesson_sheets = 2 * cells(list(network.blocks.values())) + self.schedule.batch_size * cells(
-            network.weights
+        # A table's features and a layer's units run across their pages.
+        lists = [network.sample, *(stage.parts["z"] for stage in network.stages if stage.parts.weights)]
+        widest = max((block.size for block in lists if len(block.shape) == 1), default=0)
+        limits.within(widest, limits.COLUMNS, "Inputs or units side by side", "Use fewer inputs or units.")
+        remedy = "Use fewer units in the dense layers after the first, or set train.epochs = 0."
+        limits.within(
+            least_length(self.lesson), limits.FORMULA_LENGTH, "Characters in one formula, at least", remedy
         )
-        estimate = self._formulas(self.first) + (held_out + 4) * forward + lesson_sheets
         remedy = f"{fewer}, hold out fewer samples, or use a smaller network."
-        limits.within(estimate, limits.FORMULAS, "Formulas in the workbook, roughly", remedy)
+        limits.within(self.most_formulas, limits.FORMULAS, "Formulas that the workbook may need", remedy)
 
     def run(self, advance: Advance) -> None:
         lesson, network, schedule = self.lesson, self.network, self.schedule

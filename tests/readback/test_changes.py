@@ -67,7 +67,7 @@ def test_every_typed_cell_that_holds_what_it_may_not_is_named_alone(edited, reco
 
 
 @pytest.mark.parametrize(
-    ("entry", "fits"), [("Cat", True), (3, True), ("fish", False), (4, False), (None, False)]
+    ("entry", "fits"), [("cat", True), ("Cat", False), (3, True), ("fish", False), (4, False), (None, False)]
 )
 def test_cells_that_take_words(entry, fits, edited, record):
     place = record.choices["step"]
