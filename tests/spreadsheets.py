@@ -4,6 +4,7 @@ A cell is (sheet, row, column), from 1. What is read is `SheetValues`: `cells[sh
 """
 
 import json
+import os
 import re
 import subprocess
 import zipfile
@@ -21,10 +22,15 @@ from excelnn.xlsx.grid import address
 from tests import needs
 
 SYSTEM_PYTHON = "/usr/bin/python3"
-_LOCALE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+# With no welcoming dialogs, which would take the mouse's clicks.
+_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Setup/L10N">
-<prop oor:name="ooSetupSystemLocale" oor:op="fuse"><value>{}</value></prop>
-</item></oor:items>"""
+<prop oor:name="ooSetupSystemLocale" oor:op="fuse"><value>{locale}</value></prop></item>
+<item oor:path="/org.openoffice.Setup/Product">
+<prop oor:name="ooSetupLastVersion"><value>99.9</value></prop></item>
+<item oor:path="/org.openoffice.Office.Common/Misc">
+<prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+</oor:items>"""
 
 on_ironcalc = engines.on_ironcalc
 
@@ -160,6 +166,14 @@ class Office:
         """Only these numbers, so that only what they depend on is worked out."""
         return [self._ask("read", sheet, int(row), int(column)) for sheet, row, column in cells]
 
+    def sliders(self, sheet):
+        """Each one's `low`, `value` and `high`, and whether it is `printed`, in the order of their adding."""
+        return self._ask("sliders", sheet)
+
+    def click_slider(self, sheet, index=0, *, forward=True):
+        """A real click on its right or left arrow, which must be in view. It needs `office_on_screen`."""
+        self._ask("click_slider", sheet, index, forward)
+
     def recalculate(self):
         """Ctrl+Shift+F9."""
         self._ask("recalculate")
@@ -177,13 +191,30 @@ class Office:
 
 
 @contextmanager
-def running_office(locale="en-US"):
+def office_on_screen():
+    """A LibreOffice with windows, on a screen of its own."""
+    needs.program("xdotool")
+    command = [needs.program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1920x1080x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as screen:
+        try:
+            with running_office(display=f":{screen.stdout.readline().strip()}") as office:
+                yield office
+        finally:
+            screen.terminate()
+
+
+@contextmanager
+def running_office(locale="en-US", display=None):
     program, python = libreoffice(), needs.program(SYSTEM_PYTHON)
     if subprocess.run([python, "-I", "-c", "import uno"], capture_output=True).returncode:
         needs.missing("python3-uno")
     with TemporaryDirectory() as profile:
         Path(profile, "user").mkdir()
-        Path(profile, "user", "registrymodifications.xcu").write_text(_LOCALE.format(locale))
+        Path(profile, "user", "registrymodifications.xcu").write_text(_SETTINGS.format(locale=locale))
         command = [python, "-I", Path(__file__).with_name("uno_driver.py"), program, profile]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as driver:
+        command.append("--nodefault" if display else "--headless")
+        env = os.environ | ({"DISPLAY": display, "SAL_USE_VCLPLUGIN": "gen"} if display else {})
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=env
+        ) as driver:
             yield Office(driver)

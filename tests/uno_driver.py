@@ -12,20 +12,57 @@ import time
 from pathlib import Path
 
 import uno
+from com.sun.star.awt.PosSize import POSSIZE
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
 from com.sun.star.lang import DisposedException
 
+SCREEN = 1920, 1080
+
 
 class Driver:
-    def __init__(self, desktop):
-        self.desktop, self.document = desktop, None
+    def __init__(self, desktop, on_screen):
+        self.desktop, self.on_screen, self.document = desktop, on_screen, None
 
     def open(self, path):
         if self.document:
             self.document.close(True)
-        hidden = PropertyValue(Name="Hidden", Value=True)
+        hidden = PropertyValue(Name="Hidden", Value=not self.on_screen)
         self.document = self.desktop.loadComponentFromURL(Path(path).as_uri(), "_blank", 0, (hidden,))
+        if self.on_screen:
+            self.document.CurrentController.Frame.ContainerWindow.setPosSize(0, 0, *SCREEN, POSSIZE)
+
+    def _sliders(self, sheet):
+        shapes = self.document.Sheets.getByName(sheet).DrawPage
+        return [shape for shape in shapes if shape.supportsService("com.sun.star.drawing.ControlShape")]
+
+    def sliders(self, sheet):
+        controls = [shape.Control for shape in self._sliders(sheet)]
+        return [
+            {
+                "low": bar.ScrollValueMin,
+                "value": bar.ScrollValue,
+                "high": bar.ScrollValueMax,
+                "printed": bar.Printable,
+            }
+            for bar in controls
+        ]
+
+    def click_slider(self, sheet, index, forward):
+        """With the mouse, on one of its arrows; then wait until it has moved, or evidently will not."""
+        view, bar = self.document.CurrentController, self._sliders(sheet)[index].Control
+        view.ActiveSheet, before = self.document.Sheets.getByName(sheet), bar.ScrollValue
+        view.Frame.ContainerWindow.Toolkit.processEventsToIdle()
+        window = view.getControl(bar).AccessibleContext
+        corner, size = window.LocationOnScreen, window.Size
+        x, y = corner.X + (size.Width - 5 if forward else 5), corner.Y + size.Height // 2
+        subprocess.run(["xdotool", "mousemove", str(x), str(y), "click", "1"], check=True)
+        deadline = time.monotonic() + (
+            0.5 if before == (bar.ScrollValueMax if forward else bar.ScrollValueMin) else 10
+        )
+        while bar.ScrollValue == before and time.monotonic() < deadline:
+            time.sleep(0.05)
+        view.Frame.ContainerWindow.Toolkit.processEventsToIdle()
 
     def type(self, sheet, row, column, entry):
         cell = self.document.Sheets.getByName(sheet).getCellByPosition(column - 1, row - 1)
@@ -67,11 +104,11 @@ def connect(address):
     raise TimeoutError("LibreOffice did not start")
 
 
-def main(program, profile):
+def main(program, profile, mode):
     address = f"pipe,name=excelnn{os.getpid()};urp;"
-    options = [f"-env:UserInstallation={Path(profile).as_uri()}", "--headless", f"--accept={address}"]
+    options = [f"-env:UserInstallation={Path(profile).as_uri()}", mode, "--norestore", f"--accept={address}"]
     office = subprocess.Popen([program, *options], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    driver = Driver(connect(address))
+    driver = Driver(connect(address), on_screen=mode != "--headless")
     try:
         for line in sys.stdin:
             command, *arguments = json.loads(line)
@@ -82,6 +119,8 @@ def main(program, profile):
             print(json.dumps(reply), flush=True)
     finally:
         with contextlib.suppress(DisposedException):
+            if driver.document:  # else a window would ask whether to save it
+                driver.document.close(True)
             driver.desktop.terminate()
         office.wait()
 

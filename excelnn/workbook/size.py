@@ -44,7 +44,7 @@ def least_length(lesson: Lesson) -> int:
     weighted = [stage.parts for stage in lesson.network.stages if stage.parts.weights]
     kernels = [parts["kernel"].shape for parts in weighted[1:]] if lesson.schedule.steps else []
     units = max((shape[1] for shape in kernels if len(shape) == 2 and shape[0] > 1), default=0)
-    return units * len("C1000*C1000+") - 1
+    return units * len("C100*C1000+") - 1
 
 
 def most_formulas(lesson: Lesson, in_live_steps: int, samples_held: int) -> int:

@@ -22,6 +22,7 @@ from excelnn.progress import Advance
 from excelnn.xlsx.cells import StyleNumber, dimension, rows_xml
 from excelnn.xlsx.grid import address
 from excelnn.xlsx.sheet import Book, Sheet
+from excelnn.xlsx.sliders import sliders_vml
 
 _SEALED = "docProps/custom.xml"
 _STYLES = "xl/styles.xml"
@@ -92,7 +93,12 @@ def _skeleton(book: Book) -> zipfile.ZipFile:
     for sheet in book.sheets:  # once only: each time, openpyxl adds selections, of which Excel takes four
         sheet.worksheet.freeze_panes = address(sheet.frozen[0] + 1, sheet.frozen[1] + 1)
     memory = io.BytesIO()
-    _MemoryWriter(workbook, zipfile.ZipFile(memory, "w")).save()
+    archive = zipfile.ZipFile(memory, "w")
+    for number, sheet in enumerate(book.sheets, 1):
+        if sheet.sliders:
+            part = sheet.worksheet.legacy_drawing = f"xl/drawings/vmlDrawing{number}.vml"
+            archive.writestr(part, sliders_vml(sheet.sliders, number))
+    _MemoryWriter(workbook, archive).save()
     return zipfile.ZipFile(memory)
 
 
@@ -128,7 +134,7 @@ def _sheet_xml(sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: 
     # Excel would put a green triangle on every window that "omits adjacent cells".
     calm = f'<ignoredError sqref="{used}" formula="1" formulaRange="1" numberStoredAsText="1"/>'
     yield "</sheetData>" + re.sub(
-        r"(?=<drawing |</worksheet>)", f"<ignoredErrors>{calm}</ignoredErrors>", tail, count=1
+        r"(?=<drawing |<legacyDrawing |</worksheet>)", f"<ignoredErrors>{calm}</ignoredErrors>", tail, count=1
     )
 
 

@@ -20,6 +20,7 @@ from openpyxl.worksheet.properties import PageSetupProperties
 
 from excelnn.xlsx.grid import Area, address, span
 from excelnn.xlsx.live import Live, clean, prefix, reference
+from excelnn.xlsx.sliders import HIGHEST, Slider
 from excelnn.xlsx.style import Style
 
 Content = Live | float | str | None
@@ -45,6 +46,7 @@ class Sheet:
         self.worksheet.sheet_view.showGridLines = False
         self.cells: dict[tuple[int, int], tuple[Content, Style]] = {}
         self.patches: list[Patch] = []
+        self.sliders: list[Slider] = []
         self.book = book
         self.heights: dict[int, int] = {}  # in pixels, by row
         self.frozen = (0, 0)  # the rows and the columns that stay in view
@@ -88,6 +90,16 @@ class Sheet:
         if look:
             rule.dxfId, rule.stopIfTrue = self.book.look_number(look), True
         self.worksheet.conditional_formatting.add(ranges, rule)
+
+    def add_slider(
+        self, row: int, column: int, size: tuple[int, int], cell: Live, low: int, high: int
+    ) -> None:
+        """A bar over these cells that sets a typed `cell`, on any sheet, to a whole number.
+
+        A range that no bar can take gets none: the cell can always be typed in.
+        """
+        if 0 <= low < high <= HIGHEST:
+            self.sliders.append(Slider(row, column, size, cell.on(self.name), int(cell.value), low, high))
 
     def set_widths(self, first: int, last: int, pixels: int, *, hidden: bool = False) -> None:
         columns = self.worksheet.column_dimensions[get_column_letter(first)]

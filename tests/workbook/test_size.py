@@ -83,7 +83,7 @@ def wide_and_trained(units):
 
 
 def test_the_least_length_of_a_formula_is_no_more_than_the_real_one(tmp_path, monkeypatch):
-    lesson = wide_and_trained(683)  # the first to be refused at once
+    lesson = wide_and_trained(745)  # the first to be refused at once
     monkeypatch.setattr(limits, "FORMULA_LENGTH", least_length(lesson))
     with pytest.raises(excelnn.ExcelnnError, match="Characters in one formula on sheet"):
         excelnn.build(lesson, tmp_path / "book.xlsx")
@@ -101,7 +101,7 @@ TOO_LARGE = {
     "many held out": (lambda: lesson_of((28, 28, 1), convolutions(4), None, held_out=900), "hold out fewer"),
     "a large batch": (lambda: lesson_of((2,), [], Train(batch_size=513), samples=513), "smaller batches"),
     "too many columns": (lambda: lesson_of((2,), [], Train(epochs=17_000, live_steps=17_000)), "live steps"),
-    "a long formula": (lambda: wide_and_trained(700), "Characters in one formula, at least"),
+    "a long formula": (lambda: wide_and_trained(800), "Characters in one formula, at least"),
     "a wide layer": (lambda: lesson_of((1,), [Dense(units=17_000)], None), "side by side"),
 }
 
