@@ -1,24 +1,25 @@
 """`exercise`: worksheets for a class, and the key to them."""
 
 import hashlib
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from excelnn.errors import ExcelnnError
-from excelnn.exercises.key import ANSWERS_FILE, FORMAT, KEY_FILE, Key, Worksheet, read_key, write_key
+from excelnn.exercises.key import ANSWERS_FILE, EDITION, FORMAT, KEY_FILE, Key, Student, Worksheet, write_key
 from excelnn.exercises.making.answer_book import answer_book
-from excelnn.exercises.making.class_list import ClassList, read_class_list
-from excelnn.exercises.making.naming import distinct, file_names
+from excelnn.exercises.making.class_list import ClassList, read_class_list, told_apart
+from excelnn.exercises.making.earlier_run import EarlierRun
 from excelnn.exercises.making.plan import make_plan
 from excelnn.exercises.making.questions import QuestionSet
 from excelnn.exercises.making.step import Step
 from excelnn.exercises.making.worksheet import title_of, worksheet_book
+from excelnn.exercises.naming import file_names
+from excelnn.files import scratch_folder, whole_file
 from excelnn.progress import Progress, silently
 from excelnn.sources.load import load
 from excelnn.sources.phrases import listed, printable
-from excelnn.words import Words, load_words
+from excelnn.words import load_words
 from excelnn.xlsx.package import is_untouched, save
 
 _HARD_TO_GUESS = 12  # digits of a seed
@@ -45,6 +46,7 @@ def exercise(
     lang: str = "en",
     data: str | Path | None = None,
     target: str | None = None,
+    decimal: str | None = None,
     force: bool = False,
     progress: Progress = silently,
 ) -> Exercised:
@@ -55,124 +57,95 @@ def exercise(
     folder, words = Path(output), load_words(lang)
     if folder.exists() and not folder.is_dir():
         raise ExcelnnError(f"{folder} is a file. Give -o a folder, for the worksheets and the keys.")
-    roll = _roll(students, words)
-    old = _earlier_key(folder / KEY_FILE, force)
+    class_list, earlier = _class_list(students), EarlierRun.at(folder, force=force)
     with progress("Planning", 1) as advance:
-        lesson = load(source, words, data=Path(data) if data else None, target=target)
+        lesson = load(source, words, data=Path(data) if data else None, target=target, decimal=decimal)
         chosen = topics.replace(",", " ").split() if isinstance(topics, str) else topics
         plan = make_plan(Step(lesson), chosen, questions)
         advance(1)
-    secret = _seed(seed, exam, old)
-
-    names = distinct(roll.names)
-    files = file_names(names, {each.student: each.file for each in old.worksheets} if old else {})
-    question_sets: dict[str, QuestionSet] = {}
-    with progress("Choosing numbers", len(names)) as advance:
-        for name in names:
-            # With `exam` among the secrets, practice on the same seed gives nothing away.
-            question_sets[name] = plan.set_for(secret, exam, name)
-            advance(1)
-    entries = [_entry(name, files[name], question_sets[name], secret) for name in names]
-    titles = [title_of(task, words) for task in plan.tasks]
     key = Key(
         format=FORMAT,
         title=lesson.title,
         language=lang,
         exam=exam,
-        seed=secret,
-        questions=titles,
-        worksheets=entries,
+        seed=earlier.seed(seed, exam=exam),
+        questions=[title_of(task, words) for task in plan.tasks],
+        worksheets=[],
     )
-    if old and not force:
-        key = _joined(old, key, folder)
+    earlier.check_goes_on(key)
 
-    # The key comes first, so that no worksheet is ever without one.
-    write_key(key, folder / KEY_FILE)
-    paths = {each.student: folder / "worksheets" / each.file for each in entries}
-    answers = folder / ANSWERS_FILE
-    kept = [
-        path for path in (*paths.values(), answers) if path.exists() and not force and not is_untouched(path)
-    ]
-    with progress("Writing", len(entries)) as advance:
-        for each in entries:
-            if paths[each.student] not in kept:
-                book = worksheet_book(plan.step.lesson, question_sets[each.student], each, words, exam=exam)
-                save(book, paths[each.student], force=force)
+    roll = told_apart(class_list.students, earlier.worksheets)
+    handed_out = {each.student: each for each in earlier.worksheets}
+    files = file_names(
+        roll, {each.student: each.file for each in earlier.key.worksheets} if earlier.key else {}
+    )
+    paths, answers = {name: folder / "worksheets" / files[name] for name in roll}, folder / ANSWERS_FILE
+
+    def is_edited(path: Path) -> bool:
+        return path.exists() and not force and not is_untouched(path)
+
+    # Worksheets wait on disk until their key is written, so that none is ever without one.
+    with scratch_folder() as waiting, progress("Writing", len(roll)) as advance:
+        for name, student in roll.items():
+            old = handed_out.get(name)
+            if old and old.edition != EDITION:
+                key.worksheets.append(old.model_copy(update={"listed": student}))
+            else:
+                # With `exam` among the secrets, practice on the same seed gives nothing away.
+                question_set = plan.set_for(key.seed, exam, name)
+                key.worksheets.append(entry := _entry(name, student, files[name], question_set, key.seed))
+                if old and old.id != entry.id:
+                    raise earlier.refusal()
+                book = worksheet_book(plan.step.lesson, question_set, entry, words, exam=exam)
+                save(book, waiting / f"{entry.id}.xlsx")
             advance(1)
-    if answers not in kept:
+        absent = [each for each in earlier.worksheets if each.student not in roll]
+        key.worksheets.extend(absent)
+        set_aside = earlier.set_key_aside(key)
+        write_key(key, folder / KEY_FILE)
+        for entry in key.worksheets:
+            if (made := waiting / f"{entry.id}.xlsx").exists() and not is_edited(paths[entry.student]):
+                with whole_file(paths[entry.student]) as file:
+                    file.write(made.read_bytes())
+    if not is_edited(answers):
         save(answer_book(key, words), answers, force=force)
-    if old:
-        _remove_outdated(old, key, folder)
+    earlier.remove_outdated(key)
 
-    facts = list(roll.facts)
+    facts = list(class_list.facts)
     if lesson.train and lesson.train.method != "sgd":
         facts.append(f"The worksheets update by plain gradient descent, not by {lesson.train.method}.")
-    if exam and len(secret) < _HARD_TO_GUESS:
+    if exam and len(key.seed) < _HARD_TO_GUESS:
         facts.append(
             "A student who guesses this seed can rebuild the key. Without --seed, a secret one is drawn."
         )
-    if absent := [each.student or each.file for each in key.worksheets[len(entries) :]]:
-        facts.append(f"The key still holds these from an earlier run: {listed(absent)}.")
-    if kept:
-        edited = listed(each.name for each in kept)
-        facts.append(f"Someone has edited these, so they were kept (--force replaces them): {edited}.")
-    return Exercised(paths, folder / KEY_FILE, answers, titles, facts)
+    if set_aside:
+        facts.append(f'These replace other worksheets. To grade those, give --key "{set_aside}".')
+    if absent:
+        names = listed(each.student or each.file for each in absent)
+        facts.append(f"The key still holds these from an earlier run: {names}.")
+    if gone := [path.name for path in paths.values() if not path.exists()]:
+        facts.append(f"An earlier excelnn made these, so only --force can write them again: {listed(gone)}.")
+    if edited := [path.name for path in (*paths.values(), answers) if is_edited(path)]:
+        facts.append(
+            f"Someone has edited these, so they were kept (--force replaces them): {listed(edited)}."
+        )
+    return Exercised(paths, folder / KEY_FILE, answers, key.questions, facts)
 
 
-def _roll(students: str | Path | Sequence[str] | None, words: Words) -> ClassList:
+def _class_list(students: str | Path | Sequence[str] | None) -> ClassList:
     if students is None:
-        return ClassList([""], [])
+        return ClassList([Student()], [])
     if isinstance(students, str | Path):
-        return read_class_list(Path(students), words)
+        return read_class_list(Path(students))
     names = [printable(name) for name in students]
     if not names or not all(names):
         raise ExcelnnError("students is empty, or holds an empty name. Give a name for each student.")
-    return ClassList(names, [])
+    return ClassList([Student(name=name) for name in names], [])
 
 
-def _earlier_key(path: Path, force: bool) -> Key | None:
-    try:
-        return read_key(path) if path.exists() else None
-    except ExcelnnError as error:
-        if force:
-            return None
-        raise ExcelnnError(
-            f"{error} To start again, choose another folder with -o, or add --force."
-        ) from error
-
-
-def _seed(given: int | None, exam: bool, old: Key | None) -> str:
-    if given is not None:
-        return str(given)
-    if old and old.exam == exam:
-        return old.seed
-    return str(secrets.randbits(128)) if exam else "0"
-
-
-def _entry(student: str, file: str, question_set: QuestionSet, seed: str) -> Worksheet:
+def _entry(name: str, student: Student, file: str, question_set: QuestionSet, seed: str) -> Worksheet:
     """Its id changes with its numbers, and leads back neither to them nor to a secret seed."""
     solutions = [question.solution for question in question_set.questions]
-    contents = repr((seed, student, [each.model_dump_json() for each in solutions]))
-    digits = hashlib.sha256(contents.encode()).hexdigest()
-    return Worksheet(id=f"W{digits[:11].upper()}", student=student, file=file, solutions=solutions)
-
-
-def _joined(old: Key, new: Key, folder: Path) -> Key:
-    """Worksheets that were handed out stay valid, even those of students who have left the list."""
-    ids = {each.student: each.id for each in new.worksheets}
-    same = (old.questions, old.exam, old.seed) == (new.questions, new.exam, new.seed)
-    if not same or any(ids.get(each.student, each.id) != each.id for each in old.worksheets):
-        raise ExcelnnError(
-            f"{folder} holds the key to other worksheets, which could then no longer be graded. "
-            "Choose another folder with -o, or replace them with --force."
-        )
-    others = [each for each in old.worksheets if each.student not in ids]
-    return new.model_copy(update={"worksheets": [*new.worksheets, *others]})
-
-
-def _remove_outdated(old: Key, new: Key, folder: Path) -> None:
-    """Blank worksheets that have lost their key must not be handed out with the new ones."""
-    outdated = {each.file for each in old.worksheets} - {each.file for each in new.worksheets}
-    for path in (folder / "worksheets").iterdir():
-        if path.name in outdated and is_untouched(path):
-            path.unlink()
+    contents = repr((seed, name, [each.model_dump_json() for each in solutions]))
+    code = "W" + hashlib.sha256(contents.encode()).hexdigest()[:11].upper()
+    return Worksheet(id=code, student=name, file=file, solutions=solutions, listed=student, edition=EDITION)

@@ -15,6 +15,7 @@ from excelnn.exercises.terms import Term, value
 from excelnn.files import whole_file
 
 FORMAT = 1
+EDITION = 2  # raise it when a seed comes to give other numbers, so that classes can still be added to
 PLACES = 2  # of every number on a worksheet
 KEY_FILE = Path("keys", "key.json")
 ANSWERS_FILE = Path("keys", "answers.xlsx")
@@ -43,11 +44,34 @@ class Solution(_Record):
     mistakes: list[Mistake]
 
 
+class Student(_Record):
+    """A row of a class list, as its own text."""
+
+    name: str = ""
+    id: str = ""
+    email: str = ""
+    # From Canvas's gradebook alone.
+    canvas_id: str = ""
+    login: str = ""
+    section: str = ""
+
+    @property
+    def identifiers(self) -> tuple[str, ...]:
+        """The surest first. Any may be empty."""
+        return self.id, self.canvas_id, self.email, self.login
+
+    @property
+    def identifier(self) -> str:
+        return next(filter(None, self.identifiers), "")
+
+
 class Worksheet(_Record):
     id: str
-    student: str  # "" on a worksheet for anyone
+    student: str  # the name, with what tells namesakes apart; "" on a worksheet for anyone
     file: str
     solutions: list[Solution]
+    listed: Student = Student()
+    edition: int = 1
 
     @property
     def answers(self) -> dict[str, float]:
@@ -109,4 +133,4 @@ def read_key(path: Path) -> Key:
 
 def write_key(key: Key, path: Path) -> None:
     with whole_file(path) as file:
-        file.write(key.model_dump_json().encode() + b"\n")
+        file.write(key.model_dump_json(exclude_defaults=True).encode() + b"\n")

@@ -14,20 +14,27 @@ FIRST_ROW = 4  # of the table's body
 TEXT = PLAIN.but(size=12, border=THEME.rule)
 NUMBER = TEXT.but(align="center")
 _HEAD = banner("input", 11).but(border=THEME.rule)
-_WIDEST, _LEAST_TOTAL = 520, 1100  # pixels
+_LEAST_TOTAL = 1100  # pixels
 
 Entry = Content | tuple[Content, Style]
 
 
 def add_table(
-    book: Book, tab: str, title: str, intro: str, heads: Sequence[str], rows: Sequence[Sequence[Entry]]
+    book: Book,
+    tab: str,
+    title: str,
+    intro: str,
+    heads: Sequence[str],
+    rows: Sequence[Sequence[Entry]],
+    widest: int = 520,
 ) -> Sheet:
+    """Text wraps in a column that would be wider than `widest` pixels."""
     sheet = book.add(tab)
     table: list[list[tuple[Content, Style]]] = [
         [(head, _HEAD) for head in heads],
         *([_styled(entry) for entry in row] for row in rows),
     ]
-    widths = [_width(head, [row[at] for row in table[1:]]) for at, head in enumerate(heads)]
+    widths = [min(_width(head, [row[at] for row in table[1:]]), widest) for at, head in enumerate(heads)]
     widths = [math.ceil(width * max(1, _LEAST_TOTAL / sum(widths))) for width in widths]
     for at, width in enumerate(widths, 1):
         sheet.set_widths(at, at, width)
@@ -60,4 +67,4 @@ def _text(content: Content) -> str:
 
 def _width(head: str, cells: Sequence[tuple[Content, Style]]) -> int:
     needs = (text_width(line, style) + 26 for content, style in cells for line in _text(content).split("\n"))
-    return min(max([longest_word(head, _HEAD) + 14, *needs]), _WIDEST)
+    return max([longest_word(head, _HEAD) + 14, *needs])

@@ -13,7 +13,7 @@ import pytest
 import excelnn
 from excelnn import ExcelnnError
 from excelnn.exercises.key import STUDENT_NAME, read_key
-from excelnn.exercises.marking.handed_in import defined_cells
+from excelnn.exercises.marking.named_cells import defined_cells
 from excelnn.exercises.verdicts import mark
 from excelnn.readback.cells import stored
 from excelnn.words import load_words
@@ -22,6 +22,7 @@ from tests.exercises.tools import (
     FIRST_FORMAT,
     carrying_on,
     entries,
+    grade,
     hand_in,
     keyed,
     slipping,
@@ -49,12 +50,6 @@ def feedback(cells):
     said = texts(cells).values()
     (score,) = {text for text in said if text.startswith("Score:")}
     return [SAYINGS[text] for text in said if text in SAYINGS], int(score.split()[1])
-
-
-def grade(made, tmp_path, **options):
-    return excelnn.grade(
-        tmp_path / "in", made.key.parents[1], **{"output": tmp_path / "marks.xlsx", **options}
-    )
 
 
 def test_a_class_works_in_libreoffice(made, office, tmp_path):
@@ -190,7 +185,7 @@ def test_trouble_is_reported_and_the_rest_are_marked(made, tmp_path):
     }
     assert [each.total for each in graded.results[:3]] == [12, 8, None]
     assert all(path.read_bytes() == data for path, data in before.items())
-    assert set(stored(graded.path)["Files"][4:, 1]) == {each.subject for each in graded.problems}
+    assert stored(graded.path)["Files"][4:-2, 1].tolist() == [each.subject for each in graded.problems[:7]]
     assert_same_cells(on_ironcalc(graded.path), stored(graded.path))
 
 

@@ -2,9 +2,12 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -15,9 +18,10 @@ from excelnn import ExcelnnError
 from excelnn.cli import main
 from excelnn.exercises.key import read_key
 from excelnn.readback.cells import numbers, stored
+from excelnn.sources.load import load
 from excelnn.words import languages
 from tests.excel_rules import assert_excel_rules
-from tests.exercises.tools import hand_in, keyed, students
+from tests.exercises.tools import FIRST_FORMAT, hand_in, keyed, students
 from tests.spreadsheets import assert_same_cells, on_ironcalc, texts
 
 
@@ -117,6 +121,38 @@ def test_an_exam_draws_a_secret_seed_and_keeps_it(tmp_path):
     assert keyed(again).answers != keyed(rebuilt).answers
 
 
+def test_a_forced_exam_is_a_new_one_and_the_last_can_still_be_graded(tmp_path):
+    leaked = quick(tmp_path / "out", exam=True)
+    before = keyed(leaked).answers
+    hand_in(leaked, "", tmp_path / "in" / "mine.xlsx")
+    again = quick(tmp_path / "out", exam=True, force=True)
+    assert keyed(again).answers != before
+    replaced = again.key.with_name("replaced-1.json")
+    assert str(replaced) in again.facts[-1]
+    assert excelnn.grade(tmp_path / "in", replaced, tmp_path / "marks.xlsx").results[0].total == 4
+
+
+def test_a_student_can_be_added_to_a_class_of_the_first_format(tmp_path):
+    (tmp_path / "out" / "keys").mkdir(parents=True)
+    old = read_key(Path(shutil.copy(FIRST_FORMAT / "key.json", tmp_path / "out" / "keys")))
+    for _ in range(2):
+        made = excelnn.exercise(output=tmp_path / "out", students=students(2), exam=old.exam)
+    assert keyed(made, "Student 1").solutions == old.worksheets[0].solutions
+    hand_in(made, "Student 2", tmp_path / "in" / "new.xlsx")
+    shutil.copy(FIRST_FORMAT / "handed-in.xlsx", tmp_path / "in")
+    graded = excelnn.grade(tmp_path / "in", made.key, tmp_path / "marks.xlsx")
+    assert [each.total for each in graded.results] == [11, 12]
+
+
+def test_the_decimal_mark_of_the_data_can_be_given(tmp_path):
+    lines = [f"1.{at:03}\t2.{at * 7:03}\t{'ab'[at % 2]}" for at in range(1, 41)]
+    (tmp_path / "data.tsv").write_text("\n".join(["x\ty\tlabel", *lines]))
+    command = f"exercise --data {tmp_path}/data.tsv --questions 2 -o {tmp_path}/out --decimal"
+    with patch("excelnn.api.exercise.load", wraps=load) as loading:
+        assert CliRunner().invoke(main, f"{command} ,").exit_code == 0
+    assert loading.call_args.kwargs["decimal"] == ","
+
+
 def test_an_exam_does_not_inherit_the_seed_of_practice(tmp_path):
     quick(tmp_path)
     assert len(read_key(quick(tmp_path, exam=True, force=True).key).seed) > 20
@@ -190,7 +226,7 @@ def test_the_commands(tmp_path):
     assert "worksheets: 2, questions on each: 3" in made.output
     (out / "worksheets" / "Student 2.xlsx").unlink()
     graded = run(main, f"grade {out}/worksheets --key {out} -o {tmp_path}/marks.xlsx")
-    assert "Student 2: No worksheet" in graded.output
+    assert "Students without marks (1): No worksheet" in graded.output
     assert "Students marked: 1 of 2. The average is 0.0 of 3." in graded.output
 
 

@@ -3,16 +3,18 @@
 from functools import cache
 from pathlib import Path
 
+import excelnn
 from excelnn.exercises.key import answer_name, read_key
 from excelnn.exercises.making.plan import make_plan
 from excelnn.exercises.making.step import Step
-from excelnn.exercises.marking.handed_in import defined_cells
+from excelnn.exercises.marking.named_cells import defined_cells
 from excelnn.exercises.terms import value
 from excelnn.exercises.verdicts import to_places
 from excelnn.sources.load import load
 from excelnn.words import load_words
 from tests.spreadsheets import type_into
 
+CLASS_LISTS = Path(__file__).with_name("class-lists")
 FIRST_FORMAT = Path(__file__).with_name("format-1")
 
 
@@ -40,6 +42,12 @@ def hand_in(made, student, copy, answers=None):
     path = made.worksheets[student]
     copy.parent.mkdir(exist_ok=True, parents=True)
     return type_into(path, copy, entries(path, keyed(made, student).answers if answers is None else answers))
+
+
+def grade(made, tmp_path, **options):
+    return excelnn.grade(
+        tmp_path / "in", made.key.parents[1], **{"output": tmp_path / "marks.xlsx", **options}
+    )
 
 
 def slipping(worksheet, mistake):

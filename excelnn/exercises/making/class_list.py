@@ -1,124 +1,139 @@
-"""The names in a class list."""
+"""The students in a class list. It is no table of data: a row with a name is a student, whatever it lacks."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from openpyxl.utils import get_column_letter
+
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.sources.data.answers import name_of
-from excelnn.sources.data.spelling import readings
-from excelnn.sources.data.table import Column, read_table
-from excelnn.sources.phrases import folded, listed, shortened
-from excelnn.words import Words
+from excelnn.exercises.key import Student, Worksheet
+from excelnn.exercises.making.list_columns import ListColumns, find_columns
+from excelnn.exercises.naming import distinct, without_count
+from excelnn.sources.data.grid import text_rows
+from excelnn.sources.phrases import folded, listed, printable, shortened
 
 MOST_STUDENTS = 2_000
-_TITLE_ROWS = 5
 
-# Headers, without their spaces and punctuation.
-_WHOLE = {
-    *("name", "names", "fullname", "student", "students", "studentname", "studentnames", "pupil", "pupils"),
-    *("pupilname", "learner", "participant", "displayname", "nomcomplet", "élève", "élèves", "eleve"),
-    *("étudiant", "étudiants", "etudiant", "nomprénom", "prénomnom", "nometprénom", "nomdelélève", "schüler"),
-    *(
-        "alumno",
-        "이름",
-        "성명",
-        "학생",
-        "학생명",
-        "학생이름",
-        "姓名",
-        "學生",
-        "学生",
-        "學生姓名",
-        "学生姓名",
-        "氏名",
-        "名前",
-    ),
-}
-_GIVEN = {
-    "first",
-    "firstname",
-    "given",
-    "givenname",
-    "forename",
-    "prénom",
-    "prenom",
-    "vorname",
-    "nombre",
-    "名",
-    "名字",
-}
-_FAMILY = {
-    *("last", "lastname", "surname", "familyname", "nom", "noms", "nomdefamille", "nachname", "apellido"),
-    *("apellidos", "성", "姓", "姓氏"),
-}
-_NAMING = _WHOLE | _GIVEN | _FAMILY
+_SUMMARY = re.compile(
+    r"(grand |sub|class |overall |group )?(totals?|average|moyenne|count)\W*(\d.*)?"
+    r"|\d+ (students|pupils|élèves)|points possibles?|합계|평균|合计|合計|总计|總計|平均"
+)
+_CANVAS_TEST_STUDENT = ("student, test", "test student")
+_DETAILS = {"id": "IDs", "canvas_id": "Canvas IDs", "email": "e-mail addresses"}
 
 
 @dataclass(frozen=True)
 class ClassList:
-    names: list[str]
+    students: list[Student]
     facts: list[str]  # how it was read
 
 
-def read_class_list(path: Path, words: Words) -> ClassList:
-    """The top row is a header only on good evidence, since a student's name looks like any other word."""
-    if path.is_file() and not path.read_bytes()[:100].strip():
-        raise ExcelnnError(f"{path} is empty. Give a table with a row for each student.")
-    table = read_table(path, header=False)
-    columns, rows = table.columns, table.row_numbers
-    top = next((at for at in range(min(len(rows), _TITLE_ROWS)) if _headed(columns, at)), None)
-    if top is None and len(columns) > 1 and len(rows) > 1 and any(map(_has_a_word_on_top, columns)):
-        top = 0
-    start = 0 if top is None else top + 1
-    chosen = (top is not None and _headed(columns, top)) or _likely_names(columns, start)
-    names = {
-        row: shortened(
-            " ".join(filter(None, (name_of(each.cells[at]) for each in chosen))), limits.NAME_LENGTH
-        )
-        for at, row in enumerate(rows)
-        if at >= start and (top is None or any(each.cells[at] != each.cells[top] for each in columns))
+def read_class_list(path: Path) -> ClassList:
+    numbered = {at: list(map(printable, row)) for at, row in enumerate(text_rows(path), 1)}
+    numbered = {at: row for at, row in numbered.items() if any(row)}
+    nobody = ExcelnnError(f"{path} names no students. Add a row for each, under a header such as Name.")
+    if not numbered:
+        raise nobody
+    width = max(map(len, numbered.values()))
+    rows = [row + [""] * (width - len(row)) for row in numbered.values()]
+    columns = find_columns(rows)
+
+    students: list[Student] = []
+    seen: set[tuple[str, str]] = set()
+    skipped = []
+    for at, (number, row) in enumerate(zip(numbered, rows, strict=True)):
+        if columns.header is not None and row == rows[columns.header]:
+            continue
+        student = _student(row, columns)
+        if columns.header is not None and at < columns.header:
+            reason = "above the header"
+        elif student.identifier and (student.name, student.identifier) in seen:
+            reason = "listed twice"
+        else:
+            reason = _why_not(student, is_canvas="canvas_id" in columns.details, is_first=not students)
+        if reason:
+            text = student.name or student.identifier or ", ".join(filter(None, row))
+            skipped.append(f'Skipped row {number}, "{shortened(text, 60)}": {reason}.')
+        else:
+            students.append(student)
+            seen.add((student.name, student.identifier))
+    if not students:
+        raise nobody
+    remedy = "Make worksheets for one class at a time."
+    limits.within(len(students), MOST_STUDENTS, f"Students in {path}", remedy)
+    return ClassList(students, _facts(students, columns) + skipped)
+
+
+def _student(row: Sequence[str], columns: ListColumns) -> Student:
+    name = shortened(" ".join(filter(None, (row[at] for at in columns.name))), limits.NAME_LENGTH)
+    # Exports write ="007" or '007 to keep the zeros.
+    details = {field: re.sub(r"""^="(.*)"$|^'""", r"\1", row[at]) for field, at in columns.details.items()}
+    return Student(name=name, **details)
+
+
+def _why_not(student: Student, *, is_canvas: bool, is_first: bool) -> str:
+    name = folded(student.name)
+    if not any(map(str.isalnum, name)):
+        return "no name"
+    if is_canvas and name in _CANVAS_TEST_STUDENT and not student.id:
+        return "Canvas's test student"
+    # Canvas's rows about the assignments stand first, in the teacher's language.
+    if not student.identifier and (_SUMMARY.fullmatch(name) or (is_canvas and is_first)):
+        return "not a student"
+    return ""
+
+
+def _facts(students: Sequence[Student], columns: ListColumns) -> list[str]:
+    names = [each.name for each in students]
+    letters = " and ".join(get_column_letter(at + 1) for at in columns.name)
+    facts = [f"Read {len(names)} names from column {letters}: {listed(names, 3)}"]
+    if columns.header is None:
+        facts.append(f"No header was found, so {names[0]} counts as a student. A header would say Name.")
+    for field, called in _DETAILS.items():
+        if field in columns.details:
+            lacking = [each.name for each in students if not getattr(each, field)]
+            gaps = f" These have none: {listed(lacking)}." if lacking else ""
+            if len(lacking) < len(students):
+                facts.append(
+                    f"Read {called} from column {get_column_letter(columns.details[field] + 1)}.{gaps}"
+                )
+    return facts
+
+
+def told_apart(students: Sequence[Student], earlier: Sequence[Worksheet] = ()) -> dict[str, Student]:
+    """Each student by the name on their worksheet: the one they had, or else with an ID if it is shared."""
+    free: dict[tuple[str, ...], list[Worksheet]] = {}
+    for each in earlier:
+        free.setdefault(_parts(each.listed.name or without_count(each.student)), []).append(each)
+    labels: dict[int, str] = {}
+    for sure in (True, None):  # a namesake without an ID must not take the worksheet of one who has it
+        for at, student in enumerate(students):
+            namesakes = free.get(_parts(student.name), [])
+            own = next((each for each in namesakes if _is_same(student, each.listed) is sure), None)
+            if own and at not in labels:
+                labels[at] = own.student
+                namesakes.remove(own)
+    taken = {each.student for each in earlier}
+    shared = Counter([*(each.name for each in students), *taken])
+    new = {
+        at: f"{each.name} ({each.identifier})" if shared[each.name] > 1 and each.identifier else each.name
+        for at, each in enumerate(students)
+        if at not in labels
     }
-    found = list(filter(None, names.values()))
-    if not found:
-        raise ExcelnnError(f"{path} names no students. Add a row for each, under a header such as Name.")
-    limits.within(
-        len(found), MOST_STUDENTS, f"Students in {path}", "Make worksheets for one class at a time."
-    )
-
-    letters = " and ".join(each.letter for each in chosen)
-    facts = [f"Read {len(found)} names from column {letters}: {listed(found, 3)}"]
-    if top is None:
-        facts.append(f"No header was found, so {found[0]} counts as a student. A header would say Name.")
-    if skipped := [row for at, row in enumerate(rows) if at != top and not names.get(row)]:
-        facts.append(f"Rows skipped as a title, or for having no name: {listed(skipped)}.")
-    remarks = (each for each in table.remarks if each.key != "no_header")
-    return ClassList(found, facts + [words(f"remark.{each.key}", **each.details) for each in remarks])
+    labels.update(zip(new, distinct([*taken, *new.values()])[len(taken) :], strict=True))
+    return {labels[at]: student for at, student in enumerate(students)}
 
 
-def _headed(columns: tuple[Column, ...], row: int) -> list[Column]:
-    """The columns that this row heads as names."""
-    headers = {column: re.sub(r"[\W_]", "", folded(name_of(column.cells[row]))) for column in columns}
-    named = [column for column, header in headers.items() if header in _NAMING]
-    whole = [column for column in named if headers[column] in _WHOLE and not _is_numbers(column, row + 1)]
-    parts = [column for column in named if headers[column] not in _WHOLE]
-    # Beside a first name or a surname alone, "Name" means the other part.
-    if len(parts) == 1:
-        return sorted(parts + whole[:1], key=columns.index)
-    return whole[:1] or parts or named[:1]
+def _parts(name: str) -> tuple[str, ...]:
+    """The same whether the surname comes first or last."""
+    return tuple(sorted(without_count(name).split()))
 
 
-def _is_numbers(column: Column, start: int) -> bool:
-    return all(readings(cell) or "@" in name_of(cell) for cell in column.cells[start:] if cell != "")
-
-
-def _has_a_word_on_top(column: Column) -> bool:
-    return _is_numbers(column, 1) and not _is_numbers(column, 0) and any(column.cells[1:])
-
-
-def _likely_names(columns: tuple[Column, ...], start: int) -> list[Column]:
-    """The first two columns of words, but none that is the same for all, such as the class."""
-    worded = [column for column in columns if not _is_numbers(column, start)]
-    varied = [column for column in worded if len(set(column.cells[start:])) > 1]
-    return (varied or worded)[:2] or list(columns[:1])
+def _is_same(one: Student, other: Student) -> bool | None:
+    """None if nothing but the name could tell."""
+    pairs = zip(one.identifiers, other.identifiers, strict=True)
+    return next((ours == theirs for ours, theirs in pairs if ours and theirs), None)

@@ -1,15 +1,26 @@
-"""From a folder's files to one marked worksheet for each student, and what went wrong on the way."""
+"""From all files to one marked worksheet for each student, and what went wrong on the way."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from excelnn.exercises.key import Key, Worksheet
+from excelnn.exercises.marking.files import Upload
 from excelnn.exercises.marking.handed_in import HandedIn, Unmarkable, read_handed_in
-from excelnn.exercises.verdicts import Mark, mark
+from excelnn.exercises.marking.senders import Senders, account
+from excelnn.exercises.naming import distinct
+from excelnn.exercises.verdicts import Mark
 from excelnn.progress import Advance
-from excelnn.sources.phrases import folded, printable
+from excelnn.sources.phrases import folded, listed
 from excelnn.words import Words
+
+# The gravest first. The last two are routine, and are only counted.
+_KINDS = (
+    *("copy_sent", "copied", "unreadable", "huge", "stranger", "not_a_worksheet", "not_computed", "damaged"),
+    *("duplicate", "missing", "lock"),
+)
+ROUTINE = _KINDS[-2:]
+_TOGETHER = 5  # seconds between files that were copied or downloaded in one go
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,14 @@ class Result:
     def total(self) -> int | None:
         return sum(each.points for each in self.marks) if self.file else None
 
+    @property
+    def id(self) -> str:
+        return self.worksheet.listed.id or self.worksheet.listed.canvas_id
+
+    @property
+    def email(self) -> str:
+        return self.worksheet.listed.email
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -33,49 +52,85 @@ class Problem:
 
 
 def collect(
-    folder: Path, files: Sequence[Path], key: Key, words: Words, advance: Advance
+    uploads: Iterable[Upload], key: Key, words: Words, advance: Advance
 ) -> tuple[list[Result], list[Problem]]:
-    worksheets = {each.id: each for each in key.worksheets}
     problems: list[Problem] = []
 
-    def within(path: Path) -> str:
-        return printable(path.relative_to(folder).as_posix())
+    def report(kind: str, subject: str, student: str = "", **details: object) -> None:
+        text = words(f"marks.problem.{kind}", student=student, count=len(key.questions), **details)
+        problems.append(Problem(kind, subject, text, student))
 
-    def report(kind: str, subject: str, student: str = "", **details: str) -> None:
-        problems.append(
-            Problem(kind, subject, words(f"marks.problem.{kind}", student=student, **details), student)
-        )
+    works, failures = _read_all(uploads, key, advance)
+    senders = Senders(key.worksheets, {work.file: work.worksheet.student for work in works})
+    for file, kind in failures:
+        sender = senders.of(file)
+        report(kind, file, min(sender) if len(sender) == 1 and kind not in ROUTINE else "")
 
-    by_student: dict[str, list[HandedIn]] = {}
-    for path in files:
-        try:
-            work = read_handed_in(path, worksheets)
-            by_student.setdefault(work.worksheet.student or folded(work.name) or within(path), []).append(
-                work
-            )
-        except Unmarkable as reason:
-            report(str(reason), within(path))
-        advance(1)
-
-    results = []
     named = {each.student: each for each in key.worksheets if each.student}
-    for student in dict.fromkeys([*named, *by_student]):
-        if student not in by_student:
-            report("missing", student, student)
-            results.append(Result(student, named[student], "", []))
+    attempts: dict[object, list[HandedIn]] = defaultdict(list)
+    for work in works:
+        owner = work.worksheet.student
+        if owner and (copiers := senders.other_than(owner, work.file)):
+            for each in copiers:
+                report("copy_sent", work.file, each, owner=owner, total=work.total)
+            report("copied", work.file, owner, sender=listed(copiers))
+        else:
+            attempts[owner or account(work.file) or (folded(work.name) or work.file,)].append(work)
+
+    chosen = {who: _latest_real(attempts[who]) for who in attempts}
+    everyone = list(dict.fromkeys([*named, *chosen]))
+    results = []
+    for who, name in zip(
+        everyone, distinct(str(who) if who in named else _name(chosen[who]) for who in everyone), strict=True
+    ):
+        if not (best := chosen.get(who)):
+            report("missing", name, name)
+            results.append(Result(name, named[name], "", []))
             continue
-        best, *others = sorted(by_student[student], key=_effort, reverse=True)
-        name = best.worksheet.student or best.name or student
-        results.append(Result(name, best.worksheet, within(best.path), mark(best.worksheet, best.answers)))
+        results.append(Result(name, best.worksheet, best.file, best.marks))
         for kind in best.problems:
-            report(kind, within(best.path), name)
-        for other in others:
-            report("duplicate", within(other.path), name, file=within(best.path))
-    return results, problems
+            report(kind, best.file, name)
+        for other in (each for each in attempts[who] if each is not best):
+            report("duplicate", other.file, name, file=best.file, total=other.total)
+    return results, sorted(problems, key=lambda each: _KINDS.index(each.kind))
 
 
-def _effort(work: HandedIn) -> tuple[int, float]:
-    """Not the score: handing in several guesses must not pay."""
-    return sum(
-        each.verdict != "blank" for each in mark(work.worksheet, work.answers)
-    ), work.path.stat().st_mtime
+def summary(problems: Sequence[Problem], words: Words) -> list[tuple[str, str]]:
+    """Subjects and sentences: each real problem, and then one line for each routine kind."""
+    lines = [(each.subject, each.text) for each in problems if each.kind not in ROUTINE]
+    for kind in ROUTINE:
+        if alike := [each for each in problems if each.kind == kind]:
+            subject = words(f"marks.counted.{kind}", count=len(alike))
+            lines.append((subject, f"{alike[0].text} ({listed((each.subject for each in alike), 5)})"))
+    return lines
+
+
+def _read_all(
+    uploads: Iterable[Upload], key: Key, advance: Advance
+) -> tuple[list[HandedIn], list[tuple[str, str]]]:
+    """The worksheets, and each other file with its problem."""
+    worksheets, works, failures = {each.id: each for each in key.worksheets}, [], []
+    for upload in uploads:
+        try:
+            if work := read_handed_in(upload, worksheets):
+                works.append(work)
+        except Unmarkable as reason:
+            failures.append((upload.name, str(reason)))
+        advance(1)
+    return works, failures
+
+
+def _latest_real(attempts: Sequence[HandedIn]) -> HandedIn:
+    """Never by the score: handing in several guesses must not pay."""
+    most = max(each.answered for each in attempts)
+    real = [each for each in attempts if 2 * each.answered >= most]
+    # Files that were downloaded together bear the time of that, but each workbook knows when it was saved.
+    last = max(each.time for each in real)
+    together = (each for each in real if last - each.time <= _TOGETHER)
+    return max(together, key=lambda each: (each.saved, each.time, each.answered))
+
+
+def _name(work: HandedIn) -> str:
+    """Of whoever filled in the worksheet for anyone."""
+    stored = account(work.file)
+    return stored[0] if stored and (" " in stored[0] or not work.name) else work.name or work.file

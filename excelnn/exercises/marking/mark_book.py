@@ -1,17 +1,20 @@
 """The mark book: marks, the commonest mistakes, every answer, and the files that need a look."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from excelnn.exercises.key import Key
-from excelnn.exercises.making.answer_book import answer_cell, question_titles
-from excelnn.exercises.marking.collect import Problem, Result
-from excelnn.exercises.marking.handed_in import MARK_BOOK_NAME
+from excelnn.exercises.marking.collect import ROUTINE, Problem, Result, summary
+from excelnn.exercises.marking.named_cells import MARK_BOOK_NAME, named_values
 from excelnn.exercises.tables import FIRST_ROW, NUMBER, TEXT, Entry, add_table
 from excelnn.exercises.verdicts import Mark
+from excelnn.exercises.working import answer_cell, question_titles, verdict_text
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import THEME
+from excelnn.readback.cells import stored
 from excelnn.sources.phrases import listed
 from excelnn.words import Words
 from excelnn.xlsx.grid import address, span
@@ -20,6 +23,9 @@ from excelnn.xlsx.sheet import Book
 
 _TOTAL = NUMBER.but(bold=True, fill=THEME.panel)
 _SHARE = _TOTAL.but(number_format="0%")
+_SMALL = TEXT.but(size=10)
+_TYPED_TEXT = TEXT.but(number_format="@")  # so that 007 stays 007 if it is edited
+_FLAGGED = TEXT.but(bold=True, colour=THEME.warning)
 
 
 def commonest_mistakes(results: Sequence[Result]) -> dict[str, list[tuple[Result, int]]]:
@@ -60,32 +66,49 @@ def mark_book(key: Key, results: Sequence[Result], problems: Sequence[Problem], 
                 title,
                 answer_cell(each.given),
                 answer_cell(solution.answers.values()),
-                _verdict(each.verdict, words),
+                verdict_text(each.verdict, words),
             ]
             for result in results
             for title, each, solution in zip(titles, result.marks, result.worksheet.solutions, strict=False)
         ],
     )
-    reports = [[each.subject, each.text] for each in problems]
+    reports = [list(line) for line in summary(problems, words)]
     table("files", ("files.subject", "files.problem"), reports or [["", words("marks.files.none")]])
     return book
 
 
-def _verdict(verdict: str, words: Words) -> str:
-    return words(key) if (key := f"marks.verdict.{verdict}") in words else verdict
+def marked_in(path: Path) -> set[tuple[object, object]]:
+    """Each student who has marks in this mark book, if it is one, with the id of their worksheet."""
+    if MARK_BOOK_NAME not in named_values(path):
+        return set()
+    marks = next(iter(stored(path).values()))
+    return {(row[1], row[-1]) for row in marks[FIRST_ROW:] if row[-1]}
 
 
 def _mistake_row(verdict: str, cases: Sequence[tuple[Result, int]], words: Words) -> list[Entry]:
     students = {id(result): result.student for result, _ in cases}
     tags = (words("exercise.tag", number=number) for number in sorted({number for _, number in cases}))
-    return [_verdict(verdict, words), len(students), ", ".join(tags), listed(students.values(), 60)]
+    return [verdict_text(verdict, words), len(students), ", ".join(tags), listed(students.values(), 60)]
 
 
 def _add_marks(
     book: Book, key: Key, results: Sequence[Result], problems: Sequence[Problem], words: Words
 ) -> None:
     count = len(key.questions)
-    rows = [_marks_row(result, row, count, problems) for row, result in enumerate(results, FIRST_ROW)]
+    notes = defaultdict(list)
+    for each in problems:
+        notes[each.student].append(each.text if each.kind == "missing" else f"{each.subject}: {each.text}")
+    flagged = {each.student for each in problems if each.kind not in ROUTINE}
+    details = [name for name in ("id", "email") if any(getattr(each, name) for each in results)]
+    rows = [
+        [
+            *_marks_row(result, row, count, is_flagged=result.student in flagged),
+            *((getattr(result, name), _TYPED_TEXT) for name in details),
+            ("\n".join(notes[result.student]) or result.file, _SMALL),
+            (result.worksheet.id if result.file else None, _SMALL),
+        ]
+        for row, result in enumerate(results, FIRST_ROW)
+    ]
     if marked := [
         [*(each.points for each in result.marks), result.total] for result in results if result.file
     ]:
@@ -95,8 +118,18 @@ def _add_marks(
             (Live(f"AVERAGE({span(FIRST_ROW, column, len(results), 1)})", mean), style)
             for column, (mean, style) in enumerate(zip(means, styles, strict=True), 2)
         ]
-        rows.append([(words("marks.book.average"), TEXT.but(bold=True, fill=THEME.panel)), *averages, ""])
-    ends = [words("marks.book.total", count=count), words("marks.book.share"), words("marks.book.note")]
+        rows.append(
+            [
+                (words("marks.book.average"), TEXT.but(bold=True, fill=THEME.panel)),
+                *averages,
+                *[None] * (len(details) + 2),
+            ]
+        )
+    ends = [
+        words("marks.book.total", count=count),
+        *(words(f"marks.book.{name}") for name in ("share", *details, "note")),
+        words("marks.key.code"),
+    ]
     sheet = add_table(
         book,
         words("marks.book.tab"),
@@ -111,20 +144,16 @@ def _add_marks(
     book.define(MARK_BOOK_NAME, reference(sheet.name, "$A$1", None))
 
 
-def _marks_row(result: Result, row: int, count: int, problems: Sequence[Problem]) -> list[Entry]:
+def _marks_row(result: Result, row: int, count: int, *, is_flagged: bool) -> list[Entry]:
     # A missing student's cells stay empty, and out of the averages, until the teacher fills them in.
     cells, total = span(row, 2, 1, count), address(row, count + 2)
     points = "" if result.total is None else result.total
     share = "" if result.total is None else result.total / count
     return [
-        result.student,
+        (result.student, _FLAGGED if is_flagged else TEXT),
         *(map(_mark_cell, result.marks) if result.file else [None] * count),
         (Live(f'IF(COUNT({cells})=0,"",SUM({cells}))', points), _TOTAL),
         (Live(f'IF({total}="","",{total}/{count})', share), _SHARE),
-        (
-            " ".join(each.text for each in problems if each.student == result.student) or result.file,
-            TEXT.but(size=10),
-        ),
     ]
 
 

@@ -19,11 +19,18 @@ def _variants(name: str) -> Iterator[str]:
 def distinct(names: Iterable[str]) -> list[str]:
     """A repeated name gets (2), (3) and so on, but never one that is in the list already."""
     names = list(names)
-    given: dict[str, None] = {}
+    wanted, given = set(names), dict[str, None]()
     for name in names:
-        free = (each for each in _variants(name) if each not in given and (each == name or each not in names))
+        free = (
+            each for each in _variants(name) if each not in given and (each == name or each not in wanted)
+        )
         given[next(free)] = None
     return list(given)
+
+
+def without_count(name: str) -> str:
+    """The name as it was before `distinct`."""
+    return re.sub(r"( \(\d{1,3}\))+$", "", name)
 
 
 def file_names(students: Iterable[str], earlier: Mapping[str, str]) -> dict[str, str]:
