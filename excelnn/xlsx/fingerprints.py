@@ -15,7 +15,10 @@ _UNIT = 1e-10  # of a number's fingerprint
 _DRIFT = 8  # units by which a sum may move, since programs save 15, 16 or 17 digits
 _SPELLING = b" \t\r\n'$"
 _NUMBER = re.compile(rb"(?<![\w.])\d+(?:\.\d+(?:E[-+]?\d+)?|E[-+]?\d+)")
-_RANGE_OF_ONE = re.compile(rb"\b([A-Z]++\d++):\1\b")
+# The end of A1:A1. To start at the colon is far quicker, and to look back takes a pattern for each length.
+_RANGE_OF_ONE = re.compile(
+    b":(?:%s)" % b"|".join(rb"(\w{%d})\b(?<=\b\%d:\%d)" % (group + 1, group, group) for group in range(1, 10))
+)
 
 
 def of_numbers(values: NDArray[np.float64]) -> Fingerprints:
@@ -30,11 +33,9 @@ def of_words(texts: Sequence[str]) -> Fingerprints:
 def of_formulas(texts: Sequence[str]) -> Fingerprints:
     """Without what programs spell as they please. All are respelled at one go."""
     text = "\0".join(texts).encode().upper().translate(None, _SPELLING).replace(b"_XLFN.", b"")
-    # Most formulas need neither search, and looking for one character is far quicker.
-    if b"." in text or b"E-" in text or b"E+" in text:
+    if b"." in text or b"E-" in text or b"E+" in text:  # far quicker than the search, which few formulas need
         text = _NUMBER.sub(_in_full, text)
-    if b":" in text:
-        text = _RANGE_OF_ONE.sub(rb"\1", text)
+    text = _RANGE_OF_ONE.sub(b"", text)
     return np.fromiter(map(zlib.crc32, text.split(b"\0")), np.uint32, len(texts))
 
 

@@ -206,6 +206,8 @@ def test_other_programs_spellings_are_no_fault(program, edited, record, built, t
         ("SUM('One'!$A$1:$A$1)*1E-05", "_xlfn.sum( One!$A$1 ) * 0.00001", True),
         ("A1*1E+290+0.30000000000000004", "A1*1e290+0.3", True),
         ("A1*1E+16", "A1*10000000000000000", True),
+        ("SUM(XFD1048576:XFD1048576)", "SUM(XFD1048576)", True),
+        ("SUM(AA1:A1)", "SUM(AA1)", False),
         ("SUM(A1:A10)", "SUM(A1)", False),
         ("(A1+B1)*2", "A1+B1*2", False),
         ("A1*0.1000001", "A1*0.1", False),

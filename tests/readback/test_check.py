@@ -105,6 +105,26 @@ def test_a_spoiled_formula_is_named_and_its_consequences_are_not(entry, problem,
         assert problem in report.faults[0].problem
 
 
+def test_a_small_error_is_found(path, edited, record):
+    at = sheet, row, column = cell(record.shown["loss"])
+    wrong = f"={spreadsheets.stored(path)[sheet][row, column] + 1e-7}+0*learning_rate"
+    assert named(excelnn.check(edited({at: wrong}))) == [name_of(at)]
+
+
+def test_a_changed_formula_of_the_map(built, tmp_path):
+    at = cell(record_of(built("xor")).long["map"]["guess"], 7)
+    assert named(excelnn.check(patch(built("xor"), tmp_path / "book.xlsx", {at: "=7+learning_rate"}))) == [
+        name_of(at)
+    ]
+
+
+def test_in_format_1_a_sentence_that_gives_an_error(tmp_path):
+    sheet, formulas = next(iter(record_of(FORMAT_1).formulas.items()))
+    at = sheet, *(np.argwhere(formulas.mask[:, 2:])[0] + (0, 2)).tolist()  # beyond the hidden column
+    report = excelnn.check(patch(FORMAT_1, tmp_path / "old.xlsx", {at: "=learning_rate/0"}))
+    assert (named(report), report.faults[0].problem) == ([name_of(at)], "gives #DIV/0!.")
+
+
 def test_a_formula_typed_over_with_its_own_result(path, edited, record):
     at = sheet, row, column = cell(record.shown["loss"])
     assert named(excelnn.check(edited({at: spreadsheets.stored(path)[sheet][row, column]}))) == [name_of(at)]
@@ -135,6 +155,7 @@ def test_many_faults_are_counted_and_not_all_listed(edited, record):
     wiped = record.long["steps"]["conv1.z"].region.cells()
     result = run("check", edited(dict.fromkeys(wiped, 0)))
     assert f"{len(wiped)} cells are at fault" in result.stdout
+    assert f"and {len(wiped) - 20} more" in result.stdout
     assert len(result.stdout.splitlines()) < 25
 
 
@@ -248,6 +269,7 @@ def test_files_that_are_no_workbook(path, tmp_path):
     for name, message in (messages | {"absent": "could not be read"}).items():
         result = run("check", tmp_path / f"{name}.xlsx")
         assert (result.exit_code, message in result.stderr) == (1, True), result.output
+    assert "saved as .xlsx" in run("check", shutil.copy(path, tmp_path / "book.ods")).stderr
 
 
 def test_reading_needs_none_of_the_code_that_lays_sheets_out():

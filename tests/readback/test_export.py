@@ -75,6 +75,13 @@ def test_a_label_that_is_no_class_stops_it_and_a_step_out_of_range_does_not(edit
         excelnn.export(edited({cell(record.typed["label"], 0): 0.5}), tmp_path / "other.py")
 
 
+def test_formulas_that_end_in_an_error_stop_it(edited, record, tmp_path):
+    with pytest.raises(excelnn.ExcelnnError, match="end in an error"):
+        excelnn.export(
+            edited({cell(record.long["steps"]["conv1.bias"], 0, 0): "=1/0"}), tmp_path / "train.py"
+        )
+
+
 def test_nobodys_work_is_replaced(built, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script = excelnn.export(built("bank"), to="torch")

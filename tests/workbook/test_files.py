@@ -13,9 +13,12 @@ import openpyxl
 import pytest
 
 import excelnn
-from excelnn.files import whole_file
+from excelnn.files import whole_file, write_text
+from excelnn.xlsx.package import is_untouched, save
+from excelnn.xlsx.sheet import Book
+from excelnn.xlsx.style import Style
 from tests.commands import run
-from tests.spreadsheets import saved_by_libreoffice
+from tests.spreadsheets import rewritten, saved_by_libreoffice
 
 COMMAND = [sys.executable, "-m", "excelnn"]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -58,29 +61,79 @@ def test_someones_work_is_replaced_only_by_force(work, earlier, built):
     assert earlier.read_bytes() == built("bank").read_bytes()
 
 
+def test_an_edit_is_noticed_though_the_seal_is_kept(earlier, tmp_path):
+    """Excel keeps a workbook's custom properties, and may keep the names of its parts."""
+    assert is_untouched(rewritten(earlier, tmp_path / "copy.xlsx", str))
+    assert not is_untouched(
+        rewritten(earlier, tmp_path / "copy.xlsx", lambda xml: xml.replace("<v>1", "<v>2"))
+    )
+
+
+def test_work_that_is_saved_during_the_build_is_kept(earlier):
+    book = Book("", "Arial")
+    book.add("one").put(1, 1, 1, Style())
+    with pytest.raises(excelnn.ExcelnnError, match="someone's edits"):
+        save(book, earlier, advance=lambda cells: earlier.write_text("marks"))
+    assert earlier.read_text() == "marks"
+
+
+@pytest.mark.parametrize(("name", "message"), [("", "is a folder"), ("book.xls", "ends in .xlsx")])
+def test_a_name_that_is_no_workbooks(name, message, tmp_path):
+    result = run("build", "bank", "-o", tmp_path / name, "--force")
+    assert (result.exit_code, message in result.stderr, list(tmp_path.iterdir())) == (1, True, [])
+
+
+@posix_only
+def test_a_link_is_written_through(earlier, built):
+    (link := earlier.with_name("link.xlsx")).symlink_to(earlier)
+    excelnn.build("linear", link)
+    assert (link.is_symlink(), earlier.read_bytes()) == (True, built("linear").read_bytes())
+
+
+def test_a_text_is_written_again_if_nothing_would_be_lost(tmp_path):
+    for _ in range(2):
+        write_text(tmp_path / "notes.txt", "same", force=False)
+    with pytest.raises(excelnn.ExcelnnError, match="already exists"):
+        write_text(tmp_path / "notes.txt", "other", force=False)
+
+
+def test_no_date_is_written(earlier):
+    properties = openpyxl.load_workbook(earlier).properties
+    assert {properties.created.year, properties.modified.year} == {2000}
+
+
 def test_the_same_lesson_gives_the_same_bytes(built, tmp_path):
     elsewhere = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Seoul"}
     subprocess.run([*COMMAND, "build"], cwd=tmp_path, env=elsewhere, check=True)
     assert (tmp_path / "rabbit.xlsx").read_bytes() == built("rabbit").read_bytes()
 
 
-@posix_only
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
-def test_being_stopped_while_writing(name, status, stays_whole):
+def signalled_while_writing(path, name, disposition=signal.SIG_DFL):
+    """The exit status and the message. A background job would start out ignoring Ctrl-C."""
     number = signal.Signals[name]
     with subprocess.Popen(
-        [*COMMAND, "build", "-o", stays_whole],
+        [*COMMAND, "build", "-o", path],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a background job ignores it
+        preexec_fn=lambda: signal.signal(number, disposition),
     ) as process:
-        while process.poll() is None and not any(
-            each.stat().st_size for each in stays_whole.parent.glob(".*")
-        ):
+        while process.poll() is None and not list(path.parent.glob(".*")):
             time.sleep(0.002)
         process.send_signal(number)
         said = process.communicate()[1]
-    assert (process.returncode, "Stopped" in said, "Traceback" in said) == (status, True, False)
+    return process.returncode, said
+
+
+@posix_only
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129)])
+def test_being_stopped_while_writing(name, status, stays_whole):
+    ended, said = signalled_while_writing(stays_whole, name)
+    assert (ended, "Stopped" in said, "Traceback" in said) == (status, True, False)
+
+
+@posix_only
+def test_nohup_is_heeded(earlier):
+    assert signalled_while_writing(earlier, "SIGHUP", signal.SIG_IGN)[0] == 0
 
 
 @posix_only

@@ -99,6 +99,7 @@ TOO_LARGE = {
         f"Formulas.*{limits.FORMULAS:,}",
     ),
     "many held out": (lambda: lesson_of((28, 28, 1), convolutions(4), None, held_out=900), "hold out fewer"),
+    "too many held out": (lambda: lesson_of((2,), [], None, held_out=16_001), "Lower data.held_out"),
     "a large batch": (lambda: lesson_of((2,), [], Train(batch_size=513), samples=513), "smaller batches"),
     "too many columns": (lambda: lesson_of((2,), [], Train(epochs=17_000, live_steps=17_000)), "live steps"),
     "a long formula": (lambda: wide_and_trained(800), "Characters in one formula, at least"),

@@ -1,0 +1,89 @@
+"""What is put into a sheet is what other programs find there."""
+
+import re
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+
+import excelnn
+from excelnn.readback.cells import stored
+from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.live import ROUND, join
+from excelnn.xlsx.package import save
+from excelnn.xlsx.sheet import Book
+from excelnn.xlsx.style import Style
+from tests.excel_rules import assert_excel_rules
+from tests.spreadsheets import assert_same_cells, on_ironcalc
+
+
+@pytest.fixture
+def sheet():
+    return Book("", "Arial").add("a name that is far too long for a sheet: [1]")
+
+
+@pytest.fixture
+def saved(sheet, tmp_path):
+    def write():
+        save(sheet.book, path := tmp_path / "book.xlsx")
+        assert_excel_rules(path)
+        return path
+
+    return write
+
+
+def xml_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return archive.read("xl/worksheets/sheet1.xml").decode()
+
+
+def test_texts_stay_as_they_are(sheet, saved):
+    texts = ["_x0041_", "<a> & b", "=1+1", " spaced ", "토끼"]
+    sheet.fill(Area(sheet.name, 1, 1, Grid((len(texts),), down=0), texts), Style())
+    for row, text in enumerate(texts, 1):
+        sheet.put(row, 2, text, Style())
+    assert stored(saved())[sheet.name][1:, 1:].T.tolist() == [texts, texts]
+
+
+def test_formulas_give_their_stored_results(sheet, saved):
+    a, b, c = (sheet.put(1, column, value, Style()) for column, value in enumerate((8, 4, 2.5), 1))
+    formulas = [a - (b - c), a / (b * c), -(a + b), ROUND(c, 0), ROUND(-c, 0), join(a, '🐇"' * 300)]
+    for row, formula in enumerate(formulas, 2):
+        sheet.put(row, 1, formula, Style())
+    path = saved()
+    assert_same_cells(on_ironcalc(path), stored(path))
+
+
+def test_numbers_that_excel_lacks_are_written_as_0(sheet, saved):
+    sheet.fill(Area(sheet.name, 1, 1, Grid((2,), down=0), np.array([-0.0, 1e-310])), Style())
+    assert re.findall("<v>(.*?)</v>", xml_of(saved())) == ["0.0", "0.0"]
+
+
+@pytest.mark.parametrize("value", [np.inf, np.nan])
+def test_a_number_that_is_not_finite_is_refused(value, sheet, saved):
+    sheet.put(1, 1, value, Style())
+    with pytest.raises(excelnn.ExcelnnError, match="too large"):
+        saved()
+
+
+def test_a_tall_row_is_cut_to_what_excel_takes(sheet, saved):
+    sheet.heights[1] = 2_000
+    assert openpyxl.load_workbook(saved()).active.row_dimensions[1].height == 409
+
+
+def test_protection_leaves_the_typed_cells_open(sheet, saved):
+    sheet.put(1, 1, 1, Style())
+    sheet.put(1, 2, 1, Style(locked=False))
+    sheet.protect()
+    found = openpyxl.load_workbook(saved()).active
+    assert (found.protection.sheet, found["A1"].protection.locked, found["B1"].protection.locked) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_excel_is_told_to_put_no_green_triangles(sheet, saved):
+    sheet.put(3, 2, 1, Style())
+    assert '<ignoredError sqref="A1:B3" formula="1" formulaRange="1"' in xml_of(saved())
