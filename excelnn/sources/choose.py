@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-import numpy as np
-
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson
 from excelnn.maths.blocks import Shape
 from excelnn.sources.data import find_samples, given_options
-from excelnn.sources.data.answers import categories
+from excelnn.sources.data.answers import class_names
 from excelnn.sources.data.found import Answers
 from excelnn.sources.data.options import DataFlags
 from excelnn.sources.data.prepare import prepare
@@ -26,8 +24,8 @@ _MOST_SAMPLES = 2_000
 _MOST_NUMBERS = 400_000  # each is a typed cell in the workbook
 _MOST_HELD_OUT = 300
 _FEWEST_TO_SPLIT = 15
-_MOST_NUMBERED_CLASSES = 12
-_STEPS = 2_000
+_FEW_CLASSES = 12  # so many need not repeat
+_STEPS = 2_000  # about as many as stay live within the budget of formulas
 _FEWEST_EPOCHS, _MOST_EPOCHS = 8, 200
 
 
@@ -49,7 +47,7 @@ def choose(path: Path, **flags: Unpack[DataFlags]) -> Choice:
     count = min(len(found.x), _MOST_SAMPLES, max(_MOST_NUMBERS // math.prod(shape), 10 * classes, 100))
     held_out = min(count // 5, _MOST_HELD_OUT) if count >= _FEWEST_TO_SPLIT else 0
 
-    hidden = _hidden_dense(shape, classes) if len(shape) == 1 else _convolution(shape, classes)
+    hidden = _hidden_dense(classes) if len(shape) == 1 else _convolution(shape, classes)
     last = {"units": classes, "activation": "softmax"} if classes else {"units": 1}
     keys: Keys = {
         "title": shortened(printable(path.resolve().name if path.is_dir() else path.stem), limits.NAME_LENGTH)
@@ -64,7 +62,7 @@ def choose(path: Path, **flags: Unpack[DataFlags]) -> Choice:
         "data": {"held_out": held_out},
     }
     if found.answers.names:
-        keys["data"]["target"] = flags.get("target") or found.answers.names[0]
+        keys["data"]["target"] = found.answers.names[0]
     keys["data"] |= {key: given for key, given in flags.items() if given is not None}
     if count < len(found.x):
         keys["data"]["max_samples"] = count
@@ -76,36 +74,34 @@ def choose(path: Path, **flags: Unpack[DataFlags]) -> Choice:
 
 def _class_count(path: Path, answers: Answers) -> int:
     """0 if the answers are amounts."""
-    distinct = categories(answers.values)
+    distinct = class_names(answers.values)
     count, samples = len(distinct), len(answers.values)
     source = f"The target, {answers.names[0]}, in {path}" if answers.names else f"The folder {path}"
     if count < 2:
         raise ExcelnnError(
-            f"{source} has only {listed(distinct.values())}, so there is nothing to learn. "
+            f"{source} has only {listed(distinct)}, so there is nothing to learn. "
             "Add samples of another kind, or name another column with --target."
         )
     if answers.are_classes or isinstance(answers.values[0], str):
-        if count > limits.CLASSES or (answers.names and count > max(samples / 2, _MOST_NUMBERED_CLASSES)):
+        if count > limits.CLASSES or (answers.names and count > max(samples / 2, _FEW_CLASSES)):
             raise ExcelnnError(
                 f"{source} has {count:,} different values in {samples:,} samples: "
-                f"{listed(distinct.values(), 4)}. Classes must repeat, and {limits.CLASSES} is the limit. "
+                f"{listed(distinct, 4)}. Classes must repeat, and {limits.CLASSES} is the limit. "
                 "Name another column with --target."
             )
         return count
-    numbers = np.unique(answers.values)
-    are_codes = count <= _MOST_NUMBERED_CLASSES and samples >= 3 * count
-    return count if count == 2 or (are_codes and (numbers % 1 == 0).all()) else 0
+    return 0
 
 
-def _hidden_dense(shape: Shape, classes: int) -> list[Keys]:
+def _hidden_dense(classes: int) -> list[Keys]:
     # Unlike ReLUs, a handful of tanh units cannot all fall silent.
-    return [{"type": "dense", "units": min(max(4, classes + 1), 16), "activation": "tanh"}]
+    return [{"type": "dense", "units": min(max(4, classes + 1), 24), "activation": "tanh"}]
 
 
 def _convolution(shape: Shape, classes: int) -> list[Keys]:
     side = min(shape[:2])
     if side < 4:
-        return [{"type": "flatten"}, *_hidden_dense(shape, classes)]
+        return [{"type": "flatten"}, *_hidden_dense(classes)]
     # Larger pictures take longer strides, so that every map stays about a dozen cells wide.
     stride = max(1, side // 12)
     slide = {"kernel_size": 2 * stride + 1} | ({"strides": stride} if stride > 1 else {})
@@ -117,7 +113,11 @@ def _convolution(shape: Shape, classes: int) -> list[Keys]:
 
 
 def _training(samples: int, shape: Shape, classes: int) -> Keys:
-    # With many inputs, one step moves a unit's sum further.
-    rate = (0.05 if classes else 0.01) * (0.4 if math.prod(shape) > 50 else 1)
+    rate = 0.05 if classes else 0.01
+    if len(shape) > 1:
+        rate *= 0.4 if math.prod(shape) > 50 else 1
+    else:
+        # With many inputs, one step moves a unit's sum further; with many samples, small steps settle better.
+        rate *= math.sqrt(min(1, 4 / shape[0]) * min(1, 400 / samples))
     epochs = min(max(round(_STEPS / samples), _FEWEST_EPOCHS), _MOST_EPOCHS)
-    return {"optimizer": "sgd", "learning_rate": round(rate, 3), "epochs": epochs, "batch_size": 1}
+    return {"optimizer": "sgd", "learning_rate": float(f"{rate:.1g}"), "epochs": epochs, "batch_size": 1}

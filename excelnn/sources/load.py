@@ -13,7 +13,7 @@ from excelnn.sources.lesson_file import read_lesson
 from excelnn.sources.phrases import suggestion
 from excelnn.words import Words
 
-_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".data", ".xlsx", ".xls", ".ods")
 
 
 def load(

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.sources.choose import lesson_for_data
-from excelnn.sources.data import data_for_model, find_samples
-from excelnn.sources.data.options import DataOptions
+from excelnn.sources.data import data_for_model
+from excelnn.sources.data.grid import open_grid, text_rows
 from excelnn.sources.data.table import read_table
 from tests.needs import others_file
-from tests.sources.tools import classifier, remarks
+from tests.sources.tools import classifier, found, remarks
 
 PLAIN = "size,mass,kind\n1.5,1200,Möwe\n-2.25,30,Käfer\n4,7,Möwe\n"
 X = [[1.5, 1200], [-2.25, 30], [4, 7]]
@@ -27,10 +27,6 @@ def saved(tmp_path):
         return tmp_path / "t.csv"
 
     return saved
-
-
-def found(path, **options):
-    return find_samples(path, None, DataOptions(**options), labelled=True)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -65,8 +61,7 @@ def test_a_table_reads_the_same_however_it_is_saved(saved, text, encoding):
     ],
 )
 def test_one_column_of_names(saved, encoding, names):
-    (column,) = read_table(saved("\n".join(names), encoding)).columns
-    assert [column.header, *column.cells] == names
+    assert text_rows(saved("\n".join(names), encoding)) == [[name] for name in names]
 
 
 def test_a_workbook_is_read_from_its_largest_sheet(tmp_path):
@@ -115,7 +110,7 @@ def test_refusals_name_the_cause(saved, text, options, words):
 
 @pytest.mark.parametrize("header", ["0,1,2,3", "0,1,2,label", "2019,2020,2021,2022"])
 def test_a_header_of_numbers(saved, header):
-    assert read_table(saved(f"{header}\n5,5,3,1\n4,7,7,0\n")).row_numbers == (2, 3)
+    assert read_table(open_grid(saved(f"{header}\n5,5,3,1\n4,7,7,0\n"))).row_numbers == (2, 3)
 
 
 def test_the_decimal_mark_can_be_given(saved):
@@ -150,11 +145,11 @@ def test_other_peoples_digits():
 
 def test_limits(saved, tmp_path):
     with pytest.raises(ExcelnnError, match="100,000 rows"):
-        read_table(saved("1,2\n" * 2 * limits.ROWS))
+        found(saved("1,2\n" * 2 * limits.ROWS))
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("sheet.xml", bytes(limits.FILE_BYTES + 1))
     with pytest.raises(ExcelnnError, match="unpacks to"):
-        read_table(tmp_path / "t.xlsx")
+        found(tmp_path / "t.xlsx")
 
 
 @given(

@@ -1,5 +1,7 @@
 from excelnn.maths.model import Model
 from excelnn.maths.training import for_each, train
+from excelnn.sources.data import find_samples
+from excelnn.sources.data.options import DataOptions
 
 
 def score(lesson):
@@ -22,3 +24,13 @@ def classifier(shape, classes):
 
 def remarks(data):
     return {remark.key: dict(remark.details) for remark in data.remarks}
+
+
+def table(path, header, rows, separator=","):
+    lines = [separator.join(map(str, row)) for row in rows]
+    path.write_text("\n".join([header, *lines] if header else lines), encoding="utf-8")
+    return path
+
+
+def found(path, **options):
+    return find_samples(path, None, DataOptions(**options), labelled=True)

@@ -9,6 +9,7 @@ from excelnn.maths.model import Model
 from excelnn.sources.data.found import PICTURE_SUFFIXES, Found
 from excelnn.sources.data.options import DataFlags, DataOptions
 from excelnn.sources.data.prepare import prepare
+from excelnn.sources.phrases import shown
 
 
 def load_data(
@@ -32,7 +33,9 @@ def data_for_model(path: Path, model: Model, **flags: Unpack[DataFlags]) -> Data
 def given_options(
     target: str | None = None, scale: str | None = None, decimal: str | None = None
 ) -> DataOptions:
-    """From --target, --scale and --decimal, which are checked where they are used."""
+    """From --target, --scale and --decimal. The first two are checked where they are used."""
+    if decimal not in (None, ".", ","):
+        raise ExcelnnError(f'The decimal mark (--decimal) is {shown(decimal)}. Give "." or ",".')
     return DataOptions.model_construct(target=(target,) if target else (), scale=scale, decimal=decimal)
 
 

@@ -24,13 +24,11 @@ def name_of(label: Label) -> str:
     return label if isinstance(label, str) else shown(label + 0.0)
 
 
-def categories(labels: Iterable[Label]) -> dict[str, str]:
-    """Each distinct label's commonest spelling, by its folded form, sorted as Keras sorts classes."""
-    commonest: dict[str, Label] = {}
-    for label, _ in Counter(labels).most_common():
-        commonest.setdefault(folded(name_of(label)), label)
-    in_order = sorted(commonest.items(), key=lambda item: (isinstance(item[1], str), item[1]))
-    return {key: shortened(name_of(label), limits.NAME_LENGTH) for key, label in in_order}
+def class_names(labels: Iterable[Label]) -> list[str]:
+    """Each distinct label, sorted as Keras sorts classes."""
+    return [
+        name_of(label) for label in sorted(set(labels), key=lambda label: (isinstance(label, str), label))
+    ]
 
 
 def fit_answers(answers: Answers, model: Model, classes: tuple[str, ...]) -> tuple[Floats, tuple[str, ...]]:
@@ -67,12 +65,12 @@ def _are_two_classes(answers: Answers, binary: bool, classes: tuple[str, ...]) -
 
 def _class_numbers(answers: Answers, count: int, classes: tuple[str, ...]) -> tuple[Floats, tuple[str, ...]]:
     labels: Sequence[Label] = list(answers.values)
-    distinct = dict.fromkeys(labels)
-    found = categories(labels)
-    numeric = not any(isinstance(label, str) for label in distinct)
-    by_name = {folded(name): number for number, name in enumerate(classes)}
+    distinct = Counter(labels)
+    found = class_names(distinct)
+    names = list(classes)
 
-    if numeric and not (answers.numbers_may_be_names and found.keys() <= by_name.keys()):
+    numeric = not any(isinstance(label, str) for label in distinct)
+    if numeric and not (answers.numbers_may_be_names and set(found) <= set(classes)):
         strays = [label for label in distinct if label not in range(count)]
         if not strays:
             return np.array(labels, float), classes
@@ -82,18 +80,22 @@ def _class_numbers(answers: Answers, count: int, classes: tuple[str, ...]) -> tu
                 f"{count} classes, numbered 0 to {count - 1}. Mend it, change the last layer's units, "
                 "or give a target for each output."
             )
-        by_name = {}
-    if not by_name:
-        if len(found) != count:
+        names = []
+    if not names:
+        # A network with too few classes for Yes, yes and No says that case does not count.
+        commonest = {folded(name_of(label)): label for label, _ in reversed(distinct.most_common())}
+        names = found if len(found) == count else class_names(commonest.values())
+        if len(names) != count:
             raise ExcelnnError(
                 f"The network tells {count} classes apart, but the labels name {len(found)}: "
-                f"{listed(found.values())}. Check their spelling, give the last layer a unit for each, "
+                f"{listed(found)}. Check their spelling, give the last layer a unit for each, "
                 "use class numbers, or list all the classes in data.classes."
             )
-        by_name = {key: number for number, key in enumerate(found)}
-        classes = classes or tuple(found.values())
+        classes = classes or tuple(shortened(name, limits.NAME_LENGTH) for name in names)
 
-    numbers = {label: by_name.get(folded(name_of(label))) for label in distinct}
+    exactly = {name: number for number, name in enumerate(names)}
+    loosely = {folded(name): number for name, number in exactly.items()}
+    numbers = {label: exactly.get(name_of(label), loosely.get(folded(name_of(label)))) for label in distinct}
     for label, number in numbers.items():
         if number is None:
             raise ExcelnnError(

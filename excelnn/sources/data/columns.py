@@ -5,22 +5,28 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from excelnn import limits
-from excelnn.errors import ExcelnnError
 from excelnn.lesson import Unit
 from excelnn.maths.blocks import Floats
-from excelnn.sources.data.answers import categories, name_of
-from excelnn.sources.data.rows import Cell
-from excelnn.sources.data.spelling import is_missing, plain_number, readings, unit_of
-from excelnn.sources.data.table import Column, Table
-from excelnn.sources.phrases import folded, shown
+from excelnn.sources.data.slips import find_slips
+from excelnn.sources.data.spelling import DOUBTFUL, MARKS, is_missing, readings, unit_of
+from excelnn.sources.data.table import Column
+from excelnn.sources.phrases import shortened
 
-_UNIT = re.compile(r"(?<=\d)[ °][^\d\s]{0,8}$")
+FEW_VALUES = 12  # up to this many numbers may be codes for classes
+
+# These search a whole column at once, between line ends: cell by cell is ten times slower.
+_NOT_PLAIN = re.compile(r"\n(?!-?[0-9]++(?:[.,][0-9]++)?+(?:[eE][-+]?[0-9]++)?+\n)(.*)(?=\n)")
+_CERTAIN = {
+    mark: re.compile(rf"\n(?!{DOUBTFUL}\n)-?[0-9]++[{mark}][0-9]++(?:[eE][-+]?[0-9]++)?\n") for mark in MARKS
+}
+_DOUBTFUL = {mark: re.compile(rf"\n({DOUBTFUL.replace('.,', mark)})(?=\n)") for mark in MARKS}
+_UNIT = re.compile(r"(?<=\d)[^\d.,][^\d]{0,8}$")
+_SAMPLE = 1_000  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,41 +34,57 @@ class Contents:
     """One column. Most numbers are plain; each other distinct cell is looked at closely, once."""
 
     column: Column
-    plain: Floats  # nan where a cell is not a plain number
-    dressed: dict[Cell, dict[str, float]]  # the readings of the other numbers
-    words: dict[Cell, int]  # how often each text comes
-    missing: NDArray[np.bool_]
+    size: int
+    dressed: dict[str, dict[str, float]]  # the readings of the numbers that are not plain
+    words: dict[str, int]  # how often each text comes
+    gaps: dict[str, int]  # the same, for what stands in the place of a value
 
-    @cached_property
+    @property
     def filled(self) -> int:
-        return int((~self.missing).sum())
+        return self.size - sum(self.gaps.values())
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        if not self.gaps:
+            return np.zeros(self.size, bool)
+        return np.fromiter(map(self.gaps.__contains__, self.column.cells), bool)
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Mostly numbers: the rest are then mistakes."""
-        return 2 * sum(self.words.values()) < self.filled
+        """Mostly numbers; the rest are then mistakes, unless they recur among a few, as in 0, 1, 2, 3+."""
+        if 2 * sum(self.words.values()) >= self.filled:
+            return False
+        return min(self.words.values(), default=0) <= 2 or len(self.counts) > FEW_VALUES + len(self.words)
+
+    @property
+    def holds_codes(self) -> bool:
+        """Too many of its cells are words for them to be mistakes, as among tickets: 347082, PC 17599."""
+        return self.is_numeric and len(self.words) >= 3 and 20 * sum(self.words.values()) >= self.filled
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(cell for cell in self.column.cells if cell not in self.gaps)
 
     @cached_property
-    def counts(self) -> Counter[Cell]:
-        return Counter(compress(self.column.cells, ~self.missing))
+    def slips(self) -> dict[str, str]:
+        return {} if self.is_numeric else find_slips(Counter(self.words))
 
     @cached_property
-    def categories(self) -> dict[str, str]:
-        return categories(self.counts.elements())
+    def categories(self) -> list[str]:
+        """Sorted, as Keras sorts classes."""
+        return sorted(self.counts.keys() - self.slips.keys())
 
-    @cached_property
-    def decimal_marks(self) -> set[str]:
-        """Those that some cell leaves no doubt of."""
-        plain = compress(self.column.cells, np.isfinite(self.plain).tolist())
-        written = "".join(cell for cell in plain if isinstance(cell, str))
-        certain = {mark for values in self.dressed.values() if len(values) == 1 for mark in values}
-        return certain | {mark for mark in ".," if mark in written}
+    @property
+    def labels(self) -> list[str]:
+        cells = self.column.cells
+        return list(map(self.slips.get, cells, cells))
 
     @property
     def unit(self) -> Unit:
-        """The one that most of its cells are written in."""
-        units = Counter(unit_of(str(cell)) for cell in self.counts.elements())
-        return units.most_common(1)[0][0] if units and self.is_numeric else Unit()
+        """The one that its cells are written in."""
+        units = Counter(map(unit_of, list(self.dressed)[:_SAMPLE])).most_common(1)
+        is_usual = 2 * sum(cell in self.dressed for cell in self.column.cells) > self.filled
+        return units[0][0] if is_usual else self.column.unit or Unit()
 
     @property
     def width(self) -> int:
@@ -72,63 +94,73 @@ class Contents:
     @property
     def input_names(self) -> list[str]:
         name = self.column.name
-        return [name] if self.is_numeric else [f"{name} = {each}" for each in self.categories.values()]
+        names = [name] if self.is_numeric else [f"{name} = {each}" for each in self.categories]
+        return [shortened(each, limits.NAME_LENGTH) for each in names]
 
-    def indicators(self) -> Floats:
-        """A 0/1 column for each category."""
-        places = {key: place for place, key in enumerate(self.categories)}
-        place_of = {cell: places[folded(name_of(cell))] for cell in self.counts}
-        chosen = np.array([place_of.get(cell, -1) for cell in self.column.cells])
-        indicators: Floats = np.equal.outer(chosen, np.arange(len(places))).astype(float)
-        return indicators
+    @property
+    def codes(self) -> NDArray[np.intp]:
+        """Each cell's place among the categories, or −1."""
+        places = {word: place for place, word in enumerate(self.categories)}
+        return np.array([places.get(label, -1) for label in self.labels])
 
-    def amounts(self, table: Table, table_marks: set[str]) -> Floats:
-        """Missing cells give nan. A doubtful 1,234 follows its column's decimal mark, or the table's."""
-        marks, cells = self.decimal_marks or table_marks, self.column.cells
-        amounts = self.plain.copy()
-        for row in np.flatnonzero(np.isnan(amounts) & ~self.missing).tolist():
-            values = self.dressed.get(cells[row])
-            if not values:
-                problem = "but its column must hold numbers. Write a number there, or leave it empty"
-                raise self._refusal(table, row, problem)
-            if not (mark := _decimal_mark(cells[row], values, marks)):
-                problem = (
-                    f"which may mean {shown(values['.'])} or {shown(values[','])}. Write it without a "
-                    'thousands separator, or set data.decimal to "." or "," in a lesson file'
-                )
-                raise self._refusal(table, row, problem)
-            amounts[row] = values[mark]
-        too_large = np.abs(amounts) > limits.MAGNITUDE
-        if too_large.any():
-            problem = f"and the limit is {limits.MAGNITUDE:.0e}. Use a larger unit, or leave it empty"
-            raise self._refusal(table, int(too_large.argmax()), problem)
-        return amounts
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """Those that some cell leaves no doubt of."""
+        text = f"\n{self.column.text}\n"
+        certain = {mark for values in self.dressed.values() if len(values) == 1 for mark in values}
+        return certain | {mark for mark in MARKS if mark in text and _CERTAIN[mark].search(text)}
 
-    def _refusal(self, table: Table, row: int, problem: str) -> ExcelnnError:
-        return ExcelnnError(f"{table.place(self.column, row)} is {shown(self.column.cells[row])}, {problem}.")
+    def doubtful(self) -> list[str]:
+        """The cells, such as 1,234, whose value hangs on the decimal mark."""
+        text = f"\n{self.column.text}\n"
+        plain = [cell for mark in MARKS if mark in text for cell in _DOUBTFUL[mark].findall(text)]
+        return plain + [cell for cell, values in self.dressed.items() if len(set(values.values())) > 1]
+
+    def numbers(self, mark: str) -> Floats:
+        """With nan for gaps and words. `mark` is the decimal mark of the doubtful cells."""
+        text, thousands = self.column.text, MARKS.replace(mark, "")
+        if self.dressed or self.words or self.gaps:
+            plain = dict.fromkeys([*self.words, *self.gaps], "nan")
+            plain |= {
+                cell: f"{each.get(mark, max(each.values())):.17e}" for cell, each in self.dressed.items()
+            }
+            cells = self.column.cells
+            text = "\n".join(map(plain.get, cells, cells))
+        if thousands in text:
+            text = _DOUBTFUL[thousands].sub(lambda cell: cell[0].replace(thousands, ""), f"\n{text}\n")[1:-1]
+        return np.fromiter(map(float, text.replace(",", ".").split("\n")), float, self.size)
+
+    @property
+    def rough_numbers(self) -> Floats:
+        """Good enough to tell what the column is for, before its decimal mark is settled."""
+        return self.numbers(max(self.decimal_marks, default="."))
 
 
 def read_contents(column: Column) -> Contents:
-    plain = np.fromiter(map(plain_number, column.cells), float)
-    others = Counter(compress(column.cells, np.isnan(plain).tolist()))
-    gaps = set(filter(is_missing, others))
-    counts = {cell: count for cell, count in others.items() if cell not in gaps}
-    unit = _shared_unit(counts) if np.isnan(plain).all() else ""
-    dressed = {cell: values for cell in counts if (values := readings(str(cell).removesuffix(unit)))}
-    words = {cell: count for cell, count in counts.items() if cell not in dressed}
-    return Contents(column, plain, dressed, words, np.fromiter(map(gaps.__contains__, column.cells), bool))
+    size = column.text.count("\n") + 1
+    others = Counter(_NOT_PLAIN.findall(f"\n{column.text}\n"))
+    if not others:
+        return Contents(column, size, {}, {}, {})
+    gaps = {cell: count for cell, count in others.items() if is_missing(cell)}
+    written = [cell for cell in others if cell not in gaps]
+    unit = _shared_unit(written) if others.total() == size else ""
+    dressed = {cell: values for cell in written if (values := readings(cell.removesuffix(unit)))}
+    words = {cell: others[cell] for cell in written if cell not in dressed}
+    if _stand_for_gaps(words, column, size - sum(gaps.values())):
+        gaps, words = gaps | words, {}
+    return Contents(column, size, dressed, words, gaps)
 
 
-def _shared_unit(cells: Collection[Cell]) -> str:
-    """Such as " mm", if every cell ends in it."""
-    unit = _UNIT.search(str(next(iter(cells), "")))
-    return unit[0] if unit and all(str(cell).endswith(unit[0]) for cell in cells) else ""
+def _shared_unit(cells: Collection[str]) -> str:
+    """Such as " mm", if every cell ends in it. With no space, a few cells such as 1a and 2a are names."""
+    unit = _UNIT.search(next(iter(cells), ""))
+    if not unit or readings(unit.string) or not (unit[0][0] in " °" or len(cells) > FEW_VALUES):
+        return ""
+    return unit[0] if all(cell.endswith(unit[0]) for cell in cells) else ""
 
 
-def _decimal_mark(cell: Cell, values: dict[str, float], marks: set[str]) -> str | None:
-    if len(set(values.values())) <= 1:
-        return next(iter(values), None)
-    if len(marks) == 1:
-        return min(marks)
-    # With no sign of a decimal comma anywhere, 1.234 is what it seems.
-    return "." if not marks and "." in str(cell) else None
+def _stand_for_gaps(words: dict[str, int], column: Column, filled: int) -> bool:
+    """A word that recurs among many amounts says, in whatever language, that there is none."""
+    if not 0 < len(words) <= 3 or max(words.values()) < 2 or any(re.search(r"\d", word) for word in words):
+        return False
+    return 2 * sum(words.values()) < filled and len(set(column.cells)) > FEW_VALUES + len(words)

@@ -29,12 +29,14 @@ _END_OF_FILE = "\x1a"  # of old programs
 
 def encoding_of(path: Path) -> str:
     data = path.read_bytes().removesuffix(_END_OF_FILE.encode())
+    if data.isascii() and b"\0" not in data:
+        return "ascii"
     guess = chardet.detect(
         data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, prefer_superset=True
     )
     if not guess["encoding"]:
         raise ExcelnnError(f"{path} is not a table of text. Save it as CSV UTF-8, or as xlsx.")
-    return "ascii" if data.isascii() and b"\0" not in data else guess["encoding"]
+    return guess["encoding"]
 
 
 def read_records(path: Path, encoding: str) -> tuple[Iterator[Record], str]:

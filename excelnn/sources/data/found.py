@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from excelnn.lesson import Category, Remark, Unit
 from excelnn.maths.blocks import Floats
 
@@ -29,6 +32,7 @@ class Found:
     remarks: tuple[Remark, ...] = ()
     categories: tuple[Category, ...] = ()
     from_picture_files: bool = False  # x is then 0 to 255
+    gaps: NDArray[np.bool_] | None = None  # where x was filled in, for now from all its rows
 
     @property
     def indicators(self) -> tuple[int, ...]:

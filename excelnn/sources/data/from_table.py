@@ -1,7 +1,13 @@
-"""Samples from a table: a row each, with text columns as 0/1 inputs."""
+"""Samples from a table: a row each, with text columns as 0/1 inputs.
+
+The stages: `grid` gives rows of text; `table` finds the header and makes columns; `columns` tells what each
+holds; `totals` finds the rows that are no samples; `roles` picks target and inputs; `amounts` reads numbers.
+"""
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
@@ -14,102 +20,168 @@ from excelnn.lesson import Category, Remark, Unit
 from excelnn.maths.blocks import Floats, Shape
 from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
-from excelnn.sources.data.answers import name_of
+from excelnn.sources.data.amounts import AmountReader, amount_reader
 from excelnn.sources.data.columns import Contents, read_contents
-from excelnn.sources.data.found import Answers, Found, Label
+from excelnn.sources.data.found import Answers, Found
+from excelnn.sources.data.gaps import fill_gaps
+from excelnn.sources.data.grid import open_grid
 from excelnn.sources.data.options import DataOptions
-from excelnn.sources.data.roles import assign_roles
+from excelnn.sources.data.roles import Roles, assign_roles
 from excelnn.sources.data.scaling import WHITE
+from excelnn.sources.data.slips import alike
+from excelnn.sources.data.spelling import beyond_doubt
 from excelnn.sources.data.table import Table, read_table
+from excelnn.sources.data.target import numbers_are_classes
+from excelnn.sources.data.totals import summary_rows
 from excelnn.sources.phrases import listed, shortened
 
 _SMALLEST_PICTURE = 8
+_BESIDE_PIXELS = 3  # columns, such as a label and an ID
+_MUCH = 0.1  # of the rows
 
 
 def table_samples(path: Path, model: Model | None, options: DataOptions, labelled: bool) -> Found:
-    table = read_table(path, header=options.header, sheet=options.sheet)
-    columns = [read_contents(column) for column in table.columns]
+    def check_width(width: int) -> None:
+        if not (model or any(_square(width - others) for others in range(_BESIDE_PIXELS + 1))):
+            limits.within(width, limits.COLUMNS, f"Columns in {path}", "Keep fewer columns.")
+
+    grid = open_grid(path, options.sheet, beyond_doubt)
+    table = read_table(grid, header=options.header, check_width=check_width)
+    columns = list(map(read_contents, table.columns))
+    if summaries := summary_rows(columns):
+        table = table.without(summaries)
+        columns = list(map(read_contents, table.columns))
+    limits.within(len(table.row_numbers), limits.ROWS, f"Rows in {path}", "Keep fewer rows.")
     roles = assign_roles(path, columns, options, model, labelled)
-    inputs, targets = roles.inputs, roles.targets
-    size = len(table.row_numbers) * sum(each.width for each in inputs)
+    inputs = roles.inputs
+    *firsts, width = accumulate((each.width for each in inputs), initial=0)
+    size = len(table.row_numbers) * width
     limits.within(size, limits.DATA_NUMBERS, f"Numbers that {path} makes", "Keep fewer rows or columns.")
 
-    remarks = list(table.remarks)
-    used = {*inputs, *targets}
-    for key, some in (
-        ("target", targets),
-        ("columns_left_out", [each for each in columns if each not in used]),
-        ("text_columns", [each for each in inputs if not each.is_numeric]),
-    ):
-        if some:
-            remarks.append(Remark(key, {"columns": listed((each.column.name for each in some), 8)}))
-
-    marks = {mark for each in columns if each.is_numeric for mark in each.decimal_marks}
-    marks = {options.decimal} if options.decimal else marks
-    x = np.column_stack(
-        [each.amounts(table, marks) if each.is_numeric else each.indicators() for each in inputs]
-    )
-    kept = _complete_rows(table, [each for each in columns if each in used], remarks)
-    answers = _answers(table, targets, kept, marks) if targets else None
-
-    shape = model.input if model else _picture_shape(x[kept], inputs) or x.shape[1:]
-    if len(shape) > 1:
-        remarks.append(Remark("pixel_rows", {"shape": spell(shape)}))
-        return Found(x[kept].reshape(-1, *shape), answers, remarks=tuple(remarks))
-    named = any(each.column.header or not each.is_numeric for each in inputs)
-    names = tuple(shortened(name, limits.NAME_LENGTH) for each in inputs for name in each.input_names)
-    firsts = accumulate((each.width for each in inputs), initial=0)
+    amounts = amount_reader(table, columns, options.decimal)
+    kept, gap_remarks = _rows_to_keep(table, roles, options.fill_gaps)
+    x = np.empty((len(kept), width), order="F")
+    for each, first in zip(inputs, firsts, strict=True):
+        x[:, first : first + each.width] = _inputs_from(each, amounts)[kept]
     categories = tuple(
-        Category(each.column.name, tuple(each.categories.values()), first)
-        for each, first in zip(inputs, firsts, strict=False)
+        Category(
+            each.column.name, tuple(shortened(word, limits.NAME_LENGTH) for word in each.categories), first
+        )
+        for each, first in zip(inputs, firsts, strict=True)
         if not each.is_numeric
     )
-    return Found(x[kept], answers, names if named else (), tuple(remarks), categories)
+    gaps = np.isnan(x) if any(each.missing[kept].any() for each in inputs if each.gaps) else None
+    if gaps is not None:
+        fill_gaps(x, gaps, categories, np.arange(len(x)))
+    answers = _answers(table, roles.targets, kept, amounts) if roles.targets else None
+
+    remarks = [*grid.remarks, *_remarks(table, columns, roles, guessed=not options.target), *gap_remarks]
+    if amounts.guesses:
+        remarks.append(Remark("thousands", {"cells": "; ".join(amounts.guesses[:4])}))
+    shape = model.input if model else _picture_shape(x, inputs) or (width,)
+    if len(shape) > 1:
+        remarks.append(Remark("pixel_rows", {"shape": spell(shape)}))
+        return Found(x.reshape(-1, *shape), answers, remarks=tuple(remarks))
+    named = any(each.column.header or not each.is_numeric for each in inputs)
+    names = tuple(name for each in inputs for name in each.input_names) if named else ()
+    return Found(x, answers, names, tuple(remarks), categories, gaps=gaps)
 
 
-def _complete_rows(table: Table, used: list[Contents], remarks: list[Remark]) -> NDArray[np.intp]:
-    missing = np.column_stack([each.missing for each in used])
-    incomplete = np.flatnonzero(missing.any(1))
-    cells = listed((table.address(used[missing[row].argmax()].column, row) for row in incomplete[:13]), 12)
-    if len(incomplete) == len(missing):
-        raise ExcelnnError(
-            f"Every row of {table.path} has a missing value: see {cells}. "
-            "Fill them in, or remove those columns."
-        )
-    if len(incomplete):
-        remarks.append(Remark("missing", {"count": len(incomplete), "total": len(missing), "cells": cells}))
-    return np.flatnonzero(~missing.any(1))
+def _inputs_from(contents: Contents, amounts: AmountReader) -> Floats:
+    """With nan for gaps."""
+    if contents.is_numeric:
+        return amounts(contents)[:, np.newaxis]
+    codes = contents.codes[:, np.newaxis]
+    return np.where(codes < 0, np.nan, codes == np.arange(contents.width))
 
 
-def _answers(table: Table, targets: list[Contents], kept: NDArray[np.intp], marks: set[str]) -> Answers:
-    first = targets[0]
-    # Classes such as 1, 2 and "3+" are names, but one word among many amounts is a mistake.
-    words_recur = min(first.words.values(), default=0) > 2
-    values: list[Label] | Floats
-    if len(targets) > 1:
-        values = np.column_stack([each.amounts(table, marks)[kept] for each in targets])
-    elif not first.is_numeric or words_recur:
-        values = [name_of(first.column.cells[row]) for row in kept]
-    else:
-        values = first.amounts(table, marks)[kept].tolist()
-    names = tuple(each.column.name for each in targets)
-    units = tuple(each.unit for each in targets)
-    return Answers(
-        values,
-        lambda sample: table.place(first.column, kept[sample]),
-        names,
-        units=units if set(units) != {Unit()} else (),
+def _rows_to_keep(table: Table, roles: Roles, fills: bool | None) -> tuple[NDArray[np.intp], list[Remark]]:
+    """Rows with a gap are left out; but if that would lose much of the table, only those with no use."""
+    total = len(table.row_numbers)
+    no_target, empty_inputs = (
+        sum((each.missing for each in some if each.gaps), np.zeros(total, int))
+        for some in (roles.targets, roles.inputs)
     )
+    useless = (no_target > 0) | (empty_inputs == len(roles.inputs))
+    gappy = (empty_inputs > 0) & ~useless
+    if fills is None:
+        fills = bool(gappy.sum() > max(_MUCH * np.sum(~useless), 2))
+    lost, remarks = useless if fills else useless | gappy, []
+    if lost.any():
+        suspects = [(each, each.missing) for each in (*roles.targets, *roles.inputs) if each.gaps]
+        cells = listed(
+            next(table.address(each.column, row) for each, missing in suspects if missing[row])
+            for row in np.flatnonzero(lost)[:13]
+        )
+        if lost.all():
+            raise ExcelnnError(
+                f"Every row of {table.path} has a missing value: see {cells}. "
+                "Fill them in, or remove those columns."
+            )
+        remarks.append(Remark("missing", {"count": int(lost.sum()), "total": total, "cells": cells}))
+    if fills and gappy.any():
+        names = _names([each for each in roles.inputs if each.gaps and each.missing[gappy].any()])
+        remarks.append(Remark("gaps_filled", {"count": int(gappy.sum()), "total": total, "columns": names}))
+    return np.flatnonzero(~lost), remarks
+
+
+def _answers(table: Table, targets: list[Contents], kept: NDArray[np.intp], amounts: AmountReader) -> Answers:
+    first, names = targets[0], tuple(each.column.name for each in targets)
+
+    def place(sample: int) -> str:
+        return table.place(first.column, kept[sample])
+
+    if len(targets) == 1 and not first.is_numeric:
+        labels = first.labels
+        return Answers([labels[row] for row in kept], place, names)
+    values = np.column_stack([amounts(each)[kept] for each in targets])
+    units = tuple(each.unit for each in targets)
+    units = units if set(units) != {Unit()} else ()
+    if len(targets) > 1:
+        return Answers(values, place, names, units=units)
+    are_classes = not units and numbers_are_classes(first.column.header, values[:, 0])
+    return Answers(values[:, 0].tolist(), place, names, are_classes=are_classes, units=units)
+
+
+def _names(columns: list[Contents]) -> str:
+    return listed((each.column.name for each in columns), 20)
+
+
+def _remarks(table: Table, columns: list[Contents], roles: Roles, *, guessed: bool) -> Iterator[Remark]:
+    if table.skipped:
+        yield Remark("rows_skipped", {"rows": listed(table.skipped, 8)})
+    if not table.has_header:
+        yield Remark("no_header")
+    for key, some in (
+        ("target_guessed" if guessed else "target", roles.targets),
+        ("inputs", roles.inputs),
+        ("columns_left_out", roles.left_out(columns)),
+        ("text_columns", [each for each in roles.inputs if not each.is_numeric]),
+    ):
+        if some:
+            yield Remark(key, {"columns": _names(some)})
+    texts = [each for each in (*roles.targets, *roles.inputs) if not each.is_numeric]
+    if slips := [f"{slip} → {word}" for each in texts for slip, word in each.slips.items()]:
+        yield Remark("slips", {"words": listed(slips, 8)})
+    if apart := [" / ".join(group) for each in texts for group in alike(Counter(each.categories))]:
+        yield Remark("kept_apart", {"words": listed(apart, 8)})
+
+
+def _square(size: int) -> Shape | None:
+    for channels in (1, 3):
+        side = math.isqrt(max(size, 0) // channels)
+        if side * side * channels == size and _SMALLEST_PICTURE <= side <= limits.PICTURE_SIDE:
+            return side, side, channels
+    return None
 
 
 def _picture_shape(x: Floats, inputs: list[Contents]) -> Shape | None:
     """Square pictures, if the columns are alike in name and their values could be brightnesses."""
-    stems = {re.sub(r"\d+", "", each.column.header) for each in inputs}
-    is_bright = x.min() >= 0 and (x.max() <= 1 or (x.max() <= WHITE and (x % 1 == 0).all()))
-    if len(stems) > 1 or not is_bright or not all(each.is_numeric for each in inputs):
+    shape = _square(len(inputs))
+    if not shape or not all(each.is_numeric for each in inputs):
         return None
-    for channels in (1, 3):
-        side = math.isqrt(len(inputs) // channels)
-        if side * side * channels == len(inputs) and _SMALLEST_PICTURE <= side <= limits.PICTURE_SIDE:
-            return side, side, channels
-    return None
+    stems = {re.sub(r"\d+", "", each.column.header) for each in inputs}
+    is_bright = x.min() >= 0 and (
+        x.max() <= 1 or (x.max() <= WHITE and not any((each % 1).any() for each in x.T))
+    )
+    return shape if len(stems) == 1 and is_bright else None

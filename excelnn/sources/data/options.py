@@ -50,6 +50,7 @@ class DataOptions(Options):
     header: Flag | None = None
     decimal: Literal[".", ","] | None = None
     sheet: Name | None = None
+    fill_gaps: Flag | None = None
 
 
 class DataFlags(TypedDict, total=False):

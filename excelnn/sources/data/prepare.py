@@ -7,74 +7,49 @@ from numpy.typing import NDArray
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.lesson import Data, Remark, Samples
+from excelnn.lesson import Data, Remark, Samples, Scaling
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
 from excelnn.sources.data.answers import class_count, fit_answers
-from excelnn.sources.data.found import Found
-from excelnn.sources.data.options import DataOptions
-from excelnn.sources.data.scaling import WHITE, find_scaling, standardised, usual_scale
-from excelnn.sources.phrases import folded, shortened, shown
+from excelnn.sources.data.found import Answers, Found
+from excelnn.sources.data.gaps import fill_gaps
+from excelnn.sources.data.options import DataOptions, Scale
+from excelnn.sources.data.scaling import WHITE, find_scaling, is_pale, standardised, usual_scale
+from excelnn.sources.phrases import shortened, shown
 
 
 def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, fresh: bool = False) -> Data:
     """`fresh` says that the weights are random, so they expect no units and the data may be scaled."""
     _check_names(options, model)
-    y, classes, outputs = None, options.classes, options.outputs
     remarks = list(found.remarks)
-    if found.answers:
-        y, classes = fit_answers(found.answers, model, classes)
-        if classes and not options.classes:
-            remarks.append(Remark("class_order", {"classes": _numbered(classes)}))
-        if len(found.answers.names) == model.outputs and not classes:
-            if y.ndim == 2:
-                outputs = outputs or tuple(
-                    _in_unit(name, options.target_unit or 1) for name in found.answers.names
-                )
-            elif model.outputs > 1:
-                classes = found.answers.names
-        if y.ndim == 1 and not classes and found.answers.numbers_may_be_names:
-            classes = tuple(map(str, range(class_count(model))))
-    are_amounts = y is not None and y.ndim == 2 and model.loss in ("mse", None)
-    # A bounded output was chosen to suit the targets as they are.
-    scales_targets = are_amounts and fresh and options.target_unit is None and not classes
-    scales_targets &= model.last_activation == "linear"
-    units = found.answers.units if found.answers and are_amounts and options.target_unit in (None, 1) else ()
-    if y is not None and any(percent := [unit.after.endswith("%") for unit in units]):
-        # 45% was read as 0.45, which is what weights of the user's own expect.
-        y, units = ((y * np.where(percent, 100, 1)).round(12), units) if scales_targets else (y, ())
-    if options.target_unit and options.target_unit != 1:
-        if y is None or not are_amounts:
+    y, classes, outputs = _labelled(found.answers, model, options, remarks)
+    training, held_out = _split(len(found.x), y, options, seed, remarks)
+    x, scaling = _scaled_inputs(found, training, options.scale, fresh, remarks)
+
+    are_amounts = y is not None and y.ndim == 2 and model.loss in ("mse", None) and not classes
+    units = found.answers.units if found.answers and are_amounts else ()
+    percent = [unit.after.endswith("%") for unit in units]
+    target_scaling = None
+    if options.target_unit not in (None, 1):
+        if y is None or y.ndim == 1 or model.loss not in ("mse", None):
             raise ExcelnnError(
                 'data.target_unit is for targets that are amounts, with loss = "mse". Remove it.'
             )
-        y = y / options.target_unit
+        y, units = y / np.float64(options.target_unit), ()
         remarks.append(Remark("target_unit", {"unit": shown(options.target_unit)}))
-
-    order = np.arange(len(found.x))
-    if options.shuffle and len(order) > 1:
-        order = _mixed(y if y is not None and y.ndim == 1 else np.zeros(len(order)), seed)
-        remarks.append(Remark("mixed"))
-    if options.max_samples and options.max_samples < len(order):
-        remarks.append(Remark("some_samples", {"count": options.max_samples, "total": len(order)}))
-        order = order[: options.max_samples]
-    training, held_out = np.split(order, [len(order) - _held_out_count(options.held_out, len(order))])
-    if len(held_out):
-        remarks.append(Remark("held_out", {"count": len(held_out), "total": len(order)}))
-
-    x, scaling = found.x, None
-    if found.from_picture_files and options.scale is None:
-        x = x / WHITE
-        remarks.append(Remark("pixels_0_to_1"))
-    else:
-        unasked = usual_scale(x[training]) if fresh else "none"
-        scale = unasked if options.scale is None else options.scale
-        scaling, remark = find_scaling(scale, x[training], found.indicators)
-        remarks += [Remark("pixels_0_to_255"), remark] if found.from_picture_files else [remark]
-
-    target_scaling = standardised(y[training]) if y is not None and scales_targets else None
-    if target_scaling:
+    # An output that is not linear was chosen to suit the targets as they are.
+    elif (
+        y is not None
+        and are_amounts
+        and fresh
+        and not options.target_unit
+        and model.last_activation == "linear"
+    ):
+        y = np.where(percent, (100 * y).round(12), y) if any(percent) else y
+        target_scaling = standardised(y[training])
         remarks.append(Remark("scaled_targets"))
+    elif any(percent):  # 45% stays 0.45, as the weights expect
+        units = ()
 
     def samples(which: NDArray[np.intp]) -> Samples:
         return Samples(x[which], None if y is None else y[which])
@@ -91,6 +66,71 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
         target_scaling=target_scaling,
         units=units,
     )
+
+
+def _labelled(
+    answers: Answers | None, model: Model, options: DataOptions, remarks: list[Remark]
+) -> tuple[Floats | None, tuple[str, ...], tuple[str, ...]]:
+    """`Samples.y`, and the names of the classes and of the outputs."""
+    if not answers:
+        return None, options.classes, options.outputs
+    y, classes = fit_answers(answers, model, options.classes)
+    outputs = options.outputs
+    if classes and not options.classes:
+        remarks.append(Remark("class_order", {"classes": _numbered(classes)}))
+    if len(answers.names) == model.outputs and not classes:
+        if y.ndim == 2:
+            outputs = outputs or tuple(_in_unit(name, options.target_unit or 1) for name in answers.names)
+        elif model.outputs > 1:
+            classes = answers.names
+    if y.ndim == 1 and not classes and answers.numbers_may_be_names:
+        classes = tuple(map(str, range(class_count(model))))
+    return y, classes, outputs
+
+
+def _split(
+    count: int, y: Floats | None, options: DataOptions, seed: int, remarks: list[Remark]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The samples to train on, and those to hold out."""
+    used = min(options.max_samples or count, count)
+    held_out = _held_out_count(options.held_out, used)
+    order = np.arange(count)
+    if options.shuffle and count > 1:
+        classes = y if y is not None and y.ndim == 1 else np.zeros(count)
+        order = _with_every_class(_mixed(classes, seed), classes, used - held_out)
+        remarks.append(Remark("mixed"))
+    if used < count:
+        remarks.append(Remark("some_samples", {"count": used, "total": count}))
+    if held_out:
+        remarks.append(Remark("held_out", {"count": held_out, "total": used}))
+    return order[: used - held_out], order[used - held_out : used]
+
+
+def _scaled_inputs(
+    found: Found, training: NDArray[np.intp], scale: Scale | None, fresh: bool, remarks: list[Remark]
+) -> tuple[Floats, Scaling | None]:
+    x = found.x
+    if found.gaps is not None:  # again, so that nothing leaks from the held-out rows
+        fill_gaps(x := x.copy(), found.gaps, found.categories, training)
+    if found.from_picture_files and scale is None and not (fresh and is_pale(x[training])):
+        remarks.append(Remark("pixels_0_to_1"))
+        return x / WHITE, None
+    if scale is None:
+        scale = usual_scale(x[training]) if fresh else "none"
+    scaling, remark = find_scaling(scale, x[training], found.indicators)
+    remarks += [Remark("pixels_0_to_255"), remark] if found.from_picture_files else [remark]
+    return x, scaling
+
+
+def _with_every_class(order: NDArray[np.intp], classes: Floats, count: int) -> NDArray[np.intp]:
+    """A class too rare to fall among the first `count` takes the place of one of the commonest there."""
+    for number in np.setdiff1d(classes, classes[order[:count]]):
+        present, sizes = np.unique(classes[order[:count]], return_counts=True)
+        if sizes.max() > 1:
+            places = np.flatnonzero(classes[order[:count]] == present[sizes.argmax()])
+            swap = [places[len(places) // 2], np.argmax(classes[order] == number)]
+            order[swap] = order[swap[::-1]]
+    return order
 
 
 def _mixed(classes: Floats, seed: int) -> NDArray[np.intp]:
@@ -122,7 +162,7 @@ def _check_names(options: DataOptions, model: Model) -> None:
     ):
         if names and len(names) != count:
             raise ExcelnnError(f"data.{key} has length {len(names)}. Give a name for each {each}: {count}.")
-    for name, count in Counter(map(folded, options.classes)).items():
+    for name, count in Counter(options.classes).items():
         if count > 1:
             raise ExcelnnError(f"data.classes has {shown(name)} twice. Give each class a name of its own.")
 

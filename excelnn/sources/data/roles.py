@@ -1,24 +1,22 @@
 """Which columns of a table are the inputs, and which the target."""
 
 import math
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
+from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
 from excelnn.sources.data.columns import Contents
+from excelnn.sources.data.identifiers import is_identifier
 from excelnn.sources.data.options import DataOptions
+from excelnn.sources.data.target import declared_target, first_or_last, is_grouped
 from excelnn.sources.phrases import folded, listed, shown, suggestion
 
-_TARGET_NAMES = ("target", "label", "labels", "class", "species")
-_ID_NAME = re.compile(r"(|.*[ _])(id|index)|no\.?|nr\.?|n°|#|unnamed: 0|번호|編號|编号|序号")
 _MOST_CATEGORIES = 20
-_FEW_ROWS = 10  # below this, it means nothing that all values differ
-_MANY_COLUMNS = 25
+_UNWANTED = {"meta", "m", "ignore", "i", "weight", "w"}  # Orange's flags
 
 
 @dataclass(frozen=True)
@@ -26,35 +24,44 @@ class Roles:
     inputs: list[Contents]
     targets: list[Contents]
 
+    def left_out(self, columns: list[Contents]) -> list[Contents]:
+        used = {*self.inputs, *self.targets}
+        return [each for each in columns if each not in used]
+
 
 def assign_roles(
     path: Path, columns: list[Contents], options: DataOptions, model: Model | None, labelled: bool
 ) -> Roles:
     """The first way to share out the columns that fits the model. Only `labelled` demands a target."""
+    ways = []
+    for way in _ways(path, columns, options, model, labelled):
+        if not model or _width(way) == math.prod(model.input):
+            return way
+        ways.append(way)
+    if model and ways:
+        nearest = min(ways, key=lambda way: abs(_width(way) - math.prod(model.input)))
+        raise _misfit(path, columns, nearest, model)
+    raise ExcelnnError(
+        f"{path} has no column to learn from, apart from the target. Its columns: "
+        f"{listed(each.column.name for each in columns)}. Give it columns of numbers, "
+        "or of a few repeated words, with commas, semicolons or tabs between them."
+    )
+
+
+def _ways(
+    path: Path, columns: list[Contents], options: DataOptions, model: Model | None, labelled: bool
+) -> Iterator[Roles]:
     named = [_find(path, name, columns, "data.columns") for name in options.columns]
     if options.target:
         choices = [[_find(path, name, columns, "The target") for name in options.target]]
     else:
-        choices = _likely_targets([each for each in columns if each not in named], model, labelled)
-    ways = []
+        choices = _likely_targets([each for each in columns if each not in named], columns, model, labelled)
     for targets in choices:
         if clash := next((each for each in targets if each in named), None):
             raise ExcelnnError(f"{clash.column.name} is both the target and in data.columns. Keep one.")
         usable = named or [each for each in columns if each not in targets and _is_usable(each)]
-        informative = named or [each for each in usable if not _numbers_rows(each, columns)]
-        ways += [Roles(inputs, targets) for inputs in (informative, usable) if inputs]
-    if not ways:
-        raise ExcelnnError(
-            f"{path} has no column to learn from, apart from the target. Its columns: "
-            f"{listed(each.column.name for each in columns)}. Give it columns of numbers, "
-            "or of a few repeated words, with commas, semicolons or tabs between them."
-        )
-    if not model:
-        return ways[0]
-    for way in ways:
-        if _width(way) == math.prod(model.input):
-            return way
-    raise _misfit(path, columns, min(ways, key=lambda way: abs(_width(way) - math.prod(model.input))), model)
+        informative = named or _without_identifiers(usable, columns, any(map(is_grouped, targets[:1])))
+        yield from (Roles(inputs, targets) for inputs in (informative, usable) if inputs)
 
 
 def _width(roles: Roles) -> int:
@@ -67,10 +74,9 @@ def _misfit(path: Path, columns: list[Contents], nearest: Roles, model: Model) -
 
     needed = f"{math.prod(model.input):,}" + (f" ({spell(model.input)})" if len(model.input) > 1 else "")
     inputs = listed(name for each in nearest.inputs for name in each.input_names)
-    left_out = [each for each in columns if each not in {*nearest.inputs, *nearest.targets}]
     return ExcelnnError(
         f"The network's inputs number {needed}, but {path} gives {_width(nearest):,}: {inputs}. "
-        f"Target: {names(nearest.targets)}. Left out: {names(left_out)}. "
+        f"Target: {names(nearest.targets)}. Left out: {names(nearest.left_out(columns))}. "
         "Name the target with --target, add or remove columns, or change model.input."
     )
 
@@ -96,14 +102,20 @@ def _find(path: Path, name: str, columns: list[Contents], role: str) -> Contents
     )
 
 
-def _likely_targets(columns: list[Contents], model: Model | None, labelled: bool) -> list[list[Contents]]:
-    for name in _TARGET_NAMES:
-        if called := [each for each in columns if folded(each.column.header) == name]:
-            return [called[-1:]]
-    filled = [each for each in columns if not _is_mostly_empty(each)]
-    choices: list[list[Contents]] = [] if labelled else [[]]
-    if filled:
-        choices.append([_first_or_last(filled)])
+def _likely_targets(
+    free: list[Contents], columns: list[Contents], model: Model | None, labelled: bool
+) -> list[list[Contents]]:
+    filled = [each for each in free if not _is_mostly_empty(each)]
+    choices: list[list[Contents]] = []
+    if declared := declared_target(free):
+        choices.append([declared])
+    if not labelled:
+        choices.append([])
+    if filled and (model or not declared):
+        usable = [each for each in filled if _is_usable(each, limits.CLASSES)]
+        candidates = _without_identifiers(usable, columns, sorted_by_class=False)
+        choices += [[first_or_last(candidates)]] if len(candidates) > 1 else []
+        choices.append(filled[-1:])
     if (
         model
         and 1 < model.outputs < len(filled)
@@ -113,45 +125,27 @@ def _likely_targets(columns: list[Contents], model: Model | None, labelled: bool
     return choices
 
 
-def _first_or_last(columns: list[Contents]) -> Contents:
-    first, *middle, last = columns if len(columns) > 1 else columns * 2
-    if not all(each.is_numeric for each in (*middle, last)) or not _is_usable(first):
-        return last
-    if not first.is_numeric:
-        return first if len(last.counts) > _MOST_CATEGORIES else last
-    # Rows of pixels have their label at either end. A corner pixel is nearly constant, or takes many values.
-    if len(columns) >= _MANY_COLUMNS and _looks_like_classes(first) and not _looks_like_classes(last):
-        return first
-    return last
-
-
-def _looks_like_classes(contents: Contents) -> bool:
-    counts = contents.counts.values()
-    return len(counts) <= 3 * _MOST_CATEGORIES and max(counts) <= min(0.8 * sum(counts), 10 * min(counts))
+def _without_identifiers(
+    some: list[Contents], columns: list[Contents], sorted_by_class: bool
+) -> list[Contents]:
+    headed = bool(columns[-1].column.header)
+    return [
+        each
+        for each in some
+        if not is_identifier(each, first=each is columns[0], headed=headed, sorted_by_class=sorted_by_class)
+    ]
 
 
 def _is_mostly_empty(contents: Contents) -> bool:
-    return 2 * contents.filled < len(contents.missing)
+    return 2 * contents.filled < contents.size
 
 
-def _is_usable(contents: Contents) -> bool:
+def _is_usable(contents: Contents, most_categories: int = _MOST_CATEGORIES) -> bool:
     """Names, dates and free text would make an input for nearly every row; a constant word says nothing."""
-    if _is_mostly_empty(contents):
+    if _is_mostly_empty(contents) or contents.holds_codes or _UNWANTED & set(contents.column.flags):
         return False
-    return contents.is_numeric or 1 < contents.width <= min(
-        _MOST_CATEGORIES, max(contents.filled, _FEW_ROWS) // 2
-    )
-
-
-def _numbers_rows(contents: Contents, columns: list[Contents]) -> bool:
-    """In a table that is sorted by class, a row's number would give the answer away."""
-    numbers, header, is_first = contents.plain, contents.column.header, contents is columns[0]
-    is_pandas_index = is_first and not header and bool(columns[-1].column.header)
-    if is_pandas_index or _ID_NAME.fullmatch(folded(header)) or re.search("[a-z]I[Dd]$", header):
-        return np.array_equal(numbers, numbers.round()) and len(contents.counts) == len(numbers)
-    return (
-        is_first
-        and len(numbers) >= _FEW_ROWS
-        and numbers[0] in (0, 1)
-        and bool((np.diff(numbers) == 1).all())
-    )
+    if contents.is_numeric:
+        return True
+    # A column of many words must repeat each more often, to be taken for classes.
+    rows_each = 2 if contents.width <= _MOST_CATEGORIES else 4
+    return 1 < contents.width <= min(most_categories, max(contents.filled // rows_each, 5))

@@ -14,9 +14,14 @@ from excelnn.sources.phrases import folded, shown
 WHITE = 255
 
 
+def is_pale(pixels: Floats) -> bool:
+    """Whether the differences are small beside the brightness, as with pencil on paper."""
+    return bool(pixels.mean() > 1.5 * pixels.std())
+
+
 def usual_scale(x: Floats) -> Scale:
     """What suits weights that start small and random."""
-    if x.ndim == 2 or x.min() < 0:
+    if x.ndim == 2 or x.min() < 0 or is_pale(x):
         return "standard"
     brightest = float(x.max())
     if brightest <= 1:

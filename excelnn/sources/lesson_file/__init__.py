@@ -17,7 +17,7 @@ from excelnn.sources.lesson_file.weights import starting_weights
 from excelnn.sources.phrases import suggestion
 
 _SOURCES = ("x", "pictures", "path")
-_FOR_TABLES = ("target", "columns", "header", "decimal", "sheet")
+_FOR_TABLES = ("target", "columns", "header", "decimal", "sheet", "fill_gaps")
 
 
 def read_lesson(path: Path, data: Path | None = None, **flags: Unpack[DataFlags]) -> Lesson:
@@ -71,8 +71,9 @@ def _data(file: LessonFile, folder: Path) -> Data:
             raise ExcelnnError("data.y does not go with data.path. Name the answers' column in data.target.")
         fresh = not any("kernel" in layer.model_fields_set for layer in file.weights.values())
         path = folder / section.path
-        if file.weights and section.target_unit is None:  # even a bias alone is in the targets' own units
-            section = section.model_copy(update={"target_unit": 1.0})
+        if file.weights or section.target_unit:  # the author's own numbers suit the data as it is
+            as_it_is = {"target_unit": section.target_unit or 1.0, "fill_gaps": bool(section.fill_gaps)}
+            section = section.model_copy(update=as_it_is)
         return load_data(path, file.model, section, seed=file.seed, fresh=fresh, labelled=bool(file.train))
     if stray := next((key for key in _FOR_TABLES if key in given), None):
         raise ExcelnnError(
