@@ -133,7 +133,8 @@ class Contents:
     @property
     def rough_numbers(self) -> Floats:
         """Good enough to tell what the column is for, before its decimal mark is settled."""
-        return self.numbers(max(self.decimal_marks, default="."))
+        numbers = self.numbers(max(self.decimal_marks, default="."))
+        return np.where(np.abs(numbers) <= limits.MAGNITUDE, numbers, np.nan)
 
 
 def read_contents(column: Column) -> Contents:

@@ -23,8 +23,12 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
     _check_names(options, model)
     remarks = list(found.remarks)
     y, classes, outputs = _labelled(found.answers, model, options, remarks)
-    training, held_out = _split(len(found.x), y, options, seed, remarks)
-    x, scaling = _scaled_inputs(found, training, options.scale, fresh, remarks)
+    order, count = _split(len(found.x), y, options, seed, remarks)
+    training, held_out = slice(count), slice(count, None)
+    x, y = found.x[order], None if y is None else y[order]
+    if found.gaps is not None:  # again, so that nothing leaks from the held-out rows
+        fill_gaps(x, found.gaps[order], found.categories, np.arange(count))
+    x, scaling = _scaled_inputs(found, x, training, options.scale, fresh, remarks)
 
     are_amounts = y is not None and y.ndim == 2 and model.loss in ("mse", None) and not classes
     units = found.answers.units if found.answers and are_amounts else ()
@@ -51,12 +55,12 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
     elif any(percent):  # 45% stays 0.45, as the weights expect
         units = ()
 
-    def samples(which: NDArray[np.intp]) -> Samples:
+    def samples(which: slice) -> Samples:
         return Samples(x[which], None if y is None else y[which])
 
     return Data(
         samples(training),
-        samples(held_out) if len(held_out) else None,
+        samples(held_out) if count < len(x) else None,
         scaling,
         classes,
         options.features or found.features,
@@ -90,8 +94,8 @@ def _labelled(
 
 def _split(
     count: int, y: Floats | None, options: DataOptions, seed: int, remarks: list[Remark]
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The samples to train on, and those to hold out."""
+) -> tuple[NDArray[np.intp], int]:
+    """The samples to use, and how many of them, from the first, are for training."""
     used = min(options.max_samples or count, count)
     held_out = _held_out_count(options.held_out, used)
     order = np.arange(count)
@@ -103,15 +107,12 @@ def _split(
         remarks.append(Remark("some_samples", {"count": used, "total": count}))
     if held_out:
         remarks.append(Remark("held_out", {"count": held_out, "total": used}))
-    return order[: used - held_out], order[used - held_out : used]
+    return order[:used], used - held_out
 
 
 def _scaled_inputs(
-    found: Found, training: NDArray[np.intp], scale: Scale | None, fresh: bool, remarks: list[Remark]
+    found: Found, x: Floats, training: slice, scale: Scale | None, fresh: bool, remarks: list[Remark]
 ) -> tuple[Floats, Scaling | None]:
-    x = found.x
-    if found.gaps is not None:  # again, so that nothing leaks from the held-out rows
-        fill_gaps(x := x.copy(), found.gaps, found.categories, training)
     if found.from_picture_files and scale is None and not (fresh and is_pale(x[training])):
         remarks.append(Remark("pixels_0_to_1"))
         return x / WHITE, None

@@ -105,13 +105,11 @@ def _find(path: Path, name: str, columns: list[Contents], role: str) -> Contents
 def _likely_targets(
     free: list[Contents], columns: list[Contents], model: Model | None, labelled: bool
 ) -> list[list[Contents]]:
-    filled = [each for each in free if not _is_mostly_empty(each)]
-    choices: list[list[Contents]] = []
     if declared := declared_target(free):
-        choices.append([declared])
-    if not labelled:
-        choices.append([])
-    if filled and (model or not declared):
+        return [[declared]]
+    filled = [each for each in free if not _is_mostly_empty(each)]
+    choices: list[list[Contents]] = [] if labelled else [[]]
+    if filled:
         usable = [each for each in filled if _is_usable(each, limits.CLASSES)]
         candidates = _without_identifiers(usable, columns, sorted_by_class=False)
         choices += [[first_or_last(candidates)]] if len(candidates) > 1 else []

@@ -41,7 +41,7 @@ def unit_of(text: str) -> Unit:
 def unit_of_format(number_format: str) -> Unit:
     """What a workbook shows around a number, by a format such as "$"#,##0 or 0.00 [$€-407]."""
     shown = re.sub(r"\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].", r"\1", number_format.split(";")[0])
-    around = re.fullmatch(r"([^#0?]*)[#0?.,]+([^#0?]*)", re.sub(r'["\\]', "", shown))
+    around = re.fullmatch(r"([^#0?]*)[#0?.,]*[#0?]([^#0?,]*)", re.sub(r'["\\]', "", shown))
     return Unit(around[1].lstrip(), around[2].rstrip()) if around else Unit()
 
 

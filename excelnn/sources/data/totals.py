@@ -42,7 +42,6 @@ def summary_rows(columns: list[Contents]) -> set[int]:
     if not numeric:
         return set()
     numbers = np.column_stack([each.rough_numbers for each in numeric])
-    numbers[np.isinf(numbers)] = np.nan
     # A row may equal the one or two above it by chance, so larger groups are tried first.
     subtotals = _subtotals(numbers, 3) or _subtotals(numbers, 1)
     rows = np.delete(np.arange(len(numbers)), subtotals).tolist()
