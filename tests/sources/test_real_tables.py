@@ -61,6 +61,7 @@ def test_what_is_read_from_each_kind_of_file(name, rows, inputs, target, classes
 def test_the_data_keeps_its_own_words():
     assert lesson_for_data(TABLES / "classes-from-one.csv").data.classes == ("1", "2", "3")
     assert found(TABLES / "case-input.csv").categories == (Category("genotype", ("AA", "Aa", "aa"), 0),)
+    assert said(lesson_for_data(TABLES / "case-classes.csv").data, "kept_apart") == "YYRR / YyRr / yyrr"
     assert found(TABLES / "dot-thousands.csv").answers.values[0] == 1122
     dollars = found(TABLES / "dollars.csv").answers
     assert (dollars.values[0], dollars.units) == (254_000, (Unit("$"),))

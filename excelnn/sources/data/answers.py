@@ -82,9 +82,9 @@ def _class_numbers(answers: Answers, count: int, classes: tuple[str, ...]) -> tu
             )
         names = []
     if not names:
-        # A network with too few classes for Yes, yes and No says that case does not count.
+        # A network with two classes for Yes, yes and No says that case does not count; in folders it does.
         commonest = {folded(name_of(label)): label for label, _ in reversed(distinct.most_common())}
-        names = found if len(found) == count else class_names(commonest.values())
+        names = found if len(found) == count or answers.are_classes else class_names(commonest.values())
         if len(names) != count:
             raise ExcelnnError(
                 f"The network tells {count} classes apart, but the labels name {len(found)}: "

@@ -6,7 +6,6 @@ holds; `totals` finds the rows that are no samples; `roles` picks target and inp
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -28,7 +27,7 @@ from excelnn.sources.data.grid import open_grid
 from excelnn.sources.data.options import DataOptions
 from excelnn.sources.data.roles import Roles, assign_roles
 from excelnn.sources.data.scaling import WHITE
-from excelnn.sources.data.slips import alike
+from excelnn.sources.data.slips import kept_apart
 from excelnn.sources.data.spelling import beyond_doubt
 from excelnn.sources.data.table import Table, read_table
 from excelnn.sources.data.target import numbers_are_classes
@@ -163,8 +162,7 @@ def _remarks(table: Table, columns: list[Contents], roles: Roles, *, guessed: bo
     texts = [each for each in (*roles.targets, *roles.inputs) if not each.is_numeric]
     if slips := [f"{slip} → {word}" for each in texts for slip, word in each.slips.items()]:
         yield Remark("slips", {"words": listed(slips, 8)})
-    if apart := [" / ".join(group) for each in texts for group in alike(Counter(each.categories))]:
-        yield Remark("kept_apart", {"words": listed(apart, 8)})
+    yield from kept_apart(each.categories for each in roles.inputs if not each.is_numeric)
 
 
 def _square(size: int) -> Shape | None:

@@ -15,6 +15,7 @@ from excelnn.sources.data.found import Answers, Found
 from excelnn.sources.data.gaps import fill_gaps
 from excelnn.sources.data.options import DataOptions, Scale
 from excelnn.sources.data.scaling import WHITE, find_scaling, is_pale, standardised, usual_scale
+from excelnn.sources.data.slips import kept_apart
 from excelnn.sources.phrases import shortened, shown
 
 
@@ -81,7 +82,7 @@ def _labelled(
     y, classes = fit_answers(answers, model, options.classes)
     outputs = options.outputs
     if classes and not options.classes:
-        remarks.append(Remark("class_order", {"classes": _numbered(classes)}))
+        remarks += [Remark("class_order", {"classes": _numbered(classes)}), *kept_apart([classes])]
     if len(answers.names) == model.outputs and not classes:
         if y.ndim == 2:
             outputs = outputs or tuple(_in_unit(name, options.target_unit or 1) for name in answers.names)

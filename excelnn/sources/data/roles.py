@@ -77,7 +77,7 @@ def _misfit(path: Path, columns: list[Contents], nearest: Roles, model: Model) -
     return ExcelnnError(
         f"The network's inputs number {needed}, but {path} gives {_width(nearest):,}: {inputs}. "
         f"Target: {names(nearest.targets)}. Left out: {names(nearest.left_out(columns))}. "
-        "Name the target with --target, add or remove columns, or change model.input."
+        "Name the target with --target, list the inputs in data.columns, or change model.input."
     )
 
 
