@@ -118,6 +118,13 @@ class Lesson:
             return Schedule(count, min(self.train.batch_size, count), self.train.epochs)
         return Schedule(count, 1, 0)
 
+    @property
+    def has_true_answers(self) -> bool:
+        """Not merely stand-ins, made up so that a saved model has a backward pass."""
+        made_up = {"model_own_answers", "model_zero_targets"}
+        remarks = {remark.key for remark in (*self.remarks, *self.data.remarks)}
+        return self.data.samples.y is not None and not self.data.placeholder and not made_up & remarks
+
     @cached_property
     def network(self) -> Network:
         y, scaling = self.data.samples.y, self.data.scaling

@@ -13,6 +13,7 @@ from excelnn.sources.load import load
 from excelnn.words import load_words
 from excelnn.workbook.assemble import assemble, facts
 from excelnn.workbook.history import History
+from excelnn.workbook.score import report
 from excelnn.xlsx.package import check_replaceable, save
 
 
@@ -24,6 +25,7 @@ class Built:
     formulas: int
     facts: list[str]  # which steps are live and how the data was read, as the first sheet says it
     held_out_accuracy: float | None
+    scores: list[str]  # how good the network is, beside the baseline, as the sheet of its score says it
 
 
 def build(
@@ -65,7 +67,15 @@ def build(
         save(file, path, force=force, advance=advance)
     right = book.long.get("held_out", {}).get(book.network.right)
     accuracy = float(right.values.mean()) if right else None
-    return Built(path, history.lesson, len(file.sheets) - 1, file.formulas, facts(history, words), accuracy)
+    return Built(
+        path,
+        history.lesson,
+        len(file.sheets) - 1,
+        file.formulas,
+        facts(history, words),
+        accuracy,
+        report(book),
+    )
 
 
 def _default_output(source: object, data: Path | None) -> Path:

@@ -30,10 +30,8 @@ def build(source: str | None, output: Path | None, launch: bool, **options: Any)
     built = excelnn.build(source, output, progress=progress, **options)
     if built.lesson.builtin and (copy := Path(f"{built.lesson.builtin}.toml")).is_file():
         click.echo(f"This is the built-in lesson. For your own copy of it, run: excelnn build {copy}")
-    for fact in built.facts:
-        click.echo(fact)
-    if built.held_out_accuracy is not None:
-        click.echo(f"Accuracy on the held-out samples: {built.held_out_accuracy:.1%}")
+    for line in (*built.facts, *built.scores):
+        click.echo(line)
     if options["save_lesson"]:
         click.echo(f"Wrote {options['save_lesson'].resolve()}")
     click.echo(f"Wrote {built.path.resolve()} ({built.sheets} sheets, {built.formulas:,} formulas)")

@@ -1,30 +1,83 @@
 """Cells to type in."""
 
+import re
+from collections.abc import Sequence
+
+import numpy as np
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from excelnn.layout.boxes import shortened
 from excelnn.layout.page import Page
 from excelnn.words import Words
-from excelnn.xlsx.allowed import Allowed
+from excelnn.xlsx.allowed import LARGEST, Allowed
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import number
+from excelnn.xlsx.sheet import Formulas
+from excelnn.xlsx.style import Style
 
 _LISTED = 40  # whole numbers, few enough to choose from a list
+_NAMED = 80  # letters of a list of words in a message
+_PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 
 
 def accept(page: Page, area: Area, allowed: Allowed) -> None:
     """Validate what is typed, and note the cells: pasting goes past any validation."""
-    page.sheet.validate(area.bands, validation(allowed, page.canvas.words))
+    rule = validation(allowed, page.canvas.words)
+    if allowed.words:  # from cells, since a list in the rule itself is short and can hold no comma
+        rule.type, rule.operator, rule.formula2 = "list", None, None
+        rule.formula1 = page.work_list(_as_typed(allowed.words)).all.on(page.sheet.name)
+    page.sheet.validate(area.bands, rule)
     page.canvas.inputs.append((area, allowed))
 
 
 def validation(allowed: Allowed, words: Words) -> DataValidation:
     low, high = number(allowed.low), number(allowed.high)
-    message = words("typing.positive" if allowed.low == 0 else "typing.number")
-    if allowed.whole:
-        message = words("typing.whole", low=low, high=high)
     rule = DataValidation("whole" if allowed.whole else "decimal", low, high, operator="between")
     if allowed.whole and allowed.high - allowed.low < _LISTED:
         choices = range(int(allowed.low), int(allowed.high) + 1)
         rule = DataValidation("list", '"' + ",".join(map(str, choices)) + '"')
-    rule.showErrorMessage, rule.error = True, message[:255]
+    if not allowed.may_be_zero:
+        rule = DataValidation("decimal", "0", operator="notEqual")
+    rule.showErrorMessage, rule.error = True, words("typing.refused", wanted=wanted(allowed, words))[:255]
     return rule
+
+
+def wanted(allowed: Allowed, words: Words) -> str:
+    """What belongs in the cell, as part of a sentence."""
+    if allowed.words:
+        return words("typing.word", words=shortened(", ".join(allowed.words), _NAMED))
+    kinds = {
+        "whole": allowed.whole,
+        "between": allowed.high < LARGEST,
+        "at_least": allowed.low > -LARGEST,
+        "divisor": not allowed.may_be_zero,
+    }
+    kind = next((kind for kind, holds in kinds.items() if holds), "number")
+    return words(f"typing.{kind}", low=number(allowed.low), high=number(allowed.high))
+
+
+def drop_downs(page: Page, area: Area, allowed: Allowed, style: Style, width: int) -> Formulas:
+    """Cells that hold the words numbered in `area.values`. Returns formulas for their numbers, from 0."""
+    entries, numbers = _as_typed(allowed.words), np.ravel(area.values).astype(int).tolist()
+    # In a cell that is not set to text, choosing 1/2 would give a date.
+    style = style.but(number_format="@" if isinstance(entries[0], str) else "General")
+    for row, column, at in zip(*(along.ravel().tolist() for along in area.positions), numbers, strict=True):
+        page.sheet.put(row, column, entries[at], style, (1, width))
+    accept(page, area, allowed)
+    lookup = word_number(page, allowed)
+    if allowed.may_be_empty:
+        lookup = f"IF(ISBLANK({{0}}),-1,{lookup})"
+    return lambda: [lookup.format(cell) for cell in area.addresses(area.sheet).flat]
+
+
+def word_number(page: Page, allowed: Allowed) -> str:
+    """A formula for the number of the word in cell {0}, and an error for any other entry.
+
+    MATCH would read the grade A* as a wildcard, and tell the number 2 from the text 2.
+    """
+    key = page.work("".join(f"{at:04}⟦{word}⟧" for at, word in enumerate(allowed.words))).on(page.sheet.name)
+    return f'VALUE(MID({key},FIND("⟦"&{{0}}&"⟧",{key})-4,4))'
+
+
+def _as_typed(words: Sequence[str]) -> Sequence[str | float]:
+    return [int(word) for word in words] if all(map(_PLAIN_NUMBER.fullmatch, words)) else words

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +15,14 @@ from excelnn.maths.blocks import Block, Floats
 from excelnn.maths.evaluate import Values
 from excelnn.words import Words
 from excelnn.workbook.history import History
+from excelnn.workbook.watch import Watch
+from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import INDEX, Live, clamped, function
 from excelnn.xlsx.sheet import Book, Formulas
+
+if TYPE_CHECKING:
+    from excelnn.workbook.score import Score
 
 
 def single(values: Values) -> dict[Block, Floats]:
@@ -34,17 +40,21 @@ class LessonBook:
         file = Book(self.lesson.title, words("language.font"))
         self.canvas = Canvas(file, words, self.names, single(self.now), single(late))
         self.say = self.canvas.say
+        self.watch = Watch(self.canvas)
+        self.canvas.later(self.watch.paint)
+        self._gates: dict[str, Live] = {}
         self.tabs: dict[str, str] = {}  # the first sheet on each topic
 
         # Filled while the pages are drawn.
         self.choices: dict[str, Live] = {}  # step, member, nudged, followed
         self.typed: dict[Block, Area] = {}  # starting weights, scaling, the rate, and all samples and answers
         self.typed_held_out: dict[Block, Area] = {}
-        self.counted: list[tuple[Live, int]] = []
         self.pad: dict[Block, Area] = {}
         # Filled by the long sheets: their blocks, with the columns as a last axis.
         self.long: dict[str, dict[Block, Area]] = {}
         self.series: dict[str, Area] = {}  # and their rows that are not blocks
+        self.live_score: Score | None = None
+        self.whole_score: Score | None = None  # the same, unless the sheet has room for only some samples
 
         network, fetchers = self.network, self.canvas.fetchers
         for block in (network.sample, network.answer):
@@ -53,12 +63,22 @@ class LessonBook:
             fetchers[block] = partial(self._fetch_state, block)
 
     def _fetch_sample(self, block: Block, page: Page) -> Formulas:
-        return page.fetch(self.typed[block], self.sample)
+        return page.fetch(self.typed[block], self.gate() * self.sample)
 
     def _fetch_state(self, block: Block, page: Page) -> Formulas:
         if not self.trains:  # an optimizer's memory, before any step
-            return lambda: ["0"] * block.size
-        return page.fetch(self.long["steps"][block], self.column)
+            zero = (self.gate() * 0).on(page.sheet.name)
+            return lambda: [zero] * block.size
+        return page.fetch(self.long["steps"][block], self.gate() * self.column)
+
+    def gate(self, topic: str = "") -> Live:
+        """A factor of 1, which is an error while a typed cell that a long sheet depends on is faulty."""
+        apart = {"held_out": self.typed_held_out, "pad": self.pad}  # nothing else depends on these
+        topic = topic if topic in apart else ""
+        if topic not in self._gates:
+            ignored = [area.sheet for key, areas in apart.items() if key != topic for area in areas.values()]
+            self._gates[topic] = self.watch.gate(ignored)
+        return self._gates[topic]
 
     def work(self, formula: Live) -> Live:
         """Keep something that many pages need on the first page."""
@@ -67,8 +87,11 @@ class LessonBook:
     @property
     def scored(self) -> str:
         """The topic of the sheets that score the finished network, if it has any."""
-        held_out = self.lesson.data.held_out
-        return "held_out" if held_out and held_out.y is not None and self.network.scores else ""
+        lesson, held_out = self.lesson, self.lesson.data.held_out
+        if held_out:
+            return "held_out" if held_out.y is not None and self.network.scores else ""
+        own = lesson.has_true_answers and len(lesson.data.samples) > 1 and not lesson.builtin
+        return "score" if own and self.network.scores else ""
 
     @property
     def step_range(self) -> tuple[int, int]:
@@ -77,7 +100,8 @@ class LessonBook:
     @cached_property
     def step(self) -> Live:
         """The step shown, from 1, kept in range whatever was typed."""
-        return self.work(clamped(self.choices["step"], *self.step_range))
+        step = clamped(self.choices["step"], *self.step_range)
+        return self.work(function("IFERROR", step.value, step, self.step_range[0]))
 
     @cached_property
     def column(self) -> Live:
@@ -121,14 +145,14 @@ class LessonBook:
             else self.typed[weight]
         )
 
-    def to_type(self, draft: PageDraft, block: Block) -> Figure:
+    def to_type(self, draft: PageDraft, block: Block, allowed: Allowed = ANY_NUMBER) -> Figure:
         """A block that is typed in, and that the step's formulas read as it stands."""
 
         def placed(area: Area) -> None:
             self.canvas.homes[block] = area
-            self._keep(block, area)
+            self.typed[block] = area
 
-        return Figure(draft, block, content=Typed(), placed=placed)
+        return Figure(draft, block, content=Typed(allowed), placed=placed)
 
     def weight(self, draft: PageDraft, block: Block) -> Figure:
         """A weight on its layer's own sheet."""
@@ -142,12 +166,8 @@ class LessonBook:
             block,
             caption,
             Typed(values=self.history.start[block][..., 0]),
-            placed=partial(self._keep, block),
+            placed=partial(self.typed.__setitem__, block),
         )
-
-    def _keep(self, block: Block, area: Area) -> None:
-        self.typed[block] = area
-        self.counted.append((area.all, block.size))
 
     def at_home(self, block: Block) -> Callable[[], Area]:
         return lambda: self.canvas.pages[0].area(block)

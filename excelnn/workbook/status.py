@@ -1,9 +1,7 @@
 """The two live lines at the top of a page: which step this is, and what has gone wrong."""
 
-from functools import reduce
-
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.xlsx.live import AND, IF, ISERROR, OR, Live, function, join, live
+from excelnn.xlsx.live import AND, IF, ISERROR, OR, Live, join, live
 
 
 def status(book: LessonBook) -> Live:
@@ -22,23 +20,13 @@ def status(book: LessonBook) -> Live:
 
 def warning(book: LessonBook) -> Live:
     """The first thing that is wrong, or nothing."""
-    say, (first, last) = book.say, book.step_range
-    counts = [function("COUNT", count, cells) for cells, count in book.counted]
-    expected = sum(count for _, count in book.counted)
-    faults = [
-        (
-            IF(book.choices["step"].equals(book.step), 0, 1) > 0,
-            say("warning.step", first=first, last=last, step=book.step),
-        ),
-        (book.work(reduce(Live.__add__, counts)) < expected, say("warning.empty")),
-    ]
-    if book.trains:
-        losses, rate = book.series["loss"], book.typed[book.network.rate].cell()
-        at_first, at_last = losses.cell(0), losses.cell(len(losses.values) - 1)
-        # A rate that is too high often ends stuck, not infinite: far worse than the lesson's own rate did.
-        stuck = AND(rate > rate.value, at_last > float(f"{2 * at_last.value + 0.1:.3g}"))
-        faults += [
-            (ISERROR(at_last), say("warning.diverged")),
-            (OR(at_last > at_first * 1.001, stuck), say("warning.not_learning")),
-        ]
-    return book.work(reduce(lambda rest, fault: IF(fault[0], fault[1], rest), reversed(faults), live("")))
+    return book.work(book.watch.warning(_bad_run(book) if book.trains else live("")))
+
+
+def _bad_run(book: LessonBook) -> Live:
+    losses, rate = book.series["loss"], book.typed[book.network.rate].cell()
+    at_first, at_last = losses.cell(0), losses.cell(len(losses.values) - 1)
+    # A rate that is too high often ends stuck, not infinite: far worse than the lesson's own rate did.
+    stuck = AND(rate > rate.value, at_last > float(f"{2 * at_last.value + 0.1:.3g}"))
+    overshoots = IF(OR(at_last > at_first * 1.001, stuck), book.words("warning.not_learning"), "")
+    return IF(ISERROR(at_last), book.words("warning.diverged"), overshoots)

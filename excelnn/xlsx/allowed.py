@@ -2,22 +2,32 @@
 
 from dataclasses import dataclass
 
+from excelnn.xlsx.live import clean
+
 LARGEST = 10**15  # a cell keeps 15 digits
 
 
 @dataclass(frozen=True)
 class Allowed:
-    """Numbers in a range, or else one of some words."""
+    """Numbers in a range, or else one of some words, letter for letter."""
 
     low: float = -LARGEST
     high: float = LARGEST
     whole: bool = False
     words: tuple[str, ...] = ()
     may_be_empty: bool = False
+    may_be_zero: bool = True
+    falls_back: bool = False  # the cell only chooses what is shown, so its readers take the nearest number
 
 
 ANY_NUMBER = Allowed()
+DIVISOR = Allowed(may_be_zero=False)
 
 
 def counting_to(high: int, low: int = 1) -> Allowed:
-    return Allowed(low, high, whole=True)
+    """A choice of what to show."""
+    return Allowed(low, high, whole=True, falls_back=True)
+
+
+def one_of(words: tuple[str, ...], *, may_be_empty: bool = False) -> Allowed:
+    return Allowed(words=tuple(map(clean, words)), may_be_empty=may_be_empty)

@@ -1,7 +1,7 @@
 """Charts of lines and points, with all that Excel needs spelled out: it hides what openpyxl leaves unsaid."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from openpyxl.chart import ScatterChart
@@ -16,6 +16,8 @@ from openpyxl.chart.data_source import (
     StrVal,
 )
 from openpyxl.chart.label import DataLabelList
+from openpyxl.chart.layout import Layout, ManualLayout
+from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
@@ -32,12 +34,14 @@ from openpyxl.drawing.text import (
 )
 from openpyxl.xml.functions import Element
 
-from excelnn.xlsx.live import Live
+from excelnn.xlsx.live import Live, clean
 from excelnn.xlsx.sheet import Sheet
 
 _COPIED_POINTS = 200  # previews draw a chart from its own copy of the numbers, which is slow to write
 _POINT = 12_700  # in the units of drawings
 _DEGREE = 60_000
+
+MarkerShape = Literal["circle", "diamond", "triangle", "square"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,9 @@ class Trace:
     name: Live | None = None  # a cell whose text is written at each point
     name_size: int = 14
     name_at: str = "ctr"
+    shape: MarkerShape = "circle"
+    rim: str = ""  # of the markers, if not their own colour
+    legend: str = ""  # its entry there
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,9 @@ class Axis:
     high: float | None = None
     number_format: str = "General"
     hidden: bool = False
+    step: float | None = None  # between its numbers
+    # Where the plot starts and how long it is, as shares of the chart. Give it for both axes or neither.
+    extent: tuple[float, float] | None = None
 
 
 class _Untitled(ScatterChart):
@@ -80,14 +90,20 @@ def add_chart(
     chart.legend, chart.roundedCorners, chart.visible_cells_only = None, False, False
     chart.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=LineProperties(noFill=True))
     chart.series = [_series(trace) for trace in traces]
+    if any(trace.legend for trace in traces):
+        unnamed = [LegendEntry(idx=at, delete=True) for at, trace in enumerate(traces) if not trace.legend]
+        chart.legend = Legend("r", unnamed, overlay=False, txPr=_lettering(13))
+    if x.extent and y.extent:
+        (left, width), (top, height) = x.extent, y.extent
+        chart.layout = Layout(ManualLayout("inner", "edge", "edge", x=left, y=top, w=width, h=height))
     for drawn, axis, side in ((chart.x_axis, x, "b"), (chart.y_axis, y, "l")):
         drawn.delete, drawn.axPos, drawn.tickLblPos, drawn.crosses = axis.hidden, side, "low", "min"
         drawn.majorTickMark, drawn.minorTickMark, drawn.crossBetween = "out", "none", "midCat"
         drawn.scaling.min, drawn.scaling.max, drawn.scaling.orientation = axis.low, axis.high, "minMax"
         drawn.number_format, drawn.txPr = axis.number_format, _lettering(13)
-        drawn.numFmt.sourceLinked = False
+        drawn.numFmt.sourceLinked, drawn.majorUnit = False, axis.step
         if axis.title:
-            run = RegularTextRun(CharacterProperties(sz=1400, b=False), axis.title)
+            run = RegularTextRun(CharacterProperties(sz=1400, b=False), clean(axis.title))
             turned = RichTextProperties(rot=-90 * _DEGREE, vert="horz") if side == "l" else None
             drawn.title = Title(Text(rich=RichText(turned, p=[Paragraph(r=[run])])), overlay=False)
         if axis.hidden or side == "b":
@@ -121,14 +137,16 @@ def _series(trace: Trace) -> XYSeries:
         if trace.width
         else LineProperties(noFill=True)
     )
-    dot = GraphicalProperties(solidFill=trace.colour, ln=LineProperties(solidFill=trace.colour))
+    dot = GraphicalProperties(solidFill=trace.colour, ln=LineProperties(solidFill=trace.rim or trace.colour))
     series = XYSeries(
         xVal=AxDataSource(numRef=_numbers(trace.x)),
         yVal=NumDataSource(numRef=_numbers(trace.y)),
         spPr=GraphicalProperties(ln=line),
-        marker=Marker("circle", trace.dot, dot) if trace.dot else Marker("none"),
+        marker=Marker(trace.shape, trace.dot, dot) if trace.dot else Marker("none"),
         smooth=False,
     )
+    if trace.legend:
+        series.tx = SeriesLabel(v=clean(trace.legend))
     if trace.name:
         copy = StrData(ptCount=1, pt=[StrVal(idx=0, v=trace.name.value)])
         series.tx = SeriesLabel(strRef=StrRef(f=trace.name.on(""), strCache=copy))

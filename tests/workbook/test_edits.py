@@ -15,6 +15,7 @@ from tests.books import cell, read, record_of, small_cnn
 from tests.excel_rules import assert_excel_rules
 from tests.maths import numbers
 from tests.spreadsheets import assert_same_cells, on_ironcalc, texts
+from tests.workbook.own_lessons import drop_down
 
 words = load_words("en")
 
@@ -49,7 +50,7 @@ def test_a_pixel_a_label_a_weight_and_the_rate_retrain_the_whole_run(built, offi
     office.type(
         {
             cell(record.typed["sample"], 2, 3, 0, 1): 0.5,
-            cell(record.typed["label"], 2): y[2],
+            drop_down(built("rabbit"), 2): lesson.data.classes[int(y[2])],
             cell(record.typed["conv1.kernel"], 0, 1, 0, 1): 0.375,
             cell(record.typed["rate"]): 0.05,
         }
@@ -68,27 +69,6 @@ def test_adding_1_to_the_step_applies_the_update(office, record):
     for name in record.model.weight_shapes:
         assert not np.allclose(read(after, record.shown[name]), read(before, record.shown[name]))
         np.testing.assert_allclose(read(after, record.shown[name]), read(before, record.shown[f"{name}_new"]))
-
-
-@pytest.mark.parametrize(("entry", "shown"), [(0, 1), (11, 10), (2.5, 2), ("three", 1), (None, 1)])
-def test_a_step_out_of_range(entry, shown, office, record):
-    office.type({cell(record.choices["step"]): shown})
-    warning, proper = words("warning.step", first=1, last=10, step=shown), office.cells()
-    assert warning not in said(office)
-    office.type({cell(record.choices["step"]): entry})
-    assert warning in said(office)
-    assert read(office.cells(), record.shown["loss"]) == read(proper, record.shown["loss"])
-
-
-@pytest.mark.parametrize("entry", [None, "one"])
-def test_any_typed_cell_without_a_number(entry, built, office, record):
-    original = stored(built(small_cnn))
-    for place in [*record.typed.values(), *record.typed_held_out.values()]:
-        sheet, row, column = last = place.region.cells()[-1]
-        assert words("warning.empty") not in said(office)
-        office.type({last: entry})
-        assert words("warning.empty") in said(office), last
-        office.type({last: original[sheet][row, column]})
 
 
 @pytest.mark.parametrize(("name", "rate"), [("xor", 50), ("rabbit", 10), ("rabbit", 1e6)])

@@ -21,6 +21,7 @@ from excelnn.maths.layers import Conv2D
 from excelnn.maths.training import for_each
 from excelnn.workbook.history import written
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.watch import blank_errors
 from excelnn.xlsx.grid import Area, Grid, letters, span
 from excelnn.xlsx.sheet import Formulas, Patch, Sheet
 from excelnn.xlsx.style import Style
@@ -66,7 +67,14 @@ class Columns:
             for block in (parts.blocks.get("padded", parts.input), parts["kernel"])
         }
         self.sheet.frozen = (2, _LABELS)
-        book.canvas.later(lambda: quieten_zeros(self.sheet, span(3, _SHARED, self.row - 3, count + 1), 5))
+        self._topic = topic
+        book.canvas.later(self._finish)
+
+    def _finish(self) -> None:
+        self._gate = self.book.gate(self._topic).on(self.sheet.name)
+        cells = 3, _SHARED, self.row - 3, self.count + 1
+        blank_errors(self.sheet, *cells)
+        quieten_zeros(self.sheet, span(*cells), 5)
 
     def heading(self, label: str, values: Floats | Ints) -> Area:
         """A row of fixed numbers that stays in view."""
@@ -108,10 +116,25 @@ class Columns:
             self.share(block, self.book.history.fixed[block], self.book.at_home(block))
 
     def copy(self, area: Area, source: Callable[[], Area]) -> None:
+        """All weights come in this way, so a faulty typed cell leaves the sheet without a result."""
         self.book.canvas.copies.append((source, area))
         self.sheet.fill(
-            area, _style(area.values), lambda: source().addresses(self.sheet.name).ravel().tolist()
+            area,
+            _style(area.values),
+            lambda: [f"{self._gate}*{cell}" for cell in source().addresses(self.sheet.name).flat],
         )
+
+    def add_row(self, label: str, values: Floats, formula: str, rows: Sequence[Area]) -> Area:
+        """A row that is no block. The formula has a {} for each of the rows that it reads."""
+        area = Area(self.sheet.name, self.row, _FIRST, Grid(values.shape, across=0), values)
+        self.sheet.put(self.row, _LABELS, label, SMALL.but(align="left", shrink=True))
+        self.sheet.fill(
+            area,
+            _style(values),
+            lambda: list(map(formula.format, *(row.addresses(area.sheet) for row in rows))),
+        )
+        self.row += 1
+        return area
 
     def feed(self, block: Block, values: Floats, source: Callable[[], Area], picks: Ints) -> None:
         """Each column copies one entry along the last axis of `source`."""

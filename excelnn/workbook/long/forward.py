@@ -5,17 +5,20 @@ from functools import partial
 import numpy as np
 
 from excelnn.maths.blocks import Floats
-from excelnn.workbook.history import cells, written
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, Columns
+from excelnn.workbook.score import Baseline, Score, over_all_samples
+from excelnn.workbook.size import cells, written
 
-MAP_SIDE = 11
-_SCORE_BUDGET = 100_000  # formulas
+MAP_TICKS = 11
+MAP_SIDE = 2 * MAP_TICKS - 1  # points, on the ticks and between them
+_ROUND_STEPS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12.5, 15, 20)
+SCORE_BUDGET = 100_000  # formulas
 
 
-def _with_trained_weights(book: LessonBook, topic: str, count: int) -> Columns:
+def _with_trained_weights(book: LessonBook, topic: str, count: int, skipped: int = 0) -> Columns:
     sheet = Columns(book, topic, count)
-    sheet.heading(book.words("axis.sample"), np.arange(1, count + 1))
+    sheet.heading(book.words("axis.sample"), np.arange(count) + skipped + 1)
     sheet.share_scaling()
     for weight in book.network.weights:
         sheet.share(weight, book.history.final[weight], partial(book.final, weight))
@@ -29,21 +32,23 @@ def add_held_out(book: LessonBook) -> None:
     for block, values in book.lesson.sample_values(samples).items():
         sheet.feed(block, values, partial(book.typed_held_out.__getitem__, block), np.arange(len(samples)))
     sheet.work_out([*network.verdict, *network.scores] if samples.y is not None else network.verdict)
+    if book.scored:
+        baseline = Baseline.of_training(book) if book.lesson.has_true_answers else Baseline(book, sheet.areas)
+        book.live_score = book.whole_score = Score(book, sheet.areas, baseline, sheet.add_row)
 
 
 def add_score(book: LessonBook) -> None:
-    """A network that is not trained here, on as many of its own samples as are affordable."""
-    network, count = book.network, scored_live(book)
-    sheet = _with_trained_weights(book, "score", count)
-    for block, values in book.history.samples.items():
+    """The network on its own samples, as many of them as are affordable."""
+    network, history = book.network, book.history
+    cost = cells([network.sample, *written([*network.verdict, *network.scores], [])])
+    count = max(1, min(len(history.held), SCORE_BUDGET // cost))
+    sheet = _with_trained_weights(book, "score", count, history.held.start)
+    for block, values in book.lesson.sample_values(history.held_samples).items():
         sheet.feed(block, values[..., :count], partial(book.typed.__getitem__, block), np.arange(count))
     sheet.work_out([*network.verdict, *network.scores])
-
-
-def scored_live(book: LessonBook) -> int:
-    network = book.network
-    cost = cells([network.sample, *written([*network.verdict, *network.scores], [])])
-    return max(1, min(len(book.history.held), _SCORE_BUDGET // cost))
+    book.live_score = Score(book, sheet.areas, Baseline(book, sheet.areas), sheet.add_row)
+    del book.long["score"]  # so that `check` watches its formulas, as it does those of any summary
+    book.whole_score = over_all_samples(book, book.live_score)
 
 
 def first_drawing(book: LessonBook) -> Floats:
@@ -60,16 +65,20 @@ def add_pad(book: LessonBook) -> None:
 
 
 def map_ticks(book: LessonBook) -> Floats:
-    """For each of the two features, values that reach one tick beyond the samples on both sides."""
-    x = book.lesson.data.samples.x
-    low, reach = x.min(0), np.where(np.ptp(x, axis=0) > 0, np.ptp(x, axis=0), 1)
-    return np.asarray(
-        low[:, np.newaxis] + reach[:, np.newaxis] * np.arange(-1, MAP_SIDE - 1) / (MAP_SIDE - 3)
-    )
+    """For each of the two features, round values that reach beyond the samples on both sides."""
+    return np.array([_ticks(values) for values in book.lesson.data.samples.x.T])
+
+
+def _ticks(values: Floats) -> Floats:
+    reach = max(np.ptp(values), np.abs(values).max() * 1e-9) if np.ptp(values) else 1
+    steps = np.multiply(_ROUND_STEPS, 10 ** np.floor(np.log10(reach / (MAP_TICKS - 1))))
+    lines = [(np.floor(values.min() / step - 0.5) + np.arange(MAP_TICKS)) * step for step in steps]
+    return np.asarray(next(line for line in lines if line[-2:].mean() >= values.max()))
 
 
 def add_map(book: LessonBook) -> None:
-    network, (across, up) = book.network, map_ticks(book)
+    network = book.network
+    across, up = (np.linspace(ticks[0], ticks[-1], MAP_SIDE) for ticks in map_ticks(book))
     sheet = Columns(book, "map", MAP_SIDE**2)
     sheet.share_scaling()
     for weight in network.weights:

@@ -1,24 +1,30 @@
 """The samples and their answers, to type in: pictures as a gallery, anything else as a table."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside, text_width
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.contents import Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.inputs import accept
+from excelnn.layout.inputs import accept, drop_downs
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import FEEDS, highlight, look
 from excelnn.layout.theme import SMALL, STRONG, THEME
-from excelnn.lesson import Samples
+from excelnn.lesson import Category, Samples
 from excelnn.maths.blocks import Block, Floats
+from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.xlsx.allowed import ANY_NUMBER, counting_to
+from excelnn.workbook.pages.samples import fill_category, fill_numbers, word_style, word_width, worked_out
+from excelnn.workbook.score import OUTPUTS
+from excelnn.xlsx.allowed import ANY_NUMBER, DIVISOR, Allowed, one_of
 from excelnn.xlsx.grid import Area, Grid, address, span
-from excelnn.xlsx.live import IF, Live, function, join, live, reference
+from excelnn.xlsx.live import IF, Live, function, join, live
+from excelnn.xlsx.sheet import Patch
+from excelnn.xlsx.style import Style
 
 _SHOWN, _WRONG = "►", "✗"
 _TITLE = STRONG.but(size=15, align="center", wrap=False, shrink=True)
@@ -34,23 +40,73 @@ def training_samples(book: LessonBook, draft: PageDraft) -> Box:
 
 
 def held_out_samples(book: LessonBook, draft: PageDraft) -> Box:
-    network, results = book.network, book.long["held_out"]
+    network, results, samples = book.network, book.long["held_out"], book.lesson.data.held_out
+    assert samples
+    errors = book.live_score.errors if book.live_score else []
+    amounts = [Amount.of(book.lesson.data, at) for at in range(min(network.output.size, OUTPUTS))]
+
+    def guess(at: int) -> Live:
+        return book.class_name(results[network.guess].cell(at))
 
     def title(at: int, text: str) -> Live | str:
+        """A picture has no columns beside it, so its title holds the prediction."""
+        said: Live | str = text
+        if book.names.pictures and network.classifies:
+            said = join(f"{text} → ", guess(at))
+        elif book.names.pictures:
+            amount = amounts[0].spelled(results[network.prediction].cell(0, at))
+            said = join(f"{text} → ", amount)
+            if errors:
+                error = amounts[0].spelled(errors[0].cell(at))
+                said = book.say("data.predicted", title=text, amount=amount, error=error)
         if network.right not in results:
-            return text
-        guess = book.class_name(results[network.guess].cell(at))
-        return IF(results[network.right].cell(at).equals(1), f"✓ {text}", join(f"{_WRONG} {text} → ", guess))
+            return said
+        return IF(results[network.right].cell(at).equals(1), f"✓ {text}", join(f"{_WRONG} ", said))
 
-    assert book.lesson.data.held_out
-    return _Shelf(book, draft, book.lesson.data.held_out, book.typed_held_out, 1, title).box()
+    def column(head: str, content: Callable[[int], Live], width: int, number_format: str = "General") -> Box:
+        style = worked_out(word_style(draft)).but(number_format=number_format)
+
+        def draw(row: int, column: int) -> None:
+            for at in range(len(samples)):
+                draft.page.sheet.put(row + at, column, content(at), style, (1, width))
+
+        return _headed(draft, head, Box((draft.cell_height,) * len(samples), width, draw))
+
+    def amount_columns(rows: Sequence[Area]) -> list[Box]:
+        return [
+            column(name, row.cell, draft.across(90), amount.number_format)
+            for name, row, amount in zip(book.names.outputs, rows, amounts, strict=False)
+        ]
+
+    shelf = _Shelf(book, draft, samples, book.typed_held_out, 1, title).box()
+    if book.names.pictures:
+        return shelf
+    if network.classifies:
+        predictions = [column("", guess, word_width(draft, book.names.classes))]
+    else:
+        predictions = amount_columns([results[network.prediction].row(at) for at in range(len(amounts))])
+    groups = {"block.prediction": predictions, "data.error": amount_columns(errors)}
+    return beside(
+        shelf,
+        *(_captioned(draft, "forward", draft.words(key), *each) for key, each in groups.items() if each),
+    )
+
+
+def _headed(draft: PageDraft, head: str, cells: Box) -> Box:
+    style = SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text)
+    return above(draft.cell(head, style, [22], cells.width), cells)
+
+
+def _captioned(draft: PageDraft, role: str, caption: str, *columns: Box) -> Box:
+    cells = beside(*columns)
+    return above(draft.caption(role, caption, cells.width), cells, centred=True)
 
 
 def scaling(book: LessonBook, draft: PageDraft) -> Box:
     network = book.network
 
     def line(raw: Block, by: list[Block], scaled: Block) -> Box:
-        offset, spread = (book.to_type(draft, block).box() for block in by)
+        offset, spread = book.to_type(draft, by[0]).box(), book.to_type(draft, by[1], DIVISOR).box()
         return draft.line(
             Figure(draft, raw).named(), "−", offset, "÷", spread, "=", Figure(draft, scaled).box()
         )
@@ -75,16 +131,14 @@ class _Shelf:
         self.network, self.sheet = self.book.network, self.draft.page.sheet
         self.values = self.book.lesson.sample_values(self.samples)
         self.answers = self.network.answer.size if self.samples.y is not None else 0
-        self.named = self.network.labelled and self.samples.y is not None
+        self.labelled = self.network.labelled and self.samples.y is not None
+        # Labels that are their own numbers, such as digits, need no formula behind them.
+        self.named = self.labelled and any(
+            name != str(at) for at, name in enumerate(self.book.lesson.data.classes)
+        )
 
     def box(self) -> Box:
-        box = self._gallery() if self.book.names.pictures else self._table()
-        classes = list(enumerate(self.book.lesson.data.classes))
-        if not self.named or all(name == str(at) for at, name in classes):
-            return box
-        key = ",  ".join(f"{at} = {name}" for at, name in classes)
-        text = self.draft.words("data.labels", classes=key[:600])
-        return above(self.draft.text(text, style=STRONG.but(align="center")), box, gap=8, centred=True)
+        return self._gallery() if self.book.names.pictures else self._table()
 
     def _gallery(self) -> Box:
         draft, count = self.draft, len(self.samples)
@@ -99,14 +153,16 @@ class _Shelf:
             (height, width, channels, count), 0, 1, (3, 2), per_row * channels, (pitch, width + 1)
         )
         shape = (*self.network.answer.shape, count)
-        answers = Grid(shape, None if self.named else 0, None, (len(shape) - 1,), per_row, (pitch, stride))
+        answers = Grid(shape, None if self.labelled else 0, None, (len(shape) - 1,), per_row, (pitch, stride))
         colours = draft.names.entries(self.network.sample) if channels > 1 else []
 
         def draw(row: int, column: int) -> None:
-            self._watch(row, column, lines * pitch, per_row * stride)
-            self._fill(self.network.sample, row + 1, column, pictures)
-            if self.answers:
-                self._fill(self.network.answer, row + 1 + height, column, answers)
+            self._mark_titles(row, column, lines * pitch, per_row * stride)
+            self._fill_samples(row + 1, column, pictures)
+            if self.labelled:
+                self._fill_labels(row + 1 + height, column, answers, 1, max(stride - 2, 1))
+            elif self.answers:
+                self._fill_targets(row + 1 + height, column, answers)
             for at in range(count):
                 down, across = answers.corner(at)
                 title = draft.words("status.picture", number=self.first + at)
@@ -117,8 +173,6 @@ class _Shelf:
                     self.sheet.put(
                         row + down, column + across + channel * (width + 1), name, _TITLE, (1, width)
                     )
-                if self.named:
-                    self._name(at, row + down + 1 + height, column + across + 1, max(stride - 2, 1))
 
         heights = (34, *[draft.cell_height] * height, *[max(draft.cell_height, 26)] * self.answers) * lines
         return Box(heights, per_row * stride - 1, draw)
@@ -126,68 +180,103 @@ class _Shelf:
     def _table(self) -> Box:
         draft, names, count = self.draft, self.book.names, len(self.samples)
         heights, features = (draft.cell_height,) * count, self.network.sample.size
-        lead = draft.across(100 if self.typed is self.book.typed else 220)
-        tail = (
-            draft.across(min(max(text_width(name, STRONG) for name in names.classes), 240) + 24)
-            if self.named
-            else 0
-        )
+        lead, categories = draft.across(70), self.book.lesson.data.categories
+        widths = [word_width(draft, category.words) for category in categories]
 
-        def draw_inputs(row: int, column: int) -> None:
-            self._watch(row, column, count, lead + features + 1 + self.answers)
-            self._fill(self.network.sample, row, column + lead, Grid((features, count), down=1, across=0))
+        def draw_titles(row: int, column: int) -> None:
+            self._mark_titles(row, column, count, 1)
             for at in range(count):
                 self._title(at, str(self.first + at), row + at, column, lead)
 
-        def draw_answers(row: int, column: int) -> None:
-            grid = Grid((count,), down=0) if self.named else Grid((self.answers, count), down=1, across=0)
-            self._fill(self.network.answer, row, column, grid)
-            for at in range(count if self.named else 0):
-                self._name(at, row + at, column + 1, tail)
+        corners: dict[Category, tuple[int, int]] = {}
 
-        def part(block: Block, heads: Box, cells: Box) -> Box:
-            return above(draft.caption("typed", names.caption(block), cells.width), heads, cells)
+        def draw_inputs(row: int, column: int) -> None:
+            area, style = self._fill_samples(row, column, Grid((features, count), down=1, across=0))
+            for category, width in zip(categories, widths, strict=True):
+                fill_category(draft, area, category, corners[category], width, style)
+
+        def drop_down(category: Category, width: int) -> Box:
+            cells = Box(heights, width, lambda row, column: corners.update({category: (row, column)}))
+            return _headed(draft, category.name, cells)
+
+        titles = _headed(draft, draft.words("axis.sample"), Box(heights, lead, draw_titles))
+        parts = [above(space(draft.caption_rows), titles)]
+        if categories:
+            parts.append(
+                _captioned(
+                    draft, "typed", draft.words("data.categories"), *map(drop_down, categories, widths)
+                )
+            )
+        inputs = above(draft.heads(names.features), Box(heights, features, draw_inputs))
+        parts.append(_captioned(draft, "typed", names.caption(self.network.sample), inputs))
+        if self.answers:
+            answers = self._answer_columns(heights)
+            parts += [
+                space(width=draft.cell_width < 60),
+                _captioned(draft, "typed", names.caption(self.network.answer), answers),
+            ]
+        return beside(*parts)
+
+    def _answer_columns(self, heights: tuple[int, ...]) -> Box:
+        draft, names, count = self.draft, self.book.names, len(heights)
+        if not self.labelled:
+            grid = Grid((self.answers, count), down=1, across=0)
+            return above(
+                draft.heads(names.outputs), Box(heights, self.answers, partial(self._fill_targets, grid=grid))
+            )
+        width = word_width(draft, names.classes) if self.named else 0
+
+        def draw(row: int, column: int) -> None:
+            self._fill_labels(row, column + width, Grid((count,), down=0), -width, width)
 
         heads = beside(
-            draft.cell(draft.words("axis.sample"), SMALL.but(size=12, valign="bottom"), [22], lead),
-            draft.heads(names.features),
+            space(width=width), _headed(draft, draft.words("data.number") * self.named, space(width=1))
         )
-        inputs = part(self.network.sample, heads, Box(heights, lead + features, draw_inputs))
-        if not self.answers:
-            return inputs
-        heads = Box((22,), 0) if self.named else draft.heads(names.outputs)
-        return beside(
-            inputs, part(self.network.answer, heads, Box(heights, self.answers + tail, draw_answers)), gap=1
-        )
+        return above(heads, Box(heights, width + 1, draw))
 
-    def _watch(self, row: int, column: int, rows: int, columns: int) -> None:
-        """The whole shelf: an emptied cell in it is noticed, and a marked title stands out."""
-        cells = reference(self.sheet.name, span(row, column, rows, columns, "$"), None)
-        self.book.counted.append((cells, sum(values.size for values in self.values.values())))
+    def _mark_titles(self, row: int, column: int, rows: int, columns: int) -> None:
         mark = function("LEFT", "", Live(address(row, column), ""), 1)
         lights = [(mark.equals(_SHOWN), FEEDS), (mark.equals(_WRONG), look(THEME.warning, "FFFFFF"))]
-        highlight(self.sheet, span(row, column, rows, columns if self.book.names.pictures else 1), lights)
+        highlight(self.sheet, span(row, column, rows, columns), lights)
 
-    def _fill(self, block: Block, row: int, column: int, grid: Grid) -> None:
-        draft, values = self.draft, self.values[block]
-        area = self.typed[block] = Area(self.sheet.name, row, column, grid, values)
-        style = Figure(draft, block, content=Typed(values=values)).style
-        labels = block is self.network.answer and self.named
-        self.sheet.fill(area, style.but(bold=True, size=max(style.size, 9)) if labels else style)
-        accept(draft.page, area, counting_to(len(self.book.names.classes) - 1, 0) if labels else ANY_NUMBER)
-        if len(block.shape) == 3:
-            draft.page.shown[area] = Shown(
-                area, "ink" if values.min() >= 0 else "heat", live(_largest(values))
+    def _place(self, block: Block, row: int, column: int, grid: Grid) -> tuple[Area, Style]:
+        values = self.values[block]
+        self.typed[block] = Area(self.sheet.name, row, column, grid, values)
+        return self.typed[block], Figure(self.draft, block, content=Typed(values=values)).style
+
+    def _fill_samples(self, row: int, column: int, grid: Grid) -> tuple[Area, Style]:
+        page, (area, style) = self.draft.page, self._place(self.network.sample, row, column, grid)
+        fill_numbers(page, area, self.book.lesson.data.categories, ANY_NUMBER, style)
+        if self.book.names.pictures:
+            page.shown[area] = Shown(
+                area, "ink" if area.values.min() >= 0 else "heat", live(_largest(area.values))
             )
+        return area, style
+
+    def _fill_targets(self, row: int, column: int, grid: Grid) -> None:
+        area, style = self._place(self.network.answer, row, column, grid)
+        accept(self.draft.page, area, ANY_NUMBER)
+        for output, values in enumerate(area.values):
+            rows, columns = (along[output] for along in area.positions)
+            number_format = Amount.of(self.book.lesson.data, output).typed_format(values)
+            self.sheet.patches.append(
+                Patch(rows, columns, values, style.but(number_format=number_format, shrink=True))
+            )
+
+    def _fill_labels(self, row: int, column: int, grid: Grid, shift: int, width: int) -> None:
+        """Each label's number, and `shift` columns from it a drop-down of names, if they have any."""
+        page, classes = self.draft.page, self.book.names.classes
+        numbers, style = self._place(self.network.answer, row, column, grid)
+        names, style = replace(numbers, left=column + shift), style.but(size=max(style.size, 9))
+        if self.named:
+            chosen = drop_downs(page, names, one_of(tuple(classes)), word_style(self.draft), width)
+            self.sheet.fill(numbers, worked_out(style), chosen)
+            return
+        self.sheet.fill(numbers, style.but(bold=True))
+        accept(page, numbers, Allowed(0, len(classes) - 1, whole=True))
 
     def _title(self, at: int, text: str, row: int, column: int, width: int) -> None:
         self.draft.canvas.later(lambda: self.sheet.put(row, column, self.title(at, text), _TITLE, (1, width)))
-
-    def _name(self, at: int, row: int, column: int, width: int) -> None:
-        style = STRONG.but(size=min(max(self.draft.cell_height // 3, 12), 20), wrap=False, shrink=True)
-        self.sheet.put(
-            row, column, self.book.class_name(self.typed[self.network.answer].cell(at)), style, (1, width)
-        )
 
 
 def _largest(values: Floats) -> float:

@@ -1,47 +1,64 @@
-"""How the trained network does on samples that it never saw."""
+"""How the finished network does: on samples that it never saw or, if there are none, on its own."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
-from excelnn.layout.figures import Figure
 from excelnn.layout.shading import look
-from excelnn.layout.theme import THEME, colour
+from excelnn.layout.theme import PANEL, THEME, colour
 from excelnn.maths.blocks import Block
+from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.pages.verdict import SENTENCE
+from excelnn.workbook.pages.grids import grid_figure
+from excelnn.workbook.score import scope
 from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.grid import Area, address
-from excelnn.xlsx.live import AVERAGE, IF, Live, function, join, rounded
+from excelnn.xlsx.live import AVERAGE, IF, Live, function, join, readable
 from excelnn.xlsx.sheet import Formulas
+
+_FINDING = PANEL.but(size=15, align="center")
 
 
 def held_out(book: LessonBook, draft: PageDraft) -> Box:
-    network, results = book.network, book.long["held_out"]
-    count = results[network.output].grid.shape[-1]
-    sentences = []
-    if network.classifies:
-        right = results[network.right].all
-        hits = function("SUM", right.value.sum(), right)
-        sentences.append(
-            book.say("held_out.accuracy", right=hits, count=count, percent=rounded(AVERAGE(right) * 100, 1))
-        )
+    network, words, score = book.network, book.words, book.live_score
+    whole = book.whole_score
+    assert score and whole
+    lines, lead = [], scope(book)
+    if whole is not score:
+        said = " ".join([words("score.as_built"), *whole.sentences])
+        lines.append(draft.text(said, draft.columns, _FINDING))
+        first = book.history.held.start + 1
+        lead = words("score.live", first=first, last=first + score.count - 1)
+    for own, baseline, compared in score.findings:
+        said_live = join(f"{lead} ", own)
+        lines += [
+            draft.text(f"{said_live.value} 0000", draft.columns, _FINDING.but(bold=True), said_live),
+            draft.text(
+                f"{baseline.value} {words('score.hardly_better')}",
+                draft.columns,
+                _FINDING,
+                join(baseline, " ", compared),
+            ),
+        ]
+    notes: list[Live | str] = [*score.caveats]
     if network.model.loss:
-        sentences.append(book.say("held_out.loss", loss=rounded(AVERAGE(results[network.loss].all), 4)))
-    headline = draft.cell(
-        join(*(part for each in sentences for part in (each, " "))), SENTENCE, [48], draft.columns
-    )
+        notes.append(book.say("held_out.loss", loss=readable(AVERAGE(score.rows[network.loss].all), 4)))
+    if notes:
+        text = join(*(part for note in notes for part in (note, " ")))
+        lines.append(draft.text(text.value, draft.columns, _FINDING.but(size=12), text))
     return above(
-        headline,
-        _confusion(book, draft) if network.classifies else _scatter(book, draft),
-        gap=12,
+        above(*lines),
+        _confusion(book, draft, score.rows) if network.classifies else _scatter(book, draft, score.rows),
+        gap=10,
         centred=True,
     )
 
 
-def _confusion(book: LessonBook, draft: PageDraft) -> Box:
-    classes, results = book.names.classes, book.long["held_out"]
+def _confusion(book: LessonBook, draft: PageDraft, results: Mapping[Block, Area]) -> Box:
+    classes = book.names.classes
     truth, guess = results[book.network.truth].all, results[book.network.guess].all
     counts = np.zeros((len(classes), len(classes)))
     np.add.at(counts, (truth.value.astype(int), guess.value.astype(int)), 1)
@@ -51,20 +68,24 @@ def _confusion(book: LessonBook, draft: PageDraft) -> Box:
         mistaken = IF(diagonal, 0, Live(address(area.top, area.left), 0)) > 0
         draft.page.shown[area].lights.append((mistaken, look(THEME.negative[-1], framed=True)))
         rows, columns = truth.on(area.sheet), guess.on(area.sheet)
+        gate = book.gate(book.scored).on(area.sheet)  # COUNTIFS passes over errors
         return lambda: [
-            f"COUNTIFS({rows},{row},{columns},{column})" for row, column in np.ndindex(counts.shape)
+            f"COUNTIFS({rows},{row},{columns},{column})*{gate}" for row, column in np.ndindex(counts.shape)
         ]
 
-    block = Block("confusion", "forward", counts.shape)
-    return Figure(draft, block, book.words("held_out.confusion"), Computed(count, values=counts)).box(
-        rows=classes, heads=classes
-    )
+    figure = grid_figure(draft, "confusion", book.words("held_out.confusion"), Computed(count, values=counts))
+    return figure.box(rows=classes, heads=classes)
 
 
-def _scatter(book: LessonBook, draft: PageDraft) -> Box:
+def _scatter(book: LessonBook, draft: PageDraft, results: Mapping[Block, Area]) -> Box:
     """The first output against its target: a perfect network would put every dot on the line."""
-    results, name = book.long["held_out"], book.names.outputs[0]
-    target, output = (results[block].row(0).all for block in (book.network.target, book.network.output))
+    name = book.names.outputs[0]
+    target, output = (results[block].row(0).all for block in (book.network.answer, book.network.prediction))
     traces = [Trace(target, target, "CBD2D9", 1.5), Trace(target, output, colour("forward"), 0, 7)]
-    x, y = (Axis(book.words(f"held_out.{key}", name=name)) for key in ("target", "prediction"))
-    return draft.chart(draft.across(900), 480, x, y, lambda: traces)
+    ticks = Amount.of(book.lesson.data, 0).number_format
+    height = max(280, 6 * draft.cell_height)
+    x, y = (
+        Axis(book.words(f"held_out.{key}", name=name), number_format=ticks)
+        for key in ("target", "prediction")
+    )
+    return draft.chart(draft.across(1.6 * height), height, x, y, lambda: traces)

@@ -8,8 +8,9 @@ from excelnn.layout.theme import PANEL, colour
 from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.update import rate_entry
+from excelnn.workbook.score import Baseline, percent
 from excelnn.xlsx.charts import Axis, Trace
-from excelnn.xlsx.live import Live, join, rounded
+from excelnn.xlsx.live import Live, join, readable
 
 
 def training(book: LessonBook, draft: PageDraft) -> Box:
@@ -18,13 +19,23 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
     def ends(score: Block) -> tuple[Live, Live]:
         return book.series[score.name].cell(0), book.series[score.name].cell(epochs - 1)
 
-    first, last = (rounded(end, 4) for end in ends(network.loss))
+    first, last = (readable(end, 4) for end in ends(network.loss))
     summary = book.say("training.loss", first=first, last=last, epochs=epochs)
     if network.classifies:
-        first, last = (rounded(end * 100, 1) for end in ends(network.right))
+        first, last = (percent(end) for end in ends(network.right))
         summary = join(summary, " ", book.say("training.accuracy", first=first, last=last))
-    side = draft.across(280)
-    sentence = draft.text(summary.value + " 0000", side, PANEL.but(size=16), summary)
+
+    def with_baseline() -> Live:
+        commonest, share = Baseline.of_training(book).commonest
+        return join(
+            summary, " ", book.say("score.commonest", name=book.class_name(commonest), percent=percent(share))
+        )
+
+    side, room = (
+        draft.across(300),
+        f"{summary.value} 0000 {words.entries['score.commonest'] * network.classifies}",
+    )
+    sentence = draft.text(room, side, PANEL.but(size=14), with_baseline if network.classifies else summary)
     control = above(rate_entry(book, draft).strip(side - 1), sentence, gap=12)
     charts = [
         _chart(book, draft, score, (draft.columns - side - 2) // len(network.scores))
@@ -58,4 +69,4 @@ def _chart(book: LessonBook, draft: PageDraft, score: Block, width: int) -> Box:
     )
     x = Axis(book.words("axis.epoch"), 0, count, "0")
     y = Axis(book.words(f"axis.{score.name}"), 0, None if is_loss else 1.05, "General" if is_loss else "0%")
-    return draft.chart(width, 400, x, y, lambda: [trace])
+    return draft.chart(width, max(260, 7 * draft.cell_height), x, y, lambda: [trace])

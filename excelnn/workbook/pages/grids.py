@@ -1,0 +1,11 @@
+"""Grids of numbers that are no part of the network, such as a map or a table of counts."""
+
+from excelnn.layout.contents import Computed
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.figures import Figure
+from excelnn.maths.blocks import Block
+
+
+def grid_figure(draft: PageDraft, name: str, caption: str, content: Computed) -> Figure:
+    assert content.values is not None
+    return Figure(draft, Block(name, "forward", content.values.shape), caption, content)
