@@ -1,6 +1,5 @@
 """Cells that no longer hold what was built, whatever their results."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,12 +13,6 @@ from excelnn.record import CellAddress, Region, Watched
 from excelnn.xlsx import fingerprints
 
 Formulas = dict[tuple[int, int], str]
-_ZERO = re.compile(r"(?<![\w.])0(?![\w.])")
-
-
-def _may_be_ours(formula: str, watched: Watched | None) -> bool:
-    """A sum of no terms is built as 0, so =0/4 refers to no cell. Since format 2, a plain =0 is watched."""
-    return not watched if formula == "0" else bool(_ZERO.search(formula))
 
 
 class Changes:
@@ -39,13 +32,18 @@ class Changes:
         changed += [
             (sheet, *at)
             for at, formula in formulas.items()
-            if built[at] and not wanted[at] and not _may_be_ours(formula, watched)
+            if built[at] and not wanted[at] and (watched or not self._may_be_as_built(formula))
         ]
         built = padded(built, wanted.shape, False)
         if watched:
             changed += self._unlike(sheet, watched, formulas)
         self.in_workings |= any(wanted[cell[1:]] for cell in changed)
         self.problems |= self._described(sheet, sorted(set(changed)), built, formulas)
+
+    def _may_be_as_built(self, value: str) -> bool:
+        """Format 1 does not say which formulas were values: sums of no terms, and lone winners in a pool."""
+        pools = any(layer.type == "max_pool" for layer in self.book.record.model.layers)
+        return (value.isdigit() and (pools or value == "0")) or value.startswith("0/")
 
     def _unlike(self, sheet: str, watched: Watched, formulas: Formulas) -> list[CellAddress]:
         region = Region(sheet, *np.nonzero(watched.cells.mask))

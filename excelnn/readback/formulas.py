@@ -13,14 +13,14 @@ from openpyxl.utils import column_index_from_string
 
 from excelnn.maths.blocks import Mask
 from excelnn.readback.cells import readable, sheet_parts
+from excelnn.xlsx.fingerprints import is_value
 
 _FORMULA = re.compile(r'<c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>\s*<f( [^>]*?)?(?:/>|>([^<]*))')
 _SHARED = re.compile(r'\bsi="(\d+)"')
-_REFERENCE = re.compile(r"(?<![\w.])[A-Za-z_][\w.]*+(?!\()")  # any name that is not a function's
 
 
 def formulas_of_note(path: Path, sheet: str, wanted: Mask) -> dict[tuple[int, int], str]:
-    """By row and column: the formulas of the wanted cells, and all those that refer to no cell."""
+    """By row and column: the formulas of the wanted cells, and all those that are mere values."""
     with readable(path), zipfile.ZipFile(path) as archive:
         text = archive.read(sheet_parts(archive)[sheet]).decode()
     noted, shared = {}, {}
@@ -33,8 +33,8 @@ def formulas_of_note(path: Path, sheet: str, wanted: Mask) -> dict[tuple[int, in
                 shared[group[1]] = formula, letters + digits
             else:
                 formula, origin = shared.get(group[1], ("", ""))
-        if wanted[at] or not _REFERENCE.search(formula):
-            formula = html.unescape(formula)
+        formula = html.unescape(formula)
+        if wanted[at] or is_value(formula):
             noted[at] = _moved(formula, origin, letters + digits) if origin else formula
     return noted
 

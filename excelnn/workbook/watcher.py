@@ -59,8 +59,9 @@ class Watcher:
 
     def _print(self, patch: Patch, formulas: Formulas) -> Sequence[str]:
         printed, wanted = formulas(), ~self._judged[patch.rows, patch.columns]
-        if "0" in printed:  # a sum of no terms, which must not be taken for a formula replaced by its value
-            wanted = wanted | (np.array(printed, dtype=object) == "0").reshape(wanted.shape)
+        # Some are built so, as a sum of no terms is, and must not be taken for ones that were replaced.
+        if fingerprints.any_value(printed):
+            wanted = wanted | np.reshape(list(map(bool, map(fingerprints.is_value, printed))), wanted.shape)
         if wanted.any():
             found = fingerprints.of_formulas(list(compress(printed, wanted.ravel().tolist())))
             self._note(patch.rows[wanted], patch.columns[wanted], found)

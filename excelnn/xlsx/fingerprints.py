@@ -19,6 +19,13 @@ _NUMBER = re.compile(rb"(?<![\w.])\d+(?:\.\d+(?:E[-+]?\d+)?|E[-+]?\d+)")
 _RANGE_OF_ONE = re.compile(
     b":(?:%s)" % b"|".join(rb"(\w{%d})\b(?<=\b\%d:\%d)" % (group + 1, group, group) for group in range(1, 10))
 )
+_VALUE = r'(?:[-+*/^%() .]|\d[Ee]?)++|"[^"\0]*+"'
+_ANY_VALUE = re.compile(rf"\0(?:{_VALUE})\0")
+is_value = re.compile(_VALUE).fullmatch  # a formula such as =0.25, =1/4 or ="yes"
+
+
+def any_value(formulas: Sequence[str]) -> bool:
+    return bool(_ANY_VALUE.search("\0".join(["", *formulas, ""])))
 
 
 def of_numbers(values: NDArray[np.float64]) -> Fingerprints:
@@ -33,6 +40,7 @@ def of_words(texts: Sequence[str]) -> Fingerprints:
 def of_formulas(texts: Sequence[str]) -> Fingerprints:
     """Without what programs spell as they please. All are respelled at one go."""
     text = "\0".join(texts).encode().upper().translate(None, _SPELLING).replace(b"_XLFN.", b"")
+    text = text.replace(b"_X005F_", b"_")  # how some programs save the start of a text like _x0041_
     if b"." in text or b"E-" in text or b"E+" in text:  # far quicker than the search, which few formulas need
         text = _NUMBER.sub(_in_full, text)
     text = _RANGE_OF_ONE.sub(b"", text)

@@ -15,6 +15,7 @@ from excelnn.readback import faults
 from excelnn.readback.audit import Audit
 from excelnn.readback.book import SavedBook
 from excelnn.readback.cells import formula_cells, padded, sheet_parts, stored
+from excelnn.readback.changes import Changes
 from excelnn.readback.engines import on_ironcalc
 from excelnn.record import SHEET, Region
 from excelnn.xlsx import fingerprints
@@ -150,7 +151,7 @@ def test_formulas_replaced_by_their_values(path, tmp_path):
     assert excelnn.check(copy).faulty == sum(changed) > 1_000
 
 
-@pytest.mark.parametrize("seed", range(100, 106))
+@pytest.mark.parametrize("seed", [2, 6, 21, 100, 101, 102])
 def test_every_formula_is_compared_with_numpy_or_watched(seed, tmp_path, monkeypatch):
     path = excelnn.build(any_lesson(seed), tmp_path / "book.xlsx").path
     book, compare, covered = SavedBook(path, on_ironcalc, lambda done: None), Audit._compare, set()
@@ -161,6 +162,7 @@ def test_every_formula_is_compared_with_numpy_or_watched(seed, tmp_path, monkeyp
 
     monkeypatch.setattr(Audit, "_compare", noting)
     Audit(book).run()
+    assert Changes(book).problems == {}
     for sheet, built in book.record.formulas.items():
         covered.update(Region(sheet, *np.nonzero(book.record.watched[sheet].cells.mask)).cells())
         assert set(Region(sheet, *np.nonzero(built.mask)).cells()) - covered == set()
@@ -208,6 +210,7 @@ def test_other_programs_spellings_are_no_fault(program, edited, record, built, t
         ("A1*1E+16", "A1*10000000000000000", True),
         ("SUM(XFD1048576:XFD1048576)", "SUM(XFD1048576)", True),
         ("SUM(AA1:A1)", "SUM(AA1)", False),
+        ('"_x0041_"&A1', '"_x005F_x0041_"&A1', True),
         ("SUM(A1:A10)", "SUM(A1)", False),
         ("(A1+B1)*2", "A1+B1*2", False),
         ("A1*0.1000001", "A1*0.1", False),
