@@ -109,6 +109,7 @@ def _fits(values: Table, allowed: Allowed) -> Mask:
     else:
         held = numbers(values)
         fits = (allowed.low <= held) & (held <= allowed.high) & ((held == held.round()) | (not allowed.whole))
+        fits &= (held != 0) | allowed.may_be_zero
     empty = np.reshape([each is None for each in values.flat], values.shape)
     return np.asarray(fits | (empty & allowed.may_be_empty))
 
@@ -120,6 +121,8 @@ def _as_word(value: object) -> str:
 def _remedy(allowed: Allowed) -> str:
     if allowed.words:
         return f"Choose one of: {', '.join(allowed.words[:8])}{', ...' * (len(allowed.words) > 8)}."
+    if not allowed.may_be_zero:
+        return "Type a number other than 0."
     kind = "a whole number" if allowed.whole else "a number"
     if allowed.high < LARGEST:
         return f"Type {kind} from {allowed.low:.15g} to {allowed.high:.15g}."

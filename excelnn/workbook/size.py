@@ -4,16 +4,20 @@ It counts blocks, so it needs to know where each is repeated. A test holds it ab
 and close to it.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 
 from excelnn.lesson import Lesson
-from excelnn.maths.blocks import Block, needed
+from excelnn.maths.blocks import Block, Shape, needed
 from excelnn.maths.layers import Dense
 from excelnn.maths.network import Network
 
-MAP_SIDE = 11
-FIXED_TRIALS = 3  # after the update, and nudged each way
+# As the sheets have them.
+_MAP_POINTS, _MAP_CELLS, _MAP_SAMPLES = 21**2, 4 * 11**2, 1_000
+_FIXED_TRIALS = 3  # after the update, and nudged each way
+_SCORE_BUDGET, _ERROR_ROWS = 100_000, 12
 _FEW_PRODUCTS = 24  # more are not shown
+_ONE_BY_ONE = 1_000  # typed cells of one area that each get a test
 
 
 def written(targets: list[Block], given: list[Block]) -> list[Block]:
@@ -48,12 +52,13 @@ def least_length(lesson: Lesson) -> int:
 
 
 def most_formulas(lesson: Lesson, in_live_steps: int, samples_held: int) -> int:
-    network, data = lesson.network, lesson.data
-    rows = samples_held + len(data.held_out or ()) + 1  # and the pad
-    from_words = rows * sum(len(category.words) for category in data.categories)
-    confusion = network.output.size**2 if data.held_out and network.classifies else 0
-    in_blocks = in_live_steps + _on_long_sheets(lesson) + cells(_on_pages(lesson))
-    return in_blocks + from_words + confusion + most_singles(lesson, samples_held)
+    return (
+        in_live_steps
+        + _on_long_sheets(lesson, samples_held)
+        + cells(_on_pages(lesson))
+        + _for_typed_cells(lesson, samples_held)
+        + most_singles(lesson, samples_held)
+    )
 
 
 def most_singles(lesson: Lesson, samples_held: int) -> int:
@@ -68,22 +73,49 @@ def most_singles(lesson: Lesson, samples_held: int) -> int:
     )
 
 
-def _on_long_sheets(lesson: Lesson) -> int:
-    """Without the live steps themselves."""
+def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
+    """Without the live steps themselves, and with the pictures of the scores and the map."""
     network, held_out = lesson.network, len(lesson.data.held_out or ())
     weights, shared = cells(network.weights), cells([*network.weights, *network.scaling])
-    forward = cells([network.sample, network.answer, *written([*network.verdict, *network.scores], [])])
+    worked_out = cells(written([*network.verdict, *network.scores], []))
+    forward = worked_out + cells([network.sample, network.answer])
     count = shared + forward  # the pad
-    if held_out:
-        count += shared + held_out * forward
+    affordable = max(1, _SCORE_BUDGET // (worked_out + network.sample.size))
+    own = lesson.has_true_answers and len(lesson.data.samples) > 1 and not lesson.builtin and network.scores
+    if scored := held_out or (min(samples_held, affordable) if own else 0):
+        count += shared + scored * forward
+        count += network.output.size**2 + 4 if network.classifies else scored * _ERROR_ROWS
     if lesson.schedule.steps:
         count += shared + lesson.schedule.epochs * len(network.scores)
     if lesson.train:
-        trials = FIXED_TRIALS + curve_points(network)
-        count += shared + weights + network.sample.size + trials * (weights + forward - network.sample.size)
-        if network.model.input == (2,):  # the decision map, and up to four pictures of it
-            count += shared + MAP_SIDE**2 * (forward + 4)
+        trials = _FIXED_TRIALS + curve_points(network)
+        count += shared + weights + forward + trials * (weights + worked_out)
+    if lesson.train and network.model.input == (2,):
+        classes = max(network.output.size, 2) if network.classifies else 0
+        count += shared + _MAP_POINTS * cells(written(network.verdict, [])) + _MAP_CELLS
+        count += classes * (_MAP_POINTS + min(samples_held, _MAP_SAMPLES))
     return count
+
+
+def _for_typed_cells(lesson: Lesson, samples_held: int) -> int:
+    """The tests that watch them, and the numbers behind words."""
+    network, data = lesson.network, lesson.data
+    count = network.sample.size * (2 if data.categories else 1)  # the pad
+    count += sum(_tests(block.shape) for block in (*network.weights, *network.scaling, network.rate))
+    for samples in filter(None, (samples_held, len(data.held_out or ()))):
+        if data.categories:
+            count += samples * (network.sample.size + len(data.categories))
+        else:
+            shape = network.sample.shape
+            count += _tests((*shape, samples) if len(shape) == 3 else (samples, *shape))
+        count += 2 * samples if network.labelled else _tests((samples, network.answer.size))
+    return count
+
+
+def _tests(shape: Shape) -> int:
+    """A large area is tested a tile at a time, with a tile or more for each picture, and then within one."""
+    size, width = math.prod(shape), math.prod(shape[1:2])
+    return size if size <= _ONE_BY_ONE else math.prod(shape[2:]) + 4 * math.isqrt(size) + width
 
 
 def _on_pages(lesson: Lesson) -> Iterator[Block]:

@@ -25,6 +25,7 @@ from tests.books import any_lesson, cell, record_of
 from tests.commands import run
 from tests.readback.tools import FORMAT_1, lawful_edits, name_of, named
 from tests.spreadsheets import patch, rewritten, saved_by_gnumeric, saved_by_libreoffice, type_into
+from tests.workbook.own_lessons import drop_down, houses
 
 
 def with_setting(path, copy, setting):
@@ -76,6 +77,23 @@ def test_cells_that_take_words(entry, fits, edited, record):
     book.record.inputs = [(place, Allowed(words=("cat", "3")))]
     problems = list(faults.bad_inputs(book).values())
     assert [each.endswith(". Choose one of: cat, 3.") for each in problems] == [True] * (not fits)
+
+
+def test_a_word_that_is_not_on_the_list_is_named_alone(built, tmp_path):
+    at = drop_down(built(houses), 2)
+    copy = patch(built(houses), tmp_path / "book.xlsx", {at: "south"})
+    assert named(excelnn.check(copy)) == [name_of(at)]
+    with pytest.raises(excelnn.ExcelnnError, match=r'"south"\. Choose one of: north, old town'):
+        excelnn.export(copy, tmp_path / "train.py")
+
+
+def test_a_divisor_of_0_is_named_alone(built, tmp_path):
+    at = record_of(built(houses)).typed["spread"].region.cells()[0]
+    report = excelnn.check(patch(built(houses), tmp_path / "book.xlsx", {at: 0}))
+    assert (named(report), report.faults[0].problem) == (
+        [name_of(at)],
+        "holds 0. Type a number other than 0.",
+    )
 
 
 def cells_by_kind(path):
@@ -198,7 +216,8 @@ SAVERS = {
 @pytest.mark.parametrize("program", SAVERS)
 def test_other_programs_spellings_are_no_fault(program, edited, record, built, tmp_path, capfd):
     assert excelnn.check(SAVERS[program](edited(lawful_edits(record)), tmp_path)).faults == []
-    assert excelnn.check(SAVERS[program](built("xor"), tmp_path)).faults == []
+    for source in ("xor", houses):
+        assert excelnn.check(SAVERS[program](built(source), tmp_path)).faults == []
     assert capfd.readouterr().out == ""
 
 

@@ -19,6 +19,7 @@ from excelnn.workbook.assemble import assemble
 from excelnn.workbook.history import History
 from excelnn.workbook.size import least_length, most_singles
 from tests.books import any_lesson
+from tests.workbook.own_lessons import as_saved_model, flowers, houses
 
 
 def assert_bounded(lesson):
@@ -69,6 +70,15 @@ def test_the_course(name):
 )
 def test_many_samples_and_larger_layers(train):
     assert_bounded(lesson_of((10, 10, 1), convolutions(3, 4), train, samples=120, held_out=150))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [houses, lambda: flowers(count=1_500, epochs=1), lambda: as_saved_model(houses())],
+    ids=["amounts", "map", "score"],
+)
+def test_ones_own_tables(make):
+    assert_bounded(make())
 
 
 def test_a_table_with_words(tmp_path):
