@@ -23,7 +23,7 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
     """`fresh` says that the weights are random, so they expect no units and the data may be scaled."""
     _check_names(options, model)
     remarks = list(found.remarks)
-    y, classes, outputs = _labelled(found.answers, model, options, remarks)
+    y, classes, outputs = _labelled(found.answers, model, options, fresh, remarks)
     order, count = _split(len(found.x), y, options, seed, remarks)
     training, held_out = slice(count), slice(count, None)
     x, y = found.x[order], None if y is None else y[order]
@@ -74,7 +74,7 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
 
 
 def _labelled(
-    answers: Answers | None, model: Model, options: DataOptions, remarks: list[Remark]
+    answers: Answers | None, model: Model, options: DataOptions, fresh: bool, remarks: list[Remark]
 ) -> tuple[Floats | None, tuple[str, ...], tuple[str, ...]]:
     """`Samples.y`, and the names of the classes and of the outputs."""
     if not answers:
@@ -82,7 +82,10 @@ def _labelled(
     y, classes = fit_answers(answers, model, options.classes)
     outputs = options.outputs
     if classes and not options.classes:
-        remarks += [Remark("class_order", {"classes": _numbered(classes)}), *kept_apart([classes])]
+        remarks += kept_apart([classes])
+        # Random weights have no order of their own, but a single output stands for just one of the classes.
+        if not fresh or model.outputs == 1:
+            remarks.append(Remark("class_order", {"classes": _numbered(classes)}))
     if len(answers.names) == model.outputs and not classes:
         if y.ndim == 2:
             outputs = outputs or tuple(_in_unit(name, options.target_unit or 1) for name in answers.names)
