@@ -309,6 +309,18 @@ def test_letters_that_look_like_types_are_data(csv):
     assert len(found(csv("x,y,z", rows)).x) == 20
 
 
+def test_a_first_row_of_values_that_recur_is_no_header(csv):
+    rows = [
+        ["pq"[n % 2], [2, "5more", 3][n % 3], ["more", 2, 4, 4, 2][n % 5], "xy"[n % 7 > 3]] for n in range(50)
+    ]
+    assert found(csv("", rows)).x.shape == (50, 8)
+
+
+def test_spaces_between_codes_and_a_few_numbers(csv):
+    rows = [[f"A1{n % 2}", f"A2{n % 3}", f"A3{n % 2}", n * n, n % 2] for n in range(12)]
+    assert found(csv("", rows, " ")).x.shape == (12, 8)
+
+
 def test_r_gives_its_row_names_no_header(csv):
     rows = [[f'"{n + 1}"', n * 1.5, n % 2] for n in range(12)]
     samples = found(csv('"a"\t"b"', rows, "\t"))
@@ -329,6 +341,7 @@ def test_which_column_is_guessed(csv):
         assert guess("", kind, a, b, c) == guess("", words, *ratings) == "A"
         assert guess("rooms,area,price", kind, a, b) == "price"
         assert guess("district,area,price", words, free, 9 * free + kind) == "price"
+        assert guess("district,area,rent", words, a, [f"{each}€" for each in b]) == "rent"
         assert guess("sex,a,b,stars", words, a, b, mixed) == "stars"
         assert guess("a,b,c,name", a, b, c, [f"car {n // 2 if n < 60 else n}" for n in range(120)]) == "c"
 

@@ -21,6 +21,7 @@ _ENCODINGS = (
 )
 _SEPARATORS = "\t;|,"  # the comma last: it may be a decimal comma
 _SAMPLE_LINES = 100
+_SAMPLE_PIECES = 20  # of a line
 _SAMPLE_CHARACTERS = 200_000
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+\.?([eE][-+]?\d+)?|\?")
 _ONE_GROUPED_NUMBER = re.compile(r"-?\d{1,3}( \d{3})+([.,]\d+)?")
@@ -104,14 +105,25 @@ def _separator(lines: list[str]) -> str:
     filled = [line for line in lines if line.strip()]
     if (best == "," or agreements[best] < 0.5) and 2 * sum(map(_has_spaced_numbers, filled)) > len(filled):
         return " "
+    if (
+        agreements[best] < 0.5
+        and agreement(" ") >= 0.9
+        and 2 * sum(_numbers_in(line) > 1 for line in filled) > len(filled)
+    ):
+        return " "
     # Else there is one column, in which a comma belongs to the text or the number.
     return best if agreements[best] >= 0.25 else "\t"
 
 
+def _numbers_in(text: str) -> int:
+    """With spaces between them."""
+    if _ONE_GROUPED_NUMBER.fullmatch(text.strip()):
+        return 1
+    return sum(bool(_NUMBER.fullmatch(piece)) for piece in text.split()[:_SAMPLE_PIECES])
+
+
 def _has_spaced_numbers(text: str) -> bool:
-    pieces = text.split()
-    numbers = sum(bool(_NUMBER.fullmatch(piece)) for piece in pieces[:20])
-    return numbers >= max(2, len(pieces[:20]) / 2) and not _ONE_GROUPED_NUMBER.fullmatch(text.strip())
+    return _numbers_in(text) >= max(2, len(text.split()[:_SAMPLE_PIECES]) / 2)
 
 
 def _realigner(sample: list[Record]) -> Callable[[Record], Record]:

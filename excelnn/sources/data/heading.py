@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -81,7 +82,7 @@ def _header_and_data(top: Rows, width: int) -> tuple[int | None, int]:
     if not numeric:
         first = next((number for number, row in wide.items() if is_full(row)), min(top))
         below = [row for number, row in wide.items() if number > first]
-        return (None, first) if _recurs(top[first], below) else (first, first + 1)
+        return (None, first) if 2 * _recurring(top[first], below) > len(top[first]) else (first, first + 1)
 
     def words_in(row: Record) -> int:
         return sum(at < len(row) and not is_missing(row[at]) and not readings(row[at]) for at in numeric)
@@ -90,6 +91,8 @@ def _header_and_data(top: Rows, width: int) -> tuple[int | None, int]:
         row, words = wide[number], words_in(wide[number])
         is_title = not is_full(row) and not numeric <= numbers_in[number]
         looks_like = words < len(numeric & numbers_in[number]) or not (words or is_title)
+        if words and is_full(row) and _recurring(row, wide.values()) == len(row):
+            return True  # among 2, 4 and "more", the word is one more value
         return looks_like and not _numbers_columns(row, bool(words))
 
     first_data = next(filter(is_data, wide), max(wide))
@@ -110,8 +113,7 @@ def _numbers_columns(row: Record, has_words: bool) -> bool:
     return has_words or (numbers[0] == 0 and len(numbers) > 3) or (numbers[0] > 1800 and len(numbers) > 2)
 
 
-def _recurs(row: Record, below: list[Record]) -> bool:
-    """Whether most of the row's words come again in their columns, as a header's do not."""
-    others = [other for other in below if other != row]
-    again = sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row))
-    return 2 * again > len(row)
+def _recurring(row: Record, rows: Iterable[Record]) -> int:
+    """How many of the row's cells come again in their columns, as a header's do not."""
+    others = [other for other in rows if other != row]
+    return sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row))

@@ -1,5 +1,6 @@
 """Which column is meant as the target, and whether it holds classes, when the user does not say."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
@@ -44,7 +45,8 @@ def first_or_last(columns: list[Contents]) -> Contents:
         return last
     distinct = len(last.counts)
     unlike_neighbours = not middle or np.median([len(each.counts) for each in middle]) > 1.5 * distinct
-    if _are_codes(last) and unlike_neighbours:
+    is_price = any(unicodedata.category(sign) == "Sc" for sign in last.unit.before + last.unit.after)
+    if is_price or (_are_codes(last) and unlike_neighbours):
         return last
     return last if middle and _is_response(last, first, middle) else first
 
