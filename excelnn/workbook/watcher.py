@@ -59,7 +59,10 @@ class Watcher:
 
     def _print(self, patch: Patch, formulas: Formulas) -> Sequence[str]:
         printed, wanted = formulas(), ~self._judged[patch.rows, patch.columns]
-        # Some are built so, as a sum of no terms is, and must not be taken for ones that were replaced.
+        if wanted.all():
+            self._note(patch.rows, patch.columns, fingerprints.of_formulas(printed))
+            return printed
+        # Some are built as mere values, as a sum of no terms is, and must not be taken for replaced ones.
         if fingerprints.any_value(printed):
             wanted = wanted | np.reshape(list(map(bool, map(fingerprints.is_value, printed))), wanted.shape)
         if wanted.any():
