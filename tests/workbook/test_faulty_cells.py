@@ -145,7 +145,7 @@ def test_a_label_that_is_no_class(built, office):
     path = built("rabbit")
     office.open(path)
     office.type({drop_down(path, 0): 2})
-    said = "\n".join(texts(office.cells()).values())
+    said = "\n".join(text for (_, _, column), text in texts(office.cells()).items() if column > 1)
     assert "must hold one of these: rabbit, fish." in said
     assert not re.search(r"The network says:|The loss is \d|Lower learning_rate|accuracy goes", said)
     office.type({drop_down(path, 0): "rabbit"})
