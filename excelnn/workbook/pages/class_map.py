@@ -1,6 +1,7 @@
 """The decision map as a chart: a pale region for each class, and the samples on top as points."""
 
 import math
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -9,8 +10,8 @@ from excelnn.layout.boxes import Box, above, shortened
 from excelnn.layout.draft import PageDraft
 from excelnn.maths.blocks import Mask
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.forward import MAP_SIDE, map_ticks
-from excelnn.xlsx.charts import Axis, MarkerShape, Trace
+from excelnn.workbook.long.forward import MAP_SIDE, MAP_TICKS, map_ticks
+from excelnn.xlsx.charts import Axis, MarkerShape, Trace, add_chart
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live, number
 
@@ -28,26 +29,39 @@ _COLOURS = [
 ]
 _SHAPES: tuple[MarkerShape, ...] = ("circle", "diamond", "triangle", "square")
 _MOST_POINTS = 1_000
+_POINTS_PER_PIXEL = 0.75
 # In pixels. Regions are tiled from square markers, which have a fixed size, so the plot needs one too.
-_PLOT, _LEFT, _TOP, _BOTTOM, _LEGEND = 320, 80, 12, 60, 130
+_LEAST_PLOT, _LEFT, _TOP, _BOTTOM, _LEGEND = 280, 80, 12, 60, 130
 
 
 def class_map(book: LessonBook, draft: PageDraft) -> Box:
-    columns, heights = draft.across(_LEFT + _PLOT + _LEGEND), draft.rows(_TOP + _PLOT + _BOTTOM)
-    # Beside a grid of cells, the rows grow to the height of those.
-    height = sum(max(each, draft.cell_height) for each in heights)
-    width = columns * draft.cell_width
-    extents = (_LEFT / width, _PLOT / width), (_TOP / height, _PLOT / height)
+    plot = max(_LEAST_PLOT, 10 * draft.cell_height)
+    # In whole cells, so that a grid beside it keeps its shape.
+    size = math.ceil((_TOP + plot + _BOTTOM) / draft.cell_height), draft.across(_LEFT + plot + _LEGEND)
+    height, width = size[0] * draft.cell_height, size[1] * draft.cell_width
+    extents = (_LEFT / width, plot / width), (_TOP / height, plot / height)
+
+    # An axis is numbered at every second tick from its start, and 0 should be among those.
+    ticks = map_ticks(book)
+    steps = ticks[:, 1] - ticks[:, 0]
+    odd = (ticks[:, 0] / steps).round() % 2
+    lows, spans = ticks[:, 0] - odd * steps, MAP_TICKS - 1 + 2 * bool(odd.any())
     x, y = (
-        Axis(name, ticks[0], ticks[-1], step=2 * (ticks[1] - ticks[0]), extent=extent)
-        for name, ticks, extent in zip(book.names.features, map_ticks(book).tolist(), extents, strict=True)
+        Axis(name, low, low + spans * step, step=2 * step, extent=extent)
+        for name, low, step, extent in zip(
+            book.names.features, lows.tolist(), steps.tolist(), extents, strict=True
+        )
     )
-    chart = draft.chart(columns, sum(heights), x, y, lambda: _traces(book, draft))
-    level = Box(tuple(max(each, draft.cell_height) for each in heights), columns, chart.draw)
-    return above(draft.caption("forward", book.words("map.regions"), columns), level)
+
+    def draw(row: int, column: int) -> None:
+        sheet, tile = draft.page.sheet, math.ceil(plot / spans / 2 * _POINTS_PER_PIXEL)
+        draft.canvas.later(lambda: add_chart(sheet, row, column, size, _traces(book, draft, tile), x, y))
+
+    caption = draft.caption("forward", book.words("map.regions"), size[1])
+    return above(caption, Box((draft.cell_height,) * size[0], size[1], draw))
 
 
-def _traces(book: LessonBook, draft: PageDraft) -> list[Trace]:
+def _traces(book: LessonBook, draft: PageDraft, tile: int) -> list[Trace]:
     network, results, here = book.network, book.long["map"], draft.page.sheet.name
     low, high = map_ticks(book)[1, [0, -1]]
     off_the_chart = float(low - 10 * (high - low))
@@ -68,7 +82,7 @@ def _traces(book: LessonBook, draft: PageDraft) -> list[Trace]:
         Area(typed.sheet, typed.top, typed.left + at, Grid((count,), down=0), typed.values[at, :count])
         for at in range(2)
     )
-    tile, dot = math.ceil(_PLOT / (MAP_SIDE - 1) * 0.75), 11 if count <= 20 else 7
+    dot = 14 if count <= 20 else 8
     regions, samples = [], []
     looks = zip(book.names.classes, cycle(_COLOURS), cycle(_SHAPES))
     for at, (name, (strong, pale), shape) in enumerate(looks):
@@ -81,7 +95,8 @@ def _traces(book: LessonBook, draft: PageDraft) -> list[Trace]:
         samples.append(
             Trace(across.all, heights, strong, 0, dot, shape=shape, rim="FFFFFF", legend=shortened(name, 16))
         )
-    return [*regions, *samples]
+    # Excel paints the last series on top, and LibreOffice the first.
+    return [*(replace(each, legend="") for each in samples), *regions, *samples]
 
 
 def _in_class(book: LessonBook, at: int, count: int, here: str) -> tuple[list[str], Mask]:
