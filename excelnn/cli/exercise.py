@@ -11,6 +11,12 @@ from excelnn.cli.terminal import PATH, decimal_option, force_option, lang_option
 from excelnn.exercises.making.topics import TOPICS, USUAL_QUESTIONS
 
 
+def _collect_cycles() -> None:
+    """Every student's workbook leaves some. Looking as often as Python would takes a sixth of the time."""
+    gc.set_threshold(30_000, 1)
+    gc.enable()
+
+
 @click.command()
 @click.argument("source", required=False)
 @click.option(
@@ -41,7 +47,7 @@ def exercise(source: str | None, output: Path, topics: tuple[str, ...], **option
     SOURCE is a built-in lesson (rabbit, if none is given), a lesson file, or a saved model.
     Hand out DIR/worksheets, and keep DIR/keys.
     """
-    gc.enable()  # each student's workbook is full of cycles
+    _collect_cycles()
     made = excelnn.exercise(source, output, topics=",".join(topics), progress=progress, **options)
     for fact in made.facts:
         click.echo(fact)
@@ -71,7 +77,7 @@ def exercise(source: str | None, output: Path, topics: tuple[str, ...], **option
 @force_option
 def grade(folder: Path, key: Path, output: Path, **options: Any) -> None:
     """Mark the worksheets in FOLDER, or in a .zip from Moodle or Canvas."""
-    gc.enable()  # each student's workbook is full of cycles
+    _collect_cycles()
     graded = excelnn.grade(folder, key, output, progress=progress, **options)
     for fact in graded.facts:
         click.echo(fact)

@@ -4,10 +4,23 @@ A key may be graded years after it was made. Add fields only with defaults; for 
 FORMAT and go on reading the earlier ones.
 """
 
+import json
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
@@ -44,6 +57,30 @@ class Solution(_Record):
     mistakes: list[Mistake]
 
 
+_SOLUTIONS = TypeAdapter(list[Solution])
+
+
+class PackedSolutions(Sequence[Solution]):
+    """As objects, a worksheet's solutions take 50 times the memory, so only the last few read are kept so."""
+
+    def __init__(self, solutions: object) -> None:
+        self._packed = zlib.compress(_SOLUTIONS.dump_json(_SOLUTIONS.validate_python(solutions)), 1)
+
+    def __getitem__(self, at: Any) -> Any:
+        return _unpacked(self._packed)[at]
+
+    def __len__(self) -> int:
+        return len(_unpacked(self._packed))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes) -> list[Solution]:
+    return _SOLUTIONS.validate_json(zlib.decompress(packed))
+
+
 class Student(_Record):
     """A row of a class list, as its own text."""
 
@@ -69,7 +106,9 @@ class Worksheet(_Record):
     id: str
     student: str  # the name, with what tells namesakes apart; "" on a worksheet for anyone
     file: str
-    solutions: list[Solution]
+    solutions: Annotated[
+        Sequence[Solution], PlainValidator(PackedSolutions), PlainSerializer(list, list[Solution])
+    ]
     listed: Student = Student()
     edition: int = 1
 
@@ -124,11 +163,19 @@ def read_key(path: Path) -> Key:
     remedy = f"Use the {KEY_FILE} that excelnn exercise wrote, or a copy of it."
     try:
         limits.within(path.stat().st_size, limits.FILE_BYTES, f"Bytes in {path}", remedy)
-        return Key.model_validate_json(path.read_bytes())
+        return Key.model_validate(json.loads(path.read_bytes(), object_hook=_packed_early))
     except OSError as error:
         raise ExcelnnError(f"{path} could not be read ({error.strerror}). {remedy}") from error
-    except ValidationError as error:
+    except (ValueError, RecursionError) as error:
         raise ExcelnnError(f"{path} is damaged, or is not a key. {remedy}") from error
+
+
+def _packed_early(record: dict[str, Any]) -> object:
+    """Each worksheet as soon as it is read. The key reports one that fails, unless its format is later."""
+    if "solutions" in record:
+        with suppress(ValueError):
+            return Worksheet.model_validate(record)
+    return record
 
 
 def write_key(key: Key, path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,17 +11,18 @@ from openpyxl.utils import get_column_letter
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.exercises.key import Student, Worksheet
-from excelnn.exercises.making.list_columns import ListColumns, find_columns
+from excelnn.exercises.making.list_columns import ListColumns, Rows, find_columns
 from excelnn.exercises.naming import distinct, without_count
 from excelnn.sources.data.grid import text_rows
 from excelnn.sources.phrases import folded, listed, printable, shortened
 
 MOST_STUDENTS = 2_000
 
-_SUMMARY = re.compile(
+_NOT_A_NAME = re.compile(
     r"(grand |sub|class |overall |group )?(totals?|average|moyenne|count)\W*(\d.*)?"
-    r"|\d+ (students|pupils|élèves)|points possibles?|합계|평균|合计|合計|总计|總計|平均"
+    r"|\d+ (students|pupils|élèves)|points possibles?|합계|평균|合计|合計|总计|總計|平均|(# |```).*"
 )
+_DRESSING = re.compile(r"""^="(.*)"$|^'|^(\d+)\.0$""")  # how exports write an ID: ="007", '007 or 7.0
 _CANVAS_TEST_STUDENT = ("student, test", "test student")
 _DETAILS = {"id": "IDs", "canvas_id": "Canvas IDs", "email": "e-mail addresses"}
 
@@ -41,6 +42,7 @@ def read_class_list(path: Path) -> ClassList:
     width = max(map(len, numbered.values()))
     rows = [row + [""] * (width - len(row)) for row in numbered.values()]
     columns = find_columns(rows)
+    titles = _title_rows(numbered) if columns.header is None else columns.header
 
     students: list[Student] = []
     seen: set[tuple[str, str]] = set()
@@ -49,8 +51,8 @@ def read_class_list(path: Path) -> ClassList:
         if columns.header is not None and row == rows[columns.header]:
             continue
         student = _student(row, columns)
-        if columns.header is not None and at < columns.header:
-            reason = "above the header"
+        if at < titles:
+            reason = "a title"
         elif student.identifier and (student.name, student.identifier) in seen:
             reason = "listed twice"
         else:
@@ -65,13 +67,20 @@ def read_class_list(path: Path) -> ClassList:
         raise nobody
     remedy = "Make worksheets for one class at a time."
     limits.within(len(students), MOST_STUDENTS, f"Students in {path}", remedy)
-    return ClassList(students, _facts(students, columns) + skipped)
+    return ClassList(students, _facts(students, columns, rows) + skipped)
+
+
+def _title_rows(numbered: Mapping[int, Sequence[str]]) -> int:
+    """In a list with no header: lone cells on top, set off by an empty row from rows that hold more."""
+    for at, (number, row) in enumerate(numbered.items()):
+        if sum(map(bool, row)) > 1:
+            return at if number - 1 not in numbered else 0
+    return 0
 
 
 def _student(row: Sequence[str], columns: ListColumns) -> Student:
     name = shortened(" ".join(filter(None, (row[at] for at in columns.name))), limits.NAME_LENGTH)
-    # Exports write ="007" or '007 to keep the zeros.
-    details = {field: re.sub(r"""^="(.*)"$|^'""", r"\1", row[at]) for field, at in columns.details.items()}
+    details = {field: _DRESSING.sub(r"\1\2", row[at]) for field, at in columns.details.items()}
     return Student(name=name, **details)
 
 
@@ -82,14 +91,16 @@ def _why_not(student: Student, *, is_canvas: bool, is_first: bool) -> str:
     if is_canvas and name in _CANVAS_TEST_STUDENT and not student.id:
         return "Canvas's test student"
     # Canvas's rows about the assignments stand first, in the teacher's language.
-    if not student.identifier and (_SUMMARY.fullmatch(name) or (is_canvas and is_first)):
+    if _NOT_A_NAME.fullmatch(name) or (is_canvas and is_first and not student.identifier):
         return "not a student"
     return ""
 
 
-def _facts(students: Sequence[Student], columns: ListColumns) -> list[str]:
+def _facts(students: Sequence[Student], columns: ListColumns, rows: Rows) -> list[str]:
     names = [each.name for each in students]
     letters = " and ".join(get_column_letter(at + 1) for at in columns.name)
+    if columns.header is not None:
+        letters += f" (headed {listed(rows[columns.header][at] for at in columns.name)})"
     facts = [f"Read {len(names)} names from column {letters}: {listed(names, 3)}"]
     if columns.header is None:
         facts.append(f"No header was found, so {names[0]} counts as a student. A header would say Name.")

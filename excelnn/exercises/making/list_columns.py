@@ -9,6 +9,7 @@ from excelnn.sources.phrases import folded
 Rows = Sequence[Sequence[str]]  # all of one length
 
 _TITLE_ROWS = 12
+_SHORTEST_ID = 4  # under no known header; a shorter number may be a mark
 # Headers, without spaces or punctuation. Where a list has several of one kind, the earlier here wins.
 _HEADERS = {
     "whole": "fullname name names displayname nomcomplet nomprénom prénomnom nometprénom lastfirst "
@@ -58,7 +59,7 @@ def find_columns(rows: Rows) -> ListColumns:
     ids = found.get("id", []) or [
         at
         for at in (others if header is None else found.get("whole", []))
-        if at not in name and _is_ids(columns[at], 4 if header is None else 1)
+        if at not in name and _is_ids(columns[at], _SHORTEST_ID if header is None else 1)
     ]
     emails = found.get("email") or [at for at in others if _mostly(columns[at], _is_email)]
     details = {"id": ids, "email": emails}
@@ -102,11 +103,10 @@ def _header(rows: Rows) -> int | None:
 
     if heads := list(filter(is_header, range(min(len(rows), _TITLE_ROWS)))):
         return max(heads, key=lambda at: len(known_heads(at)))
-    # Right of the names, a word above numbers may be "absent".
-    before_names = True
+    # A word above just any numbers may be "absent".
     for top, *cells in zip(*rows, strict=True):
-        before_names &= not _mostly(cells, _is_words)
-        if _is_words(top) and _mostly(cells, _is_code if before_names else _is_email):
+        counts = cells == [str(number) for number in range(1, len(rows))]
+        if cells and _is_words(top) and (counts or _is_ids(cells, _SHORTEST_ID) or _mostly(cells, _is_email)):
             return 0
     return None
 
