@@ -1,7 +1,9 @@
 """The teacher's sheets: a title, a sentence and a table, printed as wide as one page."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
 
 from excelnn.layout.boxes import longest_word, text_height, text_width
 from excelnn.layout.theme import PLAIN, STRONG, THEME, banner
@@ -14,7 +16,7 @@ FIRST_ROW = 4  # of the table's body
 TEXT = PLAIN.but(size=12, border=THEME.rule)
 NUMBER = TEXT.but(align="center")
 _HEAD = banner("input", 11).but(border=THEME.rule)
-_LEAST_TOTAL = 1100  # pixels
+_WIDEST, _LEAST_TOTAL, _SCREEN = 520, 1100, 1240  # pixels
 
 Entry = Content | tuple[Content, Style]
 
@@ -26,21 +28,23 @@ def add_table(
     intro: str,
     heads: Sequence[str],
     rows: Sequence[Sequence[Entry]],
-    widest: int = 520,
+    widest: Sequence[int] = (),
 ) -> Sheet:
-    """Text wraps in a column that would be wider than `widest` pixels."""
+    """Text wraps in a column that would be wider than its `widest`, in pixels."""
     sheet = book.add(tab)
     table: list[list[tuple[Content, Style]]] = [
         [(head, _HEAD) for head in heads],
         *([_styled(entry) for entry in row] for row in rows),
     ]
-    widths = [min(_width(head, [row[at] for row in table[1:]]), widest) for at, head in enumerate(heads)]
+    limits = widest or [_WIDEST] * len(heads)
+    widths = [min(_width(head, [row[at] for row in table[1:]]), limits[at]) for at, head in enumerate(heads)]
     widths = [math.ceil(width * max(1, _LEAST_TOTAL / sum(widths))) for width in widths]
     for at, width in enumerate(widths, 1):
         sheet.set_widths(at, at, width)
+    in_view = max(bisect(list(accumulate(widths)), _SCREEN), 1)  # columns
     for at, (text, style) in enumerate([(title, STRONG.but(size=20)), (intro, PLAIN.but(size=12))], 1):
-        sheet.put(at, 1, text, style, (1, len(heads)))
-        sheet.heights[at] = text_height(text, style, sum(widths)) + 6
+        sheet.put(at, 1, text, style, (1, in_view))
+        sheet.heights[at] = text_height(text, style, sum(widths[:in_view])) + 6
     for at, row in enumerate(table, FIRST_ROW - 1):
         for column, (content, style) in enumerate(row, 1):
             sheet.put(at, column, content, style)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -208,6 +209,16 @@ def test_the_mark_book_never_replaces_a_worksheet_or_a_key(made, tmp_path):
             grade(made, tmp_path, output=output, force=True)
     first, again = (grade(made, tmp_path, output=tmp_path / "in" / "marks.xlsx") for _ in range(2))
     assert again.problems == first.problems
+
+
+def test_a_key_takes_little_memory_for_each_student(made, tmp_path):
+    key = json.loads(made.key.read_bytes())
+    (tmp_path / "key.json").write_text(json.dumps(key | {"worksheets": key["worksheets"] * 20}))
+    tracemalloc.start()
+    count = len(read_key(tmp_path / "key.json").worksheets)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak / count < 25_000
 
 
 def test_keys_of_the_first_format_still_mark(tmp_path):

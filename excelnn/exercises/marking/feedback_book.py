@@ -20,6 +20,7 @@ from excelnn.layout.theme import THEME
 from excelnn.words import Words
 from excelnn.xlsx.sheet import Book
 
+_WIDEST = (190, 115, 115, 70, 230, 490)  # pixels, which together fit a laptop's screen
 _LOOKS = {0: TEXT.but(fill="FDE8EA", colour=THEME.warning), 1: TEXT.but(fill="E3F4E8")}  # by points
 
 
@@ -53,7 +54,7 @@ def feedback_book(key: Key, result: Result, words: Words) -> Book:
         words("marks.feedback.intro", lesson=key.title),
         [words(f"marks.{head}") for head in heads],
         rows,
-        widest=400,
+        widest=_WIDEST,
     )
     code = sheet.put(
         FIRST_ROW + len(rows) + 1, 1, worksheet.id, TEXT.but(size=9, colour=THEME.quiet, border=None)

@@ -138,6 +138,7 @@ def _add_marks(
         [words("marks.student"), *question_titles(key, words), *ends],
         rows,
     )
+    sheet.frozen = (FIRST_ROW - 1, 1)
     first = address(FIRST_ROW, 2)
     missed = Live(f"AND(ISNUMBER({first}),{first}=0)", False), look("FDE8EA", THEME.warning)
     highlight(sheet, span(FIRST_ROW, 2, max(len(results), 1), count), [missed])
