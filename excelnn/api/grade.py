@@ -75,7 +75,7 @@ def grade(
     else:
         if not force and not marked_in(path) <= {(each.student, each.worksheet.id) for each in marked}:
             raise ExcelnnError(
-                f"{path} holds marks from another key or other files, so it was left as it is. {_REMEDY}"
+                f"{path} may hold marks from another key or other files, so it was kept. {_REMEDY}"
             )
         save(mark_book(the_key, results, problems, words), path, force=force)
     if letters:
