@@ -13,7 +13,7 @@ from excelnn.maths.evaluate import Values
 from excelnn.maths.model import Model, Weights
 from excelnn.maths.network import Network
 from excelnn.maths.optimizers import Train
-from excelnn.maths.training import Schedule
+from excelnn.maths.schedule import Schedule
 
 
 @dataclass(frozen=True)
@@ -113,10 +113,7 @@ class Lesson:
 
     @property
     def schedule(self) -> Schedule:
-        count = len(self.data.samples)
-        if self.train and self.train.epochs:
-            return Schedule(count, min(self.train.batch_size, count), self.train.epochs)
-        return Schedule(count, 1, 0)
+        return Schedule.of(self.train, len(self.data.samples))
 
     @property
     def has_true_answers(self) -> bool:
@@ -132,7 +129,7 @@ class Lesson:
             self.model,
             self.train,
             labelled=y is not None and y.ndim == 1,
-            scaling=scaling.offset.shape if scaling else None,
+            scales_inputs=bool(scaling),
             scales_targets=bool(self.data.target_scaling),
         )
 

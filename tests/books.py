@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from excelnn.lesson import Data, Lesson, Samples
+from excelnn.lesson import Data, Lesson, Samples, Scaling
 from excelnn.maths.layers import Conv2D, Dense, Flatten, MaxPool
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
@@ -78,3 +78,30 @@ def any_lesson(seed):
         unanswered(lesson.model),
         unanswered(lesson.model.model_copy(update={"loss": None})),
     )
+
+
+def around(layer, shape, seed=0):
+    """A lesson in which this layer comes first. Its numbers are never round, so that there are no ties."""
+    random = np.random.default_rng(seed)
+    loss, ending = [("mse", "tanh"), ("cross_entropy", "softmax"), ("binary_cross_entropy", "sigmoid")][
+        seed % 3
+    ]
+    model = Model(input=shape, layers=[layer, Flatten(), Dense(units=2, activation=ending)], loss=loss)
+    weights = {name: random.uniform(-1, 1, each) for name, each in model.weight_shapes.items()}
+    data = Data(Samples(random.uniform(-1, 1, (3, *shape)), np.array([0.0, 1, 1])))
+    return Lesson("One layer", model, Train(learning_rate=0.1, epochs=2), data, weights)
+
+
+def averaging():
+    """Scaling, both average pools, and batches."""
+    layers = [
+        {"type": "conv2d", "filters": 2, "kernel_size": 2, "activation": "tanh"},
+        {"type": "average_pool"},
+        {"type": "global_average_pool"},
+        {"type": "dense", "units": 2},
+        {"type": "flatten"},
+        {"type": "activation", "activation": "softmax"},
+    ]
+    model = Model(input=(5, 5, 1), layers=layers, loss="cross_entropy")
+    data = replace(small_cnn().data, scaling=Scaling(np.array([0.25]), np.array([0.5])))
+    return Lesson("Averaging", model, Train(epochs=1, batch_size=3), data, model.draw_weights(2))

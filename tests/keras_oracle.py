@@ -3,6 +3,7 @@
 import numpy as np
 
 from tests import needs
+from tests.layer_table import TABLE
 
 
 class Oracle:
@@ -20,14 +21,9 @@ class Oracle:
         self.model = keras.Sequential(
             [keras.Input(lesson.model.input), *(layers[:-1] if self.from_logits else layers)]
         )
-        self.variables = {
-            f"{name}.{variable.name}": variable
-            for name, linear, _ in self.chain
-            for variable in linear[-1].weights
-        }
-        assert self.variables.keys() == lesson.weights.keys()
+        self.variables = dict(zip(lesson.model.weight_shapes, self.model.weights, strict=True))
         for name, variable in self.variables.items():
-            assert variable.dtype == "float64"
+            assert (variable.dtype, variable.name) == ("float64", name.rpartition(".")[2])
             variable.assign(lesson.weights[name])
         self.loss = {
             "cross_entropy": keras.losses.CategoricalCrossentropy(from_logits=True),
@@ -40,19 +36,11 @@ class Oracle:
         layers = self.keras.layers
         options = layer.model_dump(exclude={"name", "type"})
         activation, slope = options.pop("activation", "linear"), options.pop("negative_slope", None)
-        linear = []
-        if isinstance(options.get("padding"), tuple):
-            linear.append(layers.ZeroPadding2D(options.pop("padding")))
-        kind = {
-            "conv2d": _conv2d(self.keras) if options.get("filters") == 1 else layers.Conv2D,
-            "max_pool": layers.MaxPooling2D,
-            "average_pool": layers.AveragePooling2D,
-            "global_average_pool": layers.GlobalAveragePooling2D,
-            "flatten": layers.Flatten,
-            "dense": layers.Dense,
-            "activation": layers.Identity,
-        }[layer.type]
-        linear.append(kind(**options))
+        if "layers" in options:
+            options["layers"] = [
+                each for inner in layer.layers for part in self._parts(inner) for each in part
+            ]
+        linear = [TABLE[layer.type].keras(self.keras, **options)]
         if activation == "linear":
             return linear, []
         return linear, [
@@ -105,14 +93,3 @@ class Oracle:
         )
         weights = {name: variable.value.detach().numpy() for name, variable in self.variables.items()}
         return history.history["loss"], weights
-
-
-def _conv2d(keras):
-    """On torch 2.13, Keras cannot train a lone float64 filter over several channels ("grad_weight must
-    be contiguous"). A second copy of the filter, whose map is thrown away, changes no number."""
-
-    class Conv2D(keras.layers.Conv2D):
-        def convolution_op(self, inputs, kernel):
-            return super().convolution_op(inputs, keras.ops.repeat(kernel, 2, -1))[..., :1]
-
-    return Conv2D

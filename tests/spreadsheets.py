@@ -74,6 +74,15 @@ def saved_by_libreoffice(path, folder):
     return engines.save_by_libreoffice(path, folder)
 
 
+def as_pdf(path):
+    with TemporaryDirectory() as profile:
+        options = [f"-env:UserInstallation={Path(profile).as_uri()}", "--headless", "--convert-to", "pdf"]
+        subprocess.run(
+            [libreoffice(), *options, "--outdir", path.parent, path], check=True, capture_output=True
+        )
+    return path.with_suffix(".pdf")
+
+
 def type_into(path, copy, entries):
     """Save a copy with {cell: entry} typed in; None empties a cell. The copy has no stored results."""
     book = openpyxl.load_workbook(path)

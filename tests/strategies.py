@@ -1,15 +1,19 @@
 """Random small lessons that are valid, and between them use every layer and option."""
 
-from typing import get_args
-
 import numpy as np
 from hypothesis import strategies as st
 
 from excelnn.lesson import Data, Lesson, Samples, Scaling
-from excelnn.maths.activations import ActivationName
-from excelnn.maths.layers import Activation, AveragePool, Conv2D, Dense, Flatten, GlobalAveragePool, MaxPool
+from excelnn.maths.layers import (
+    LAYERS,
+    Activation,
+    Dense,
+    Flatten,
+    GlobalAveragePool,
+)
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
+from tests.layer_table import TABLE, activation
 
 
 def lessons():
@@ -23,7 +27,7 @@ def lessons():
 
 def random_lesson(seed):
     dice = Dice(seed)
-    model = random_model(dice)
+    model = _with_more(random_model(dice), Dice([seed, 1]))
     # On 0/1 inputs, weights in eighths give exact ties and exact zeros.
     coarse = dice.flip()
     count = dice.between(1, 5)
@@ -56,19 +60,18 @@ def random_model(dice):
     if dice.flip(0.8):
         shape = first = (dice.between(3, 7), dice.between(3, 7), dice.between(1, 3))
         for _ in range(dice.between(1, 3)):
-            layers.append(
-                dice.pick(_conv, _conv, _conv, _max_pool, _max_pool, _average_pool, _plain)(dice, shape)
-            )
+            kind = dice.pick(*["conv2d"] * 3, *["max_pool"] * 2, "average_pool", "activation")
+            layers.append(draw_layer(kind, dice, shape))
             shape = layers[-1].output_shape(shape)
         layers.append(dice.pick(Flatten(), Flatten(), GlobalAveragePool()))
     else:
         first = (dice.between(1, 4),)
     for _ in range(dice.pick(0, 0, 1, 2)):
-        layers.append(_dense(dice, dice.between(1, 4), _activation(dice)))
+        layers.append(_dense(dice, dice.between(1, 4), activation(dice)))
 
     loss = dice.pick("cross_entropy", "binary_cross_entropy", "mse")
     ending = {"cross_entropy": {"activation": "softmax"}, "binary_cross_entropy": {"activation": "sigmoid"}}
-    last = ending.get(loss) or _activation(dice)
+    last = ending.get(loss) or activation(dice)
     units = dice.between(2 if last["activation"] == "softmax" else 1, 4)
     layers += (
         [_dense(dice, units, {}), Activation(**last)] if dice.flip(0.15) else [_dense(dice, units, last)]
@@ -76,53 +79,22 @@ def random_model(dice):
     return Model(input=first, layers=layers, loss=loss)
 
 
-def _activation(dice):
-    name = dice.pick("relu", "relu", *get_args(ActivationName))
-    slope = {"negative_slope": dice.pick(0.2, 0.125, 0.01)} if name == "leaky_relu" else {}
-    return {"activation": name, **slope}
-
-
-def _plain(dice, shape):
-    return Activation(**_activation(dice))
+def draw_layer(kind, dice, shape):
+    return LAYERS[kind](**TABLE[kind].options(dice, shape))
 
 
 def _dense(dice, units, activation):
     return Dense(units=units, use_bias=dice.flip(0.8), **activation)
 
 
-def _window(dice, shape, padding):
-    return tuple(dice.between(1, min(3, side) if padding != "same" else 4) for side in shape[:2])
-
-
-def _strides(dice):
-    return dice.pick(1, 1, 2, 3), dice.pick(1, 1, 2, 3)
-
-
-def _conv(dice, shape):
-    margins = tuple((dice.between(0, 2), dice.between(0, 2)) for _ in range(2))
-    padding = dice.pick("valid", "same", margins)
-    return Conv2D(
-        filters=dice.between(1, 3),
-        kernel_size=_window(dice, shape, padding),
-        strides=dice.pick((1, 1), _strides(dice)),
-        padding=padding,
-        use_bias=dice.flip(0.8),
-        **_activation(dice),
-    )
-
-
-def _pool_options(dice, shape):
-    padding = dice.pick("valid", "same")
-    strides = dice.pick(None, _strides(dice))
-    return {"pool_size": _window(dice, shape, padding), "strides": strides, "padding": padding}
-
-
-def _max_pool(dice, shape):
-    return MaxPool(**_pool_options(dice, shape))
-
-
-def _average_pool(dice, shape):
-    return AveragePool(**_pool_options(dice, shape))
+def _with_more(model, dice):
+    """Now and then with layers that keep their input's shape, anywhere but at the end."""
+    layers, shapes = list(model.layers), model.shapes
+    for kind in (kind for kind, row in TABLE.items() if row.keeps_shape and dice.flip(0.3)):
+        at = dice.between(0, len(layers) - 1)
+        layers.insert(at, draw_layer(kind, dice, shapes[at]))
+        shapes.insert(at, shapes[at])
+    return Model(input=model.input, layers=layers, loss=model.loss)
 
 
 def _answers(dice, model, count):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from openpyxl.worksheet.datavalidation import DataValidation
 
 from excelnn.layout.boxes import (
     GAP,
@@ -21,10 +20,10 @@ from excelnn.layout.boxes import (
     text_width,
     wrap,
 )
-from excelnn.layout.inputs import accept, validation
+from excelnn.layout.inputs import accept
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
-from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
+from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.charts import Axis, Trace, add_chart
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live
@@ -172,9 +171,6 @@ class PageDraft:
             placed(sheet.put(row, column, value, TYPED, (len(heights), width)))
 
         return Box(tuple(heights), width, draw)
-
-    def numbers(self) -> DataValidation:
-        return validation(ANY_NUMBER, self.words)
 
     def headed(self, title: str, box: Box) -> Box:
         style = STRONG.but(size=13, fill=THEME.panel, wrap=False, shrink=True)

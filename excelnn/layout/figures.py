@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
@@ -9,13 +10,13 @@ from excelnn.layout.boxes import Box, above, beside, space, text_width
 from excelnn.layout.contents import Content, Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Shown
-from excelnn.layout.shading import Shade
+from excelnn.layout.shading import SCIENTIFIC, Shade
 from excelnn.layout.theme import DIGITS, SMALL, THEME, TYPED, colour
-from excelnn.maths.blocks import Block, Floats
+from excelnn.maths.axes import WHOLE, Axis, listing
+from excelnn.maths.blocks import Block, Call, Const, Floats, Fold, operands
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.style import Style
 
-_FINE = ("power", "total", "penalty", "loss")
 _OPERATOR_ROWS = 8  # an operator beside a long list stays near its top
 
 
@@ -93,17 +94,18 @@ class Figure:
 
     @property
     def grid(self) -> Grid:
-        shape = self.block.shape
-        if len(shape) >= 3:
-            grid = Grid(shape, 0, 1, (2,) if len(shape) == 3 else (3, 2), shape[2] if len(shape) == 4 else 1)
-        elif len(shape) == 2:
+        axes, shape, order = self.block.axes, self.block.shape, listing(self.block.axes)
+        if self.block.is_picture:
+            *panels, down, across = order
+            grid = Grid(shape, down, across, tuple(panels), shape[panels[-1]] if panels[1:] else 1)
+        elif axes[1:]:
             return Grid(shape, 0, 1)
-        elif shape and self.arrangement.panel_rows:
-            grid = Grid(shape, panels=(0,))
+        elif axes and self.arrangement.panel_rows:
+            grid = Grid(shape, panels=order)
         else:
             return (
                 Grid(shape)
-                if not shape
+                if not axes
                 else Grid(shape, across=0)
                 if self.arrangement.across
                 else Grid(shape, down=0)
@@ -115,6 +117,23 @@ class Figure:
             * grid.per_row
         )
         return replace(grid, per_row=per_row, pitch=(max(height, self.arrangement.panel_rows) + 1, width + 1))
+
+    @property
+    def side(self) -> Axis | None:
+        """The axis that runs down it, if its entries have names."""
+        return self._named(self.grid.down)
+
+    @property
+    def heads(self) -> list[str]:
+        top = self._named(self.grid.across)
+        return self.draft.names.labels(top) if top else []
+
+    def _named(self, at: int | None) -> Axis | None:
+        return (
+            None
+            if at is None or self.block.is_picture or self.block.axes[at] is WHOLE
+            else self.block.axes[at]
+        )
 
     @property
     def precision(self) -> tuple[int, bool]:
@@ -130,8 +149,9 @@ class Figure:
         if (short := _short_places(self.numbers, late)) is not None:
             return short, True
         # Small differences matter from the probabilities on: in the loss, and all the way back.
-        fine = block.role in ("delta", "gradient") or block.part in _FINE or not draft.names.network.train
-        fine |= block is draft.names.network.output or (block.role == "forward" and not draft.names.pictures)
+        maps = block.is_picture or any(axis.merged for axis in block.axes)
+        fine = block.role in ("delta", "gradient") or (block.role == "forward" and not maps)
+        fine |= not draft.names.network.train
         if draft.cell_width < 46:
             return decimals(self.numbers, digits=2, least=1, most=3), False
         return decimals(self.numbers, late, digits=2 + fine, least=2 + fine), False
@@ -154,11 +174,7 @@ class Figure:
             font=DIGITS,
             border=colour(self.block.role) if draft.cell_width > 30 else THEME.rule,
             shrink=not short,  # General rounds to the cell's width by itself
-            number_format="General"
-            if short
-            else "0E+00;\\-0E+00;0"
-            if self._faint
-            else number_format(places),
+            number_format="General" if short else SCIENTIFIC if self._faint else number_format(places),
         )
         return style.but(fill=TYPED.fill, border=TYPED.border, locked=False) if self.typed else style
 
@@ -166,11 +182,16 @@ class Figure:
     def _shading(self) -> Shade:
         if self.look.shading:
             return self.look.shading
-        network = self.draft.names.network
-        picture = self.block in (network.sample, network.x, network.stages[0].parts.blocks.get("padded"))
-        if self.block.part == "won" or (picture and len(self.block.shape) == 3 and self.numbers.min() >= 0):
+        network, block = self.draft.names.network, self.block
+        match block.expr:
+            case Fold("FIRST"):  # a place, not an amount
+                return "none"
+            case Fold("SUM", Call("IF", (_, Const(), Const()))):  # yes or no
+                return "ink"
+        original = operands(block.expr)[0] if block.expr and block.is_copy else block
+        if block.is_picture and original in (network.sample, network.x) and self.numbers.min() >= 0:
             return "ink"
-        return "none" if self.typed or self.block.size == 1 or self.block.part == "winner" else "heat"
+        return "none" if self.typed or block.size == 1 else "heat"
 
     def cells(self) -> Box:
         """The numbers alone, with a name under each panel."""
@@ -199,9 +220,10 @@ class Figure:
     def _fill(self, area: Area) -> None:
         page, block = self.draft.page, self.block
         places, short = self.precision
-        # Hiding what rounds to 0 would blank a picture whose numbers are faint or too small to read.
-        unrounded = short or self._faint or self.draft.cell_width < 30
-        page.shown[area] = Shown(area, self._shading, places=-1 if unrounded else places)
+        # General keeps a tiny number from reading 0 only in a wide cell.
+        page.shown[area] = Shown(
+            area, self._shading, decimals=None if self._faint else max(places, 2 * short)
+        )
         if self.content.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)
@@ -209,10 +231,14 @@ class Figure:
 
     def _name_panels(self, area: Area) -> None:
         draft, grid = self.draft, area.grid
-        names = draft.names.entries(self.block)
-        if len(grid.panels) == 2 and grid.shape[2] > 1:
-            channels = draft.names.channels(self.block)
-            names = [f"{name} · {channel}" for name in names for channel in channels]
+        words, axes = draft.names.axes(self.block), self.block.axes
+        first, *others = grid.panels
+        along = [
+            [f"{words[at]} {number + 1}" for number in range(axes[at].size)]
+            for at in others
+            if axes[at].size > 1
+        ]
+        names = list(map(" · ".join, product(draft.names.labels(axes[first]), *along)))
         height, width = grid.panel
         style = SMALL.but(size=12, valign="top", shrink=True)
         if max(text_width(name, style) for name in names) > width * draft.cell_width * 1.3:
@@ -232,8 +258,10 @@ class Figure:
         return above(caption, cells, centred=True)
 
     def named(self) -> Box:
-        """With the names of its rows, if it is a list."""
-        return self.box(rows=self.draft.names.entries(self.block) if len(self.block.shape) == 1 else ())
+        """With the names of its rows and columns, if it has any."""
+        return self.box(
+            rows=self.draft.names.labels(self.side) if self.side else (), heads=self.heads or None
+        )
 
     def strip(self, width: int, sign: str = "") -> Box:
         """A list that runs across, with `width` columns to its left for its caption and an operator."""
@@ -245,21 +273,17 @@ class Figure:
         return beside(space(width=max(width - operator.width - caption.width, 0)), caption, operator, cells)
 
 
-def with_bias(kernel: Figure, bias: Figure | None = None) -> Box:
-    """A layer's weights under one caption: the kernel, and beneath it the bias."""
-    draft, top = kernel.draft, kernel.box()
-    if not bias:
-        return top
-    cells = bias.arranged(across=bias.block.size <= kernel.grid.extent[1]).cells()
-    name = f"{draft.words('block.bias')}: {draft.names.symbol(bias.block)}"
-    label = draft.cell(
-        name,
-        SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text),
-        [draft.label_row],
-        top.width,
-    )
-    whole = above(top, label, cells, centred=True)
-    return replace(
-        whole,
-        operator_rows=(*top.operator_rows, (len(top.heights) + 1, min(len(cells.heights), _OPERATOR_ROWS))),
-    )
+def stacked(figures: Sequence[Figure]) -> Box:
+    """A layer's weights under one caption: the first, and beneath it the others."""
+    first, *others = figures
+    draft, whole = first.draft, first.box()
+    for figure in others:
+        cells = figure.arranged(across=figure.block.size <= first.grid.extent[1]).cells()
+        name = draft.names.symbol(figure.block)
+        if figure.block in draft.names.network.weights:
+            name = draft.names.caption(figure.block)
+        style = SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text)
+        rows = (*whole.operator_rows, (len(whole.heights) + 1, min(len(cells.heights), _OPERATOR_ROWS)))
+        label = draft.cell(name, style, [draft.label_row], whole.width)
+        whole = replace(above(whole, label, cells, centred=True), operator_rows=rows)
+    return whole

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from excelnn.layout.rectangles import alike, cover
-from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, Shape
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, factors
 from excelnn.xlsx.grid import Area, Grid, Strings, digits, letters
 from excelnn.xlsx.live import ATOM, COMPARISON, PRECEDENCE, PRODUCT, SUM, number, prefix
 
@@ -129,19 +130,9 @@ class _Printer:
         return _Operand(prefix(place.area.sheet, self.sheet), place.slot, rows, columns, *anchors)
 
     def _fold(self, fold: Fold) -> list[str]:
-        body = fold.body
-        refs = (
-            [body]
-            if isinstance(body, Ref)
-            else body.arguments
-            if fold.name == "SUM" and isinstance(body, Call) and body.name == "*"
-            else []
-        )
-        shape = (*self.grid.shape, fold.terms)
-        if fold.terms > self.cell_by_cell and refs and all(isinstance(ref, Ref) for ref in refs):
-            return self._ranges(
-                fold, [self._operand(ref, shape) for ref in refs if isinstance(ref, Ref)], shape
-            )
+        body, refs, shape = fold.body, factors(fold), (*self.grid.shape, fold.terms)
+        if fold.terms > self.cell_by_cell and refs:
+            return self._ranges(fold, [self._operand(ref, shape) for ref in refs], shape)
         terms = _strings(_joined(self.print(body, shape)[0], shape), (-1, fold.terms)).tolist()
         present = np.broadcast_to(fold.present, shape).reshape(-1, fold.terms).tolist()
         each_cell = (

@@ -2,30 +2,32 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 
 import numpy as np
 
 from excelnn.layout.formulas import OperandCells, formulas
-from excelnn.layout.names import LISTING, Names
-from excelnn.layout.shading import Light, Shade, highlight, quieten_zeros, shade
+from excelnn.layout.names import Names
+from excelnn.layout.shading import Light, Shade, keep_legible, shade
 from excelnn.layout.theme import SMALL
-from excelnn.maths.blocks import Block, Floats, Shape, operands
+from excelnn.maths.axes import listing
+from excelnn.maths.blocks import Block, Floats, operands
+from excelnn.maths.evaluate import Program
 from excelnn.words import Words
 from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.live import MAX, MIN, Live, Operand, join
+from excelnn.xlsx.live import MAX, MIN, Live, Operand, join, live
 from excelnn.xlsx.sheet import Book, Content, Formulas, Sheet
 from excelnn.xlsx.style import Style
 
 WORKINGS = 1  # the hidden column of a page
 
 
-def listed(shape: Shape) -> Grid:
+def listed(block: Block) -> Grid:
     """All cells in one column."""
-    return Grid(shape, panels=LISTING[len(shape)])
+    return Grid(block.shape, panels=listing(block.axes))
 
 
 @dataclass
@@ -54,6 +56,17 @@ class Canvas:
         """Do this once all pages are laid out, since it points at cells that may not have a place yet."""
         self._pending.append(job)
 
+    def numbers(self, block: Block) -> Floats:
+        """Also of a block that is no part of the network, but is worked out from some that are."""
+        if block not in self.values:
+            given = {each: self.numbers(each)[..., np.newaxis] for each in operands(block.expr or block)}
+            self.values[block] = Program([block], given)(given)[block][..., 0]
+        return self.values[block]
+
+    def keep(self, block: Block, cell: Area) -> None:
+        """Let a single cell stand for a block in other expressions."""
+        self.homes[block], self.values[block] = replace(cell, grid=Grid(())), np.array(float(cell.values[0]))
+
     def say(self, key: str, /, **details: Operand) -> Live:
         """A sentence with live details."""
         return join(*self.words.pieces(key, details))
@@ -71,7 +84,7 @@ class Shown:
     shading: Shade
     largest: Live | None = None  # else that of its own cells
     lights: list[Light] = field(default_factory=list)
-    places: int = -1  # the decimals shown, if they are fixed
+    decimals: int | None = None  # that are shown, if they are fixed
     middle: float = 0  # the value that is white
 
 
@@ -96,10 +109,18 @@ class Page:
 
     def work_many(self, values: Floats, printed: Formulas) -> Area:
         """As `work_list`, for thousands of formulas that give numbers."""
-        area = Area(self.sheet.name, self._next_working, WORKINGS, listed(values.shape), values)
+        area = Area(self.sheet.name, self._next_working, WORKINGS, Grid(values.shape, down=0), values)
         self._next_working += values.size
         self.sheet.fill(area, SMALL, printed)
         return area
+
+    def work_totals(self, amounts: Sequence[Live]) -> Area:
+        """Each cell adds one amount to the cell above it."""
+        top, totals = self._next_working, [live(0)]
+        for amount in amounts:
+            totals.append(self.work(amount + totals[-1] if totals[1:] else amount))
+        values = np.array([total.value for total in totals[1:]])
+        return Area(self.sheet.name, top, WORKINGS, Grid(values.shape, down=0), values)
 
     def area(self, block: Block, reader: Area | None = None) -> Area:
         """Where to read a block: its last figure before the reader, else its home, else the hidden column."""
@@ -116,9 +137,7 @@ class Page:
         return homes[block]
 
     def _hide(self, block: Block) -> None:
-        area = Area(
-            self.sheet.name, self._next_working, WORKINGS, listed(block.shape), self.canvas.values[block]
-        )
+        area = Area(self.sheet.name, self._next_working, WORKINGS, listed(block), self.canvas.numbers(block))
         self._next_working += block.size
         self.work_out(block, area, SMALL)
 
@@ -170,9 +189,9 @@ class Page:
     def shade(self) -> None:
         for shown in self.shown.values():
             cells, ranges, middle = shown.area.all, shown.area.bands, shown.middle
-            highlight(self.sheet, ranges, shown.lights)
-            if shown.shading != "none" or shown.places >= 0:
-                quieten_zeros(self.sheet, ranges, shown.places if not middle else -1)
+            dark = None
             if shown.shading != "none":
-                largest = shown.largest or self.work(MAX(MAX(cells) - middle, -MIN(cells) + middle, 1e-12))
-                shade(self.sheet, ranges, shown.shading, largest, middle, stepped=bool(shown.lights))
+                largest = shown.largest or self.work(MAX(MAX(cells) - middle, -MIN(cells) + middle, 1e-290))
+                shade(self.sheet, ranges, shown.shading, largest, middle)
+                dark = largest * 0.55 if shown.shading == "ink" else None
+            keep_legible(self.sheet, ranges, shown.decimals, shown.lights, dark)

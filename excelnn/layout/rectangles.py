@@ -4,7 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from excelnn.maths.blocks import Ints, Mask, Shape
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Ints, Mask
 from excelnn.xlsx.grid import ROW_STRIDE
 
 Positions = tuple[Ints, Ints]  # the rows and the columns of an operand's terms, along the last axis
@@ -29,9 +30,11 @@ def alike(operands: list[Positions], present: Mask, shape: Shape) -> list[Ints]:
 def cover(operands: list[Positions], present: Mask) -> list[tuple[int, int]]:
     """The first and last term of each rectangle. In it, all operands' cells lie the same way round."""
     (rows, columns), (other_rows, other_columns) = (np.array(operands[at]).tolist() for at in (0, -1))
-    by_offset: dict[tuple[int, int], dict[tuple[int, int], int]] = defaultdict(dict)
+    by_offset: dict[tuple[int, ...], dict[tuple[int, int], int]] = defaultdict(dict)
     for term in np.flatnonzero(present).tolist():
-        offset = (other_rows[term] - rows[term], other_columns[term] - columns[term])
+        offset: tuple[int, ...] = (other_rows[term] - rows[term], other_columns[term] - columns[term])
+        while (rows[term], columns[term]) in by_offset[offset]:  # the same term again
+            offset += (0,)
         by_offset[offset][rows[term], columns[term]] = term
 
     rectangles = []

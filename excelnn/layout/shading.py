@@ -1,6 +1,7 @@
-"""Colour that turns numbers into a picture, and the spotlight on top of it."""
+"""Colour that turns numbers into a picture, and the rules that keep every number legible on it."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, Literal
 
 from openpyxl.formatting.rule import ColorScaleRule, Rule
@@ -9,14 +10,17 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 
 from excelnn.layout.theme import THEME
-from excelnn.xlsx.live import Live, number
+from excelnn.xlsx.live import AND, Live, live, number
 from excelnn.xlsx.sheet import Sheet
 from excelnn.xlsx.style import frame, solid
 
 Shade = Literal["heat", "ink", "none"]
 Light = tuple[Live, DifferentialStyle]  # where the condition holds, the cell looks like this
 
+SCIENTIFIC = "0E+00;\\-0E+00;0"
 
+
+@cache
 def look(fill: str | None = None, text: str | None = None, *, framed: bool = False) -> DifferentialStyle:
     return DifferentialStyle(
         fill=solid(fill) if fill else None,
@@ -25,12 +29,21 @@ def look(fill: str | None = None, text: str | None = None, *, framed: bool = Fal
     )
 
 
-FEEDS = look(THEME.spotlight, framed=True)
-CHOSEN = look(THEME.chosen, "FFFFFF", framed=True)
-_QUIET = DifferentialStyle(font=Font(color=f"FF{THEME.zero}"), numFmt=NumberFormat(300, "0;0;0"))
-_POSITIVE = [look(fill) for fill in THEME.positive]
-_NEGATIVE = [look(fill) for fill in THEME.negative]
-_INK = [look(fill, "FFFFFF" if level >= 2 else None) for level, fill in enumerate(THEME.ink)]
+# Outlines alone, so that a lit cell keeps its own colour.
+FEEDS = DifferentialStyle(font=Font(bold=True), border=frame(THEME.spotlight, "thick"))
+CHOSEN = DifferentialStyle(font=Font(bold=True), border=frame("000000", "thick"))
+_PLAIN = DifferentialStyle()
+_variants: dict[tuple[int, str], DifferentialStyle] = {}
+
+
+def _variant(style: DifferentialStyle, kind: Literal["tiny", "dark"]) -> DifferentialStyle:
+    if (id(style), kind) not in _variants:
+        font = (
+            Font(color="FFFFFFFF", bold=bool(style.font and style.font.b)) if kind == "dark" else style.font
+        )
+        digits = NumberFormat(300, SCIENTIFIC) if kind == "tiny" else None
+        _variants[id(style), kind] = DifferentialStyle(font, digits, style.fill, border=style.border)
+    return _variants[id(style), kind]
 
 
 def highlight(sheet: Sheet, ranges: str, lights: Sequence[Light]) -> None:
@@ -38,34 +51,34 @@ def highlight(sheet: Sheet, ranges: str, lights: Sequence[Light]) -> None:
         sheet.add_rule(ranges, Rule("expression", formula=[condition.on(sheet.name)]), style)
 
 
-def _where(sheet: Sheet, ranges: str, operator: Any, bounds: list[str], style: DifferentialStyle) -> None:
-    sheet.add_rule(ranges, Rule("cellIs", operator=operator, formula=bounds), style)
+def keep_legible(
+    sheet: Sheet, ranges: str, decimals: int | None, lights: Sequence[Light] = (), dark: Live | None = None
+) -> None:
+    """A 0 is grey. What is too small for the `decimals` reads 7E-06, never 0. Above `dark`, digits are white.
 
-
-def quieten_zeros(sheet: Sheet, ranges: str, places: int) -> None:
-    """Show what rounds to nothing as a grey 0, and never as −0.00."""
-    half = number(float(f"5e-{places + 1}") if places >= 0 else 1e-12)
-    _where(sheet, ranges, "between", [f"-{half}", half], _QUIET)
-
-
-def shade(sheet: Sheet, ranges: str, how: Shade, largest: Live, middle: float, *, stepped: bool) -> None:
-    """Shade from `middle` to `largest` away from it, which must be a cell of this sheet or a number.
-
-    A colour scale would paint over the spotlight, so cells that can light up are shaded in steps.
+    A cell takes only the first rule that holds, so each light comes once for each of these.
     """
+    cell = Live(ranges.partition(" ")[0].partition(":")[0], 0)
+    cases: dict[Any, tuple[Any, list[Live]]] = {}
+    if decimals is not None:
+        half = Live(number(float(f"5e-{decimals + 1}")), 0)
+        cases["tiny"] = "between", [-half, half]
+    if dark:
+        cases["dark"] = "greaterThan", [dark]
+    for condition, style in lights:
+        for kind, (_, bounds) in cases.items():
+            holds = [cell > bounds[0], *(cell < high for high in bounds[1:])]
+            highlight(sheet, ranges, [(AND(condition, *holds), _variant(style, kind))])
+        highlight(sheet, ranges, [(condition, style)])
+    rules = [("equal", [live(0)], look(text=THEME.zero))]
+    for operator, bounds, style in rules + [(*case, _variant(_PLAIN, kind)) for kind, case in cases.items()]:
+        formulas = [bound.on(sheet.name) for bound in bounds]
+        sheet.add_rule(ranges, Rule("cellIs", operator=operator, formula=formulas), style)  # type: ignore[arg-type]
 
-    def bound(share: float) -> str:
-        return (largest * share + middle).on(sheet.name)
 
-    if how == "heat" and not stepped:
-        low, high = (
-            ("formula", bound(-1), f"FF{THEME.negative[-1]}"),
-            ("formula", bound(1), f"FF{THEME.positive[-1]}"),
-        )
-        scale = ColorScaleRule(*low, "num", middle, "FFFFFFFF", *high)  # type: ignore[no-untyped-call]
-        sheet.add_rule(ranges, scale)
-        return
-    for level, share in reversed(list(enumerate((0.02, 0.25, 0.5, 0.75)))):
-        _where(sheet, ranges, "greaterThan", [bound(share)], (_INK if how == "ink" else _POSITIVE)[level])
-        if how == "heat":
-            _where(sheet, ranges, "lessThan", [bound(-share)], _NEGATIVE[level])
+def shade(sheet: Sheet, ranges: str, how: Shade, largest: Live, middle: float) -> None:
+    """From white at `middle` to full colour at `largest` away from it, which must be on this sheet."""
+    low, high = ((largest * side + middle).on(sheet.name) for side in (-1, 1))
+    colours = ("FFFFFF", THEME.ink[-1]) if how == "ink" else (THEME.negative[-1], THEME.positive[-1])
+    ends = ("formula", low, f"FF{colours[0]}", "num", middle, "FFFFFFFF", "formula", high, f"FF{colours[1]}")
+    sheet.add_rule(ranges, ColorScaleRule(*ends))  # type: ignore[no-untyped-call]

@@ -1,198 +1,261 @@
 """The spotlight: choose a cell, see the cells that feed it, and read its sum with today's numbers.
 
-It is the third reader of an expression, so it works for any block.
+It reads the block's expression, so it works for any block.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from excelnn.layout.boxes import Box, beside
+from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.choice import Choice, Coordinate, clearest, strength
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.equation import SIGNS
 from excelnn.layout.figures import decimals
-from excelnn.layout.names import LISTING
 from excelnn.layout.page import Page
 from excelnn.layout.shading import CHOSEN, FEEDS
 from excelnn.layout.theme import PANEL, STRONG, THEME
-from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ints, Ref, leaves
+from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, as_ref, leaves
+from excelnn.maths.evaluate import apply
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import ABS, AND, IF, INDEX, PRECEDENCE, Live, clamped, function, join, live, rounded
+from excelnn.xlsx.live import (
+    ABS,
+    AND,
+    IF,
+    PRECEDENCE,
+    PRODUCT,
+    SUM,
+    Live,
+    binary,
+    clamped,
+    function,
+    join,
+    live,
+    readable,
+)
 
-_TERMS = 18  # written out; the rest are dots
-_ROWS_IN_VIEW = 10
-_SIGNS = {"*": "×", "/": " ÷ ", "-": " − "}
+_ALL_LISTED, _MOST_LISTED = 4, 9  # terms of a sum: so few that even 0s are written out, and the most that are
+_MOST_COUNTED = 1_024
+_MOST_SINGLY = 16  # terms that are lit one by one
+
+Term = tuple[Coordinate, ...]  # within a fold, which of its terms; else nothing
 
 
-def spotlight(draft: PageDraft, block: Block, title: str = "") -> Box:
-    """A strip across the page. The block must be worked out on this page."""
-    values, axes = draft.canvas.values[block], draft.names.axes(block)
-    first_choice = _worth_seeing(block, values)
-    choices: list[Live | int] = [0] * len(block.shape)
+class Spotlight:
+    """The block must be worked out on the page."""
 
-    def choose(axis: int, cell: Live) -> None:
-        choices[axis] = draft.page.work(clamped(cell, 1, block.shape[axis]) - 1)
+    def __init__(self, page: Page, block: Block) -> None:
+        self.page, self.block, self._typed = page, block, live(0)
 
-    title = f"{draft.words('spotlight.title')} {title}".strip()
-    label = STRONG.but(size=13, fill=THEME.spotlight, align="center")
-    word = PANEL.but(size=12, align="center", wrap=False, shrink=True)
-    heights = (52,)
-    boxes = [draft.cell(title, label, heights, min(draft.fitting(title, label, 2), draft.across(160)))]
-    for axis in (axis for axis in LISTING[len(block.shape)] if block.shape[axis] > 1):
-        allowed = counting_to(block.shape[axis])
-        boxes.append(draft.cell(axes[axis], word, heights, draft.across(50)))
-        boxes.append(
-            draft.entry(first_choice[axis] + 1, allowed, partial(choose, axis), pixels=50, heights=heights)
+    def box(self, draft: PageDraft, columns: int) -> Box:
+        words, heights = draft.words, [draft.label_row + 4]
+        label, plain = (
+            STRONG.but(size=12, colour="FFFFFF", fill=THEME.spotlight, wrap=False),
+            PANEL.but(size=12, wrap=False, shrink=True),
         )
-    controls = beside(*boxes)
-    terms = max(leaf.index.shape[-1] if isinstance(leaf, Ref) else 1 for leaf in leaves(block.expr or block))
-    style = PANEL.but(size=18 if terms <= 4 or len(block.shape) == 2 else 16 if terms <= 8 else 14)
-    beam = _Beam(draft.page, block, choices)
-    return beside(
-        controls, draft.cell(beam.switch_on, style, heights, max(draft.columns - controls.width, 4))
-    )
-
-
-def _worth_seeing(block: Block, values: Floats) -> tuple[int, ...]:
-    """The strongest cell among those that are on the screen without scrolling."""
-    in_view = values[..., :2] if values.ndim >= 3 else values[:_ROWS_IN_VIEW]
-    strength = in_view if block.role == "forward" else np.abs(in_view)
-    return tuple(map(int, np.unravel_index(strength.round(9).argmax(), in_view.shape)))
-
-
-@dataclass
-class _Beam:
-    page: Page
-    block: Block
-    choices: list[Live | int]  # the chosen cell, from 0
-
-    def switch_on(self) -> Live:
-        """Light the cells, and return the arithmetic."""
-        assert self.block.expr
-        canvas = self.page.canvas
-        expr = self.block.expr
-        # In a sum of terms, every reference has one more axis than the block.
-        self.folded = any(isinstance(each, Fold) for each in (expr, *getattr(expr, "arguments", ())))
-        self.home = canvas.homes[self.block]
-        self.places = decimals(canvas.values[self.block], canvas.late[self.block], least=3)
-        self.page.shown[self.home].lights.insert(
-            0, (self._inside(self.home, self.choices, self.choices), CHOSEN)
-        )
-        for leaf in leaves(self.block.expr):
-            self._light(leaf)
-        return join(
-            self._spell(self.block.expr), " = ", self._number(self.home.cell(*self.choices), brackets=False)
-        )
-
-    def _area(self, leaf: Block | Ref) -> Area:
-        return self.page.area(leaf.block if isinstance(leaf, Ref) else leaf, self.home)
-
-    def _follow(self, table: NDArray[Any]) -> Any:
-        """The entry of `table`, which has one for each cell of the block, at the chosen cell."""
-        table = table.reshape((1,) * (len(self.choices) - table.ndim) + table.shape)
-        varying = [axis for axis in range(table.ndim) if np.diff(table, axis=axis).any()]
-        table = table[tuple(slice(None) if axis in varying else 0 for axis in range(table.ndim))]
-        if not varying:
-            return table.item()
-        if len(varying) == 1 and len(set(np.diff(table))) == 1:
-            return self.choices[varying[0]] * (table[1] - table[0]).item() + table[0].item()
-        place: Live | int = 0
-        for axis, size in zip(varying, table.shape, strict=True):
-            place = place * size + self.choices[axis]
-        return self.page.work(INDEX(self.page.work_list(table.ravel().tolist()).all, live(place + 1)))
-
-    def _coordinates(self, leaf: Block | Ref, pick: Callable[[Ints, int], Ints]) -> list[Live | int]:
-        """Where the chosen cell reads a leaf. `pick` takes the axis of the terms away."""
-        if isinstance(leaf, Block):
-            own = self.choices[len(self.choices) - len(leaf.shape) :]
-            return [choice if size > 1 else 0 for choice, size in zip(own, leaf.shape, strict=True)]
-        axes = zip(leaf.coordinates, leaf.block.shape, strict=True)
-        return [
-            self._follow(pick(np.atleast_1d(along), size) if self.folded else along) for along, size in axes
-        ]
-
-    def _light(self, leaf: Block | Ref) -> None:
-        area = self._area(leaf)
-        if area in self.page.shown:
-            # At a picture's edge, some of a kernel's cells meet nothing.
-            expr = self.block.expr
-            whole = isinstance(leaf, Ref) and leaf.inside.all()
-            met = expr.present if isinstance(expr, Fold) and whole else np.array(True)
-            low = self._coordinates(
-                leaf, lambda along, size: np.where(met & (along >= 0), along, size).min(-1)
+        controls = [
+            draft.cell(
+                words("spotlight.title"), label, heights, draft.fitting(words("spotlight.title"), label)
             )
-            high = self._coordinates(leaf, lambda along, size: np.where(met, along, -1).max(-1))
-            self.page.shown[area].lights.append((self._inside(area, low, high), FEEDS))
+        ]
+        if self.block.size > 1:
+            allowed = counting_to(self.block.size, 0)
+            controls.append(
+                draft.entry(0, allowed, lambda cell: setattr(self, "_typed", cell), heights=heights)
+            )
+        top = beside(*controls)
+        top = beside(top, draft.cell(self._which, plain, heights, max(columns - top.width, 1)))
+        return above(top, draft.cell(self._switch_on, PANEL.but(size=14), [44], top.width))
 
-    @staticmethod
-    def _inside(area: Area, low: list[Live | int], high: list[Live | int]) -> Live:
-        here = area.grid.coordinates(function("ROW", 0) - area.top, function("COLUMN", 0) - area.left)
-        bounds = zip(here, low, high, area.grid.shape, strict=True)
-        return AND(
-            *(test for at, first, last, size in bounds for test in (at >= first, at <= last, at < size))
+    @cached_property
+    def choice(self) -> Choice:
+        block, stage = self.block, self.page.canvas.names.network.stage_of(self.block)
+        if block.size == 1:
+            return Choice.numbered(self.page, block, live(1))
+        clear = stage and stage.layer.clear_cells(stage, block)
+        merit = strength(block) * (clear + 0.01) if clear and block.size <= _MOST_COUNTED else strength(block)
+        typed = self.page.work(clamped(self._typed, 0, block.size))
+        return Choice.numbered(self.page, block, IF(typed > 0, typed, clearest(self.page, block, merit)))
+
+    def _which(self) -> Live:
+        canvas = self.page.canvas
+        name = join(canvas.names.caption(self.block), ": " * (self.block.size > 1), self.choice.name)
+        return (
+            IF(self._typed.equals(0), canvas.say("spotlight.example", cell=name), name)
+            if self.block.size > 1
+            else name
         )
 
-    def _number(self, cell: Live, *, brackets: bool = True) -> Live:
-        value = self.page.work(rounded(cell, self.places))
-        negative = join("(−", -value, ")") if brackets else join("−", -value)
-        return IF(value < 0, negative, join(ABS(value)))
+    @cached_property
+    def _home(self) -> Area:
+        return self.page.canvas.homes[self.block]
 
-    def _spell(self, expr: Expr, term: int = 0) -> Live:
+    @cached_property
+    def _decimals(self) -> int:
+        return decimals(self.page.canvas.values[self.block], least=3)
+
+    def _switch_on(self) -> Live:
+        """Light the cells, and return the arithmetic."""
+        at, expr = self.choice.at, self.block.expr
+        assert expr
+        self.page.shown[self._home].lights.insert(0, (_within(self._home, at, at), CHOSEN))
+        for ref, fold in _references(expr):
+            if (area := self._area(ref)) in self.page.shown:
+                boxes = self._rectangles(ref, fold)
+                self.page.shown[area].lights += [(_within(area, *corners), FEEDS) for corners in boxes]
+        return join(self._spell(expr), " = ", readable(self.page.work(self._home.cell(*at)), self._decimals))
+
+    def _area(self, ref: Ref) -> Area:
+        return self.page.area(ref.block, self._home)
+
+    def _rectangles(self, ref: Ref, fold: Fold | None) -> list[tuple[list[Coordinate], list[Coordinate]]]:
+        """The first and last corner of each rectangle of cells that the chosen one reads."""
+        follow = self.choice.follow
+        if not fold:
+            return [([follow(along) for along in ref.coordinates],) * 2]
+        if fold.terms <= _MOST_SINGLY and not _reads_rectangles(ref, fold, self.block):
+            nowhere = [np.where(fold.present, along, -1) for along in ref.coordinates]
+            return [([follow(along, term) for along in nowhere],) * 2 for term in range(fold.terms)]
+        # A window may hang over its block's edge; only where its partner does, some cells meet nothing.
+        met = fold.present if ref.inside.all() else np.array(True)
+        along = [
+            (np.atleast_1d(each), size) for each, size in zip(ref.coordinates, ref.block.shape, strict=True)
+        ]
+        low = [follow(np.where(met & (each >= 0), each, size).min(-1)) for each, size in along]
+        return [(low, [follow(np.where(met, each, -1).max(-1)) for each, _ in along])]
+
+    def _value(self, expr: Expr, term: Term) -> Live:
+        """Of an expression that holds no fold."""
+        follow = self.choice.follow
         match expr:
             case Const():
-                return self._constant(expr, term)
+                return live(follow(expr.values, *term))
             case Block() | Ref():
-                at = self._coordinates(
-                    expr, lambda along, size: along[..., term % along.shape[-1]].clip(0, size - 1)
-                )
-                text = self._number(self._area(expr).cell(*at))
-                is_bias = isinstance(expr, Block) and expr.part == "bias"
-                return join(self.page.canvas.words("spotlight.bias"), " ", text) if is_bias else text
-            case Fold():
-                return self._spell_fold(expr)
-            case Call("IF", (Call("=", (winner, Const() as place)), prize, _)):
-                details = {"winner": self._spell(winner, term), "place": self._spell(place, term)}
-                say = self.page.canvas.say
-                won = say("spotlight.won", delta=self._spell(prize, term), place=details["place"])
-                return IF(details["winner"].equals(details["place"]), won, say("spotlight.lost", **details))
-            case Call(sign, (left, right)) if sign in PRECEDENCE:
-                tighter = PRECEDENCE[sign]
-                sides = self._bracketed(left, term, tighter), self._bracketed(right, term, tighter + 1)
-                return join(sides[0], _SIGNS.get(sign, f" {sign} "), sides[1])
+                ref = as_ref(expr)
+                along = zip(ref.coordinates, ref.block.shape, strict=True)
+                cell = self._area(ref).cell(*(follow(each.clip(0, size - 1), *term) for each, size in along))
+                return cell if term or ref.inside.all() else cell * follow(ref.inside * 1)
         assert isinstance(expr, Call)
-        listed = [piece for each in expr.arguments for piece in (" ; ", self._spell(each, term))]
-        return join("−" if expr.name == "NEG" else expr.name, "(", *listed[1:], ")")
+        arguments = [self._value(each, term) for each in expr.arguments]
+        if expr.name in PRECEDENCE:
+            return binary(expr.name, *arguments)
+        with np.errstate(all="ignore"):
+            result = apply(expr.name, *(each.value for each in arguments))
+        return -arguments[0] if expr.name == "NEG" else function(expr.name, result, *arguments)
 
-    def _bracketed(self, expr: Expr, term: int, needs: int) -> Live:
-        sign = expr.name if isinstance(expr, Call) else "+" if isinstance(expr, Fold) else ""
-        text = self._spell(expr, term)
-        return join("(", text, ")") if PRECEDENCE.get(sign, needs) < needs else text
+    def _spell(self, expr: Expr, term: Term = (), needs: int = 0) -> Live:
+        canvas = self.page.canvas
+        match expr:
+            case Const(values) if values.size == 1:
+                return live(f"{round(values.item(), 11):g}".replace("-", "−", int(values.item() < 0)))
+            case Const() | Block() | Ref():
+                value = self.page.work(self._value(expr, term))
+                text = self.page.work(readable(value, self._decimals))
+                text = IF(function("LEFT", text.value[:1], text, 1).equals("−"), join("(", text, ")"), text)
+                is_named = isinstance(expr, Block) and expr.role == "weight"
+                return (
+                    join(f"{canvas.names.plain(expr).lower()} ", text)
+                    if isinstance(expr, Block) and is_named
+                    else text
+                )
+            case Fold("SUM"):
+                return _bracketed(self._spell_terms(expr), needs > SUM)
+            case Fold():
+                return canvas.say(f"function.{expr.name.lower()}", of=self._spell_terms(expr))
+            case Call("IF", (Call(sign, (left, right)) as test, *branches)):
+                return IF(
+                    self._value(test, term),
+                    *(
+                        canvas.say(
+                            canvas.names.key(self.block, f"_{outcome}") or f"spotlight.{outcome}",
+                            value=self._spell(branch, term),
+                            test=join(self._spell(left, term), f" {SIGNS[sign]} ", self._spell(right, term)),
+                        )
+                        for outcome, branch in zip(("true", "false"), branches, strict=True)
+                    ),
+                )
+            case Call(sign, (left, right)) if sign in PRECEDENCE:
+                own = PRECEDENCE[sign]
+                between = SIGNS[sign] if sign == "*" and term else f" {SIGNS[sign]} "
+                text = join(self._spell(left, term, own), between, self._spell(right, term, own + 1))
+                return _bracketed(text, own < needs)
+        assert isinstance(expr, Call)
+        tight = PRODUCT if expr.name == "NEG" else 0
+        listed = [piece for each in expr.arguments for piece in (" ; ", self._spell(each, term, tight))]
+        return _bracketed(
+            canvas.say(f"function.{expr.name.lower()}", of=join(*listed[1:])),
+            needs > PRODUCT and expr.name == "NEG",
+        )
 
-    def _constant(self, const: Const, term: int) -> Live:
-        values = const.values
-        if self.folded and values.ndim:
-            values = values[..., term % values.shape[-1]]
-        return join(self._follow(values.round(self.places)))
-
-    def _spell_fold(self, fold: Fold) -> Live:
-        separator = " + " if fold.name == "SUM" else " ; "
-        terms = []
-        for term in range(min(fold.terms, _TERMS)):
-            text = join(separator, self._spell(fold.body, term))
-            there = self._follow(
-                np.atleast_1d(fold.present)[..., term % np.atleast_1d(fold.present).shape[-1]] * 1
+    def _spell_terms(self, fold: Fold) -> Live:
+        """In a long sum, the terms that are 0 are only counted."""
+        page, say = self.page, self.page.canvas.say
+        separator, counts_zeros = (
+            " + " if fold.name == "SUM" else " ; ",
+            fold.name == "SUM" and fold.terms > _ALL_LISTED,
+        )
+        present = np.atleast_1d(fold.present * 1)
+        flags = [live(self.choice.follow(present, term)) for term in range(min(fold.terms, _MOST_COUNTED))]
+        if counts_zeros:
+            flags = [
+                IF(ABS(self._value(fold.body, (term,))) * 1e200 > 1e-9, flag, 0)
+                for term, flag in enumerate(flags)
+            ]
+        so_far = page.work_totals(flags)
+        count, pieces = so_far.cell(len(flags) - 1), []
+        for place in range(1, min(fold.terms, _MOST_LISTED) + 1):
+            found = np.append(np.flatnonzero(so_far.values == place), 0)[0]
+            term = page.work(
+                IF(count < place, 1, function("MATCH", int(found) + 1, place, so_far.all, 0)) - 1
             )
-            terms.append(self.page.work(IF(live(there).equals(1), text, "") if there != 1 else text))
-        listed = self.page.work(join(*terms, separator + "…" if fold.terms > _TERMS else ""))
-        text = IF(
-            listed.equals(""),
-            "0",
-            function("MID", listed.value[len(separator) :], listed, len(separator) + 1, 2000),
+            text = join(separator * (place > 1), self._spell(fold.body, (term,), SUM))
+            pieces.append(page.work(IF(count < place, "0" * (place == 1), text)))
+        more = join(separator, say("spotlight.more", count=count - _MOST_LISTED))
+        pieces.append(
+            join(separator, "…") if fold.terms > _MOST_COUNTED else IF(count > _MOST_LISTED, more, "")
         )
-        return (
-            text if fold.name == "SUM" else self.page.canvas.say(f"spotlight.{fold.name.lower()}", terms=text)
-        )
+        if counts_zeros and fold.terms <= _MOST_COUNTED:
+            zeros = page.work(
+                self.choice.follow(np.broadcast_to(present, (*present.shape[:-1], fold.terms)).sum(-1))
+                - count
+            )
+            pieces.append(
+                IF(AND(zeros > 0, count > 0), join(separator, say("spotlight.zeros", count=zeros)), "")
+            )
+        return page.work(join(*pieces))
+
+
+def _bracketed(text: Live, wanted: bool) -> Live:
+    return join("(", text, ")") if wanted else text
+
+
+def _references(expr: Expr) -> Iterator[tuple[Ref, Fold | None]]:
+    """Each with the fold that it stands in."""
+    if isinstance(expr, Call):
+        for argument in expr.arguments:
+            yield from _references(argument)
+    else:
+        yield from ((as_ref(leaf), expr if isinstance(expr, Fold) else None) for leaf in leaves(expr))
+
+
+def _reads_rectangles(ref: Ref, fold: Fold, block: Block) -> bool:
+    *coordinates, present = (
+        np.broadcast_to(each, (*block.shape, fold.terms)).reshape(-1, fold.terms)
+        for each in (*ref.coordinates, fold.present)
+    )
+    spans = [
+        np.where(present, each, -1).max(-1) - np.where(present, each, 1 << 30).min(-1) + 1
+        for each in coordinates
+    ]
+    cells = np.sort(np.where(present, np.ravel_multi_index(coordinates, ref.block.shape, "clip"), -1))
+    distinct = (np.diff(cells, prepend=-1) > 0).sum(-1)
+    return bool(((np.prod(spans, 0) == distinct) | (distinct == 0)).all())
+
+
+def _within(area: Area, low: list[Coordinate], high: list[Coordinate]) -> Live:
+    here = area.grid.coordinates(function("ROW", 0) - area.top, function("COLUMN", 0) - area.left)
+    bounds = zip(here, low, high, area.grid.shape, strict=True)
+    tests = [test for at, first, last, size in bounds for test in (at >= first, at <= last, at < size)]
+    return AND(*tests or [live(1)])

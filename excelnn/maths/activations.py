@@ -1,63 +1,204 @@
 """Activations, each with its slope directly beneath it."""
 
-from typing import Literal
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
-from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, axes, call, dot
-from excelnn.maths.parts import Parts
+from excelnn import limits
+from excelnn.maths.axes import Axes
+from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, along_last, call, const, dot, operands, summed
+from excelnn.maths.code import Code
+from excelnn.maths.stage import Stage
+from excelnn.maths.tasks import FEW, Numbers, Task
 
 ActivationName = Literal["linear", "relu", "leaky_relu", "sigmoid", "tanh", "softmax"]
 
 
-def activate(parts: Parts, name: ActivationName, negative_slope: float) -> None:
-    """Add `a`, and the `slope` of `a` along `z`."""
-    z = parts["z"]
+@dataclass(frozen=True)
+class Function(ABC):
+    name: ClassVar[ActivationName]
+    gives_chances: ClassVar[bool] = False
+    negative_slope: float
 
-    def output(expr: Expr) -> Block:
-        return parts.add("a", "forward", z.shape, expr)
+    @abstractmethod
+    def build(self, stage: Stage, z: Block) -> Block: ...
 
-    match name:
-        case "linear":
-            return
-        case "softmax":
-            _softmax(parts)
-            return
-        case "relu":
-            output(call("MAX", 0, z))
-            slope: Expr = call("IF", call(">", z, MARGIN), 1, 0)
-        case "leaky_relu":
-            output(call("IF", call(">", z, 0), z, negative_slope * z))
-            slope = call("IF", call(">", z, MARGIN), 1, negative_slope)
-        case "sigmoid":
-            a = output(1 / (1 + call("EXP", -call("MAX", z, -700))))  # EXP(710) is an error
-            slope = a * (1 - a)
-        case "tanh":
-            a = output(call("TANH", z))
-            slope = 1 - a * a
-    parts.add("slope", "delta", z.shape, slope, aside=True)
+    @abstractmethod
+    def torch(self, z: Block) -> Code: ...
 
+    def keras(self) -> str:
+        return f'"{self.name}"'
 
-def _softmax(parts: Parts) -> None:
-    z = parts["z"]
-    per_place = (*z.shape[:-1], 1)
-    *place, _, unit = axes(per_place, z.shape[-1:])
-    # Taking the largest score from all changes no probability and keeps EXP from overflowing.
-    top = parts.add("top", "forward", per_place, Fold("MAX", z.at(*place, unit)))
-    power = parts.add("power", "forward", z.shape, call("EXP", z - top))
-    total = parts.add("total", "forward", per_place, Fold("SUM", power.at(*place, unit)))
-    parts.add("a", "forward", z.shape, power / total)
+    def forward_tasks(self, stage: Stage) -> list[Task]:
+        return []
+
+    def backward_tasks(self, stage: Stage) -> list[Task]:
+        return []
+
+    def _words(self, part: str) -> dict[str, Any]:
+        return {"wording": [f"activation.{self.name}.{part}"]}
+
+    def _delta(self, stage: Stage, z: Block, expr: Expr) -> dict[Block, Expr]:
+        return {z: stage.keep("delta", "delta", z.axes, expr, "δ", of=z, **self._words("delta"))}
 
 
-def through_activation(parts: Parts, arriving: Block) -> Block:
-    """Turn the loss's slope along the layer's output into its slope along `z`."""
-    if "a" not in parts:
-        parts.blocks["delta"] = arriving
-        return arriving
-    a = parts["a"]
-    if "slope" in parts:
-        return parts.add("delta", "delta", a.shape, arriving * parts["slope"])
-    # Under softmax every score moves every probability, so all share one term.
-    *place, _, unit = axes(parts["total"].shape, a.shape[-1:])
-    shared = parts.add(
-        "shared", "delta", parts["total"].shape, dot(arriving.at(*place, unit), a.at(*place, unit))
-    )
-    return parts.add("delta", "delta", a.shape, a * (arriving - shared))
+class Linear(Function):
+    name = "linear"
+
+    def build(self, stage: Stage, z: Block) -> Block:
+        return z
+
+    def torch(self, z: Block) -> Code:
+        return Code("")
+
+
+class CellByCell(Function):
+    @abstractmethod
+    def of(self, z: Block) -> Expr: ...
+
+    @abstractmethod
+    def slope(self, z: Block, a: Block) -> Expr: ...
+
+    def build(self, stage: Stage, z: Block) -> Block:
+        a = stage.add("a", z.axes, self.of(z), "a", **self._words("a"))
+
+        def rule(arriving: Block) -> dict[Block, Expr]:
+            slope = stage.keep("slope", "delta", z.axes, self.slope(z, a), aside=True, **self._words("slope"))
+            return self._delta(stage, z, arriving * slope)
+
+        stage.rules[a] = rule
+        return a
+
+    def forward_tasks(self, stage: Stage) -> list[Task]:
+        return [Task("activation", stage, stage.output, details={"slope": self.negative_slope})]
+
+    def backward_tasks(self, stage: Stage) -> list[Task]:
+        if not (slope := stage.blocks.get("slope")):  # the loss went round it
+            return []
+        ignored, details = (("slope_ignored", {slope: const(1)}),), {"slope": self.negative_slope}
+        return [Task("slope", stage, stage["delta"], (slope,), details=details, mistakes=ignored)]
+
+
+class Relu(CellByCell):
+    name = "relu"
+
+    def of(self, z: Block) -> Expr:
+        return call("MAX", 0, z)
+
+    def slope(self, z: Block, a: Block) -> Expr:
+        return call("IF", call(">", z, MARGIN), 1, 0)
+
+    def torch(self, z: Block) -> Code:
+        return Code("nn.ReLU()")
+
+    def forward_tasks(self, stage: Stage) -> list[Task]:
+        return []  # each answer would be 0 or a copy
+
+    def backward_tasks(self, stage: Stage) -> list[Task]:
+        """For the same reason, this asks for the simplest sum over several gates."""
+        delta, gate, arriving = stage["delta"], stage["slope"], stage.deltas[stage.output]
+        reading = {
+            block: operands(block.expr) for block in stage.deltas.values() if isinstance(block.expr, Fold)
+        }
+        sums = [
+            block
+            for block, read in reading.items()
+            if read == [delta] or (delta in read and not delta.is_picture)
+        ]
+
+        def stops_a_delta(numbers: Numbers) -> Any:
+            stopped = (numbers[arriving] != 0) & (numbers[gate] == 0)
+            return stopped.any(tuple(at for at, axis in enumerate(gate.axes) if axis not in sums[0].axes))
+
+        ignored = (("gate_ignored", {gate: const(1)}),)
+        return [
+            Task(
+                "gate",
+                stage,
+                block,
+                (delta, gate),
+                rule=f"activation.relu.gated_{block.role}",
+                mistakes=ignored,
+                only=stops_a_delta,
+            )
+            for block in sums[:1]
+        ]
+
+
+class LeakyRelu(CellByCell):
+    name = "leaky_relu"
+
+    def of(self, z: Block) -> Expr:
+        return call("IF", call(">", z, 0), z, self.negative_slope * z)
+
+    def slope(self, z: Block, a: Block) -> Expr:
+        return call("IF", call(">", z, MARGIN), 1, self.negative_slope)
+
+    def keras(self) -> str:
+        return f"LeakyReLU({self.negative_slope})"
+
+    def torch(self, z: Block) -> Code:
+        return Code(f"nn.LeakyReLU({self.negative_slope})")
+
+
+class Sigmoid(CellByCell):
+    name, gives_chances = "sigmoid", True
+
+    def of(self, z: Block) -> Expr:
+        return 1 / (1 + call("EXP", -call("MAX", z, -700)))  # EXP(710) is an error
+
+    def slope(self, z: Block, a: Block) -> Expr:
+        return a * (1 - a)
+
+    def torch(self, z: Block) -> Code:
+        return Code("nn.Sigmoid()")
+
+
+class Tanh(CellByCell):
+    name = "tanh"
+
+    def of(self, z: Block) -> Expr:
+        return call("TANH", z)
+
+    def slope(self, z: Block, a: Block) -> Expr:
+        return 1 - a * a
+
+    def torch(self, z: Block) -> Code:
+        return Code("nn.Tanh()")
+
+
+class Softmax(Function):
+    name, gives_chances = "softmax", True
+
+    def build(self, stage: Stage, z: Block) -> Block:
+        def add(part: str, axes: Axes, expr: Expr, symbol: str = "") -> Block:
+            return stage.add(part, axes, expr, symbol, **self._words(part))
+
+        if any(axis.spatial for axis in z.axes):  # a formula names a cell's channels singly
+            limits.within(z.shape[-1], limits.CLASSES, f"Classes in {stage.layer.name}", "Use fewer classes.")
+        # Taking the largest score from all changes no probability and keeps EXP from overflowing.
+        top = add("top", summed(z), Fold("MAX", along_last(z)))
+        stage.safeguards.append(top)
+        power = add("power", z.axes, call("EXP", z - top))
+        total = add("total", summed(z), Fold("SUM", along_last(power)))
+        a = add("a", z.axes, power / total, "a")
+
+        def rule(arriving: Block) -> dict[Block, Expr]:
+            # Every score moves every probability, so all share one term.
+            together = dot(along_last(arriving), along_last(a))
+            shared = stage.keep("shared", "delta", summed(z), together, **self._words("shared"))
+            return self._delta(stage, z, a * (arriving - shared))
+
+        stage.rules[a] = rule
+        return a
+
+    def forward_tasks(self, stage: Stage) -> list[Task]:
+        unfolded = (stage["power"], stage["total"])[: 2 if stage.output.size <= FEW else 1]
+        task = Task("softmax", stage, stage.output, unfolded, {stage["top"]: const(0)})
+        return [] if stage.output.is_picture else [task]
+
+    def torch(self, z: Block) -> Code:
+        return Code("nn.Softmax(dim=1)")
+
+
+ACTIVATIONS = {each.name: each for each in (Linear, Relu, LeakyRelu, Sigmoid, Tanh, Softmax)}

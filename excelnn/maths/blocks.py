@@ -7,7 +7,7 @@ Each piece of maths is written once, as an expression. `evaluate` turns it into 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, Literal
@@ -15,7 +15,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Shape = tuple[int, ...]
+from excelnn.maths.axes import WHOLE, Axes, Shape, indices, shape_of
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -60,10 +61,26 @@ class Block(Expr):
 
     name: str
     role: Role
-    shape: Shape
+    axes: Axes
     expr: Expr | None = None
+    symbol: str = ""
+    wording: tuple[str, ...] = ()  # keys of its name, the special before the general; else block.NAME
+    of: Block | None = None  # for a delta or a gradient, the block along which it is the loss's slope
     # Worth a place of its own in a lesson, but written into its reader's formula on long sheets.
     aside: bool = False
+
+    @cached_property
+    def shape(self) -> Shape:
+        return shape_of(self.axes)
+
+    @property
+    def is_copy(self) -> bool:
+        """It only repeats cells of another block, perhaps in other places."""
+        return isinstance(self.expr, Block | Ref)
+
+    @property
+    def is_picture(self) -> bool:
+        return any(axis.spatial for axis in self.axes)
 
     @property
     def size(self) -> int:
@@ -123,7 +140,8 @@ class Fold(Expr):
 
     @property
     def terms(self) -> int:
-        return max(int(leaf.index.shape[-1]) for leaf in leaves(self.body) if isinstance(leaf, Ref))
+        refs = (leaf for leaf in leaves(self.body) if isinstance(leaf, Ref))
+        return max(int(along.shape[-1]) for ref in refs for along in ref.coordinates if along.ndim)
 
     @cached_property
     def present(self) -> Mask:
@@ -152,23 +170,71 @@ def winner(candidates: Ref, best: Expr) -> Fold:
     return Fold("FIRST", call(">=", candidates, best - MARGIN))
 
 
-def axes(shape: Shape, terms: Shape | None = None) -> list[Any]:
-    """A coordinate array for each axis of a result, then one for each axis of the terms it folds."""
-    if terms is None:
-        return list(np.indices(shape, sparse=True))
-    result = [along[..., np.newaxis] for along in np.indices(shape, sparse=True)]
-    return result + list(np.indices(terms).reshape(len(terms), -1))
+def factors(fold: Fold) -> tuple[Ref, ...]:
+    """The cells that a fold takes as they are, or the two whose products it adds up. Else nothing."""
+    match fold:
+        case Fold(_, Ref() as cells):
+            return (cells,)
+        case Fold("SUM", Call("*", (Ref() as left, Ref() as right))):
+            return left, right
+    return ()
 
 
-def leaves(expr: Expr) -> Iterator[Block | Ref]:
+def summed(block: Block) -> Axes:
+    """The axes of a fold `along_last`."""
+    return *block.axes[:-1], WHOLE
+
+
+def along_last(block: Block) -> Ref:
+    """The block's cells, with its last axis as the terms of a fold."""
+    *place, _, entry = indices(summed(block), block.axes[-1:])
+    return block.at(*place, entry)
+
+
+def as_ref(leaf: Block | Ref) -> Ref:
+    return leaf if isinstance(leaf, Ref) else leaf.at(*indices(leaf.axes))
+
+
+def squeezed(array: NDArray[Any]) -> NDArray[Any]:
+    """With a single entry along each axis on which it does not vary, which broadcasts back to the same."""
+    for axis in range(array.ndim):
+        if (array == (first := array.take([0], axis))).all():
+            array = first
+    return array
+
+
+def reindexed(expr: Expr, coordinates: Sequence[Ints]) -> Expr:
+    """The expression, which holds no fold, at these cells of its result. At −1 it picks nothing."""
+    outside = ~_all_of(along >= 0 for along in coordinates)
+
+    def moved(array: NDArray[Any]) -> NDArray[Any]:
+        own = coordinates[len(coordinates) - array.ndim :]
+        return np.asarray(
+            array[tuple(at if size > 1 else 0 for at, size in zip(own, array.shape, strict=True))]
+        )
+
     match expr:
-        case Block() | Ref():
-            yield expr
+        case Const():
+            return Const(moved(expr.values))
         case Call():
-            for argument in expr.arguments:
-                yield from leaves(argument)
-        case Fold():
-            yield from leaves(expr.body)
+            return Call(expr.name, tuple(reindexed(each, coordinates) for each in expr.arguments))
+    assert isinstance(expr, Block | Ref)
+    ref = as_ref(expr)
+    return (
+        ref.block.at(*(np.where(outside, -1, moved(along)) for along in ref.coordinates))
+        if ref.block.axes
+        else expr
+    )
+
+
+def nodes(expr: Expr) -> Iterator[Expr]:
+    yield expr
+    for inner in expr.arguments if isinstance(expr, Call) else [expr.body] if isinstance(expr, Fold) else ():
+        yield from nodes(inner)
+
+
+def leaves(expr: Expr) -> list[Block | Ref]:
+    return [node for node in nodes(expr) if isinstance(node, Block | Ref)]
 
 
 def operands(expr: Expr) -> list[Block]:
@@ -195,6 +261,10 @@ def without_asides(expr: Expr) -> Expr:
     match expr:
         case Block(aside=True, expr=Expr() as inner):
             return without_asides(inner)
+        case Ref(Block(aside=True, expr=Expr() as inner), coordinates):
+            return reindexed(without_asides(inner), coordinates)
         case Call():
             return Call(expr.name, tuple(map(without_asides, expr.arguments)))
+        case Fold():
+            return Fold(expr.name, without_asides(expr.body))
     return expr

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ref, needed
+from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ref, factors, needed
 
 Values = dict[Block, Floats]
 _Function = Callable[[Values], Any]
@@ -58,7 +58,8 @@ class Program:
         return values
 
 
-def _prepare(expr: Expr) -> _Function:
+def _prepare(expr: Expr, masked: bool = False) -> _Function:
+    """What is `masked` is dropped later where it lies outside its block, and must not become 0 before."""
     match expr:
         case Block():
             return itemgetter(expr)
@@ -66,32 +67,33 @@ def _prepare(expr: Expr) -> _Function:
             constant = expr.values[..., np.newaxis]
             return lambda values: constant
         case Ref():
-            return _prepare_ref(expr)
+            return _prepare_ref(expr, masked)
         case Fold():
             return _prepare_fold(expr)
     assert isinstance(expr, Call)
-    function, arguments = _FUNCTIONS[expr.name], [_prepare(each) for each in expr.arguments]
+    function, arguments = _FUNCTIONS[expr.name], [_prepare(each, masked) for each in expr.arguments]
     if len(arguments) == 2:  # the usual case, spared a list at every step
         left, right = arguments
         return lambda values: function(left(values), right(values))
     return lambda values: function(*[argument(values) for argument in arguments])
 
 
-def _prepare_ref(ref: Ref) -> _Function:
+def _prepare_ref(ref: Ref, masked: bool) -> _Function:
     block, size, index, inside = ref.block, ref.block.size, ref.index, ref.inside[..., np.newaxis]
     if inside.all() and np.array_equal(index.ravel(), np.arange(size)):  # all cells in their own order
         shape = (*index.shape, -1)
         return lambda values: values[block].reshape(shape)
-    if inside.all():
+    if masked or inside.all():
         return lambda values: values[block].reshape(size, -1).take(index, 0)
     return lambda values: values[block].reshape(size, -1).take(index, 0) * inside
 
 
 def _prepare_fold(fold: Fold) -> _Function:
-    if fold.name == "SUM" and isinstance(fold.body, Call) and fold.body.name == "*":
-        left, right = map(_prepare, fold.body.arguments)
+    both = factors(fold)
+    if len(both) == 2 and all(each.index.shape[-1:] == (fold.terms,) for each in both):
+        left, right = map(_prepare, both)
         return lambda values: np.vecdot(left(values), right(values), axes=_ALONG_TERMS)
-    body = _prepare(fold.body)
+    body = _prepare(fold.body, masked=True)
     present = True if fold.present.all() else fold.present[..., np.newaxis]
     match fold.name:
         case "SUM":

@@ -1,36 +1,124 @@
-"""Losses, each with Rule 1 beneath it: the error gives the output's delta."""
+"""Losses, each with Rule 1 beneath it: the error gives the first delta."""
 
-from excelnn.maths.activations import through_activation
-from excelnn.maths.blocks import Block, Expr, Fold, axes, call, dot
-from excelnn.maths.model import LossName
-from excelnn.maths.parts import Parts
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar, Literal
+
+from excelnn.maths.axes import indices
+from excelnn.maths.blocks import Block, Expr, Fold, call, const, dot
+from excelnn.maths.stage import Stage
+from excelnn.maths.tasks import FEW, Task
+
+LossName = Literal["cross_entropy", "binary_cross_entropy", "mse"]
 
 
-def add_loss(name: LossName, last: Parts, target: Block) -> tuple[Block, Block]:
-    """Each output's penalty and the loss. Adds the last layer's `delta`.
+class Loss(ABC):
+    name: ClassVar[LossName]
+    keras: ClassVar[str]
+    torch: ClassVar[str]
+    # The one that it needs before it. It then works from the scores: LN of a chance that rounded to 0 fails.
+    activation: ClassVar[str] = ""
 
-    Cross-entropies come from the scores, since LN of a probability that rounded to 0 is an error.
-    """
-    z, output, count = last["z"], last.output, target.size
-    (unit,) = axes((), target.shape)
+    def __init__(self, last: Stage, target: Block) -> None:
+        self.last, self.scores, self.output, self.target = last, last.result, last.output, target
+        self.penalty = Block(
+            "penalty", "forward", target.axes, self._penalty(), wording=self._words("penalty")
+        )
+        self.loss = Block("loss", "forward", (), self._total(), "L", self._words("loss"))
 
-    def penalties(expr: Expr) -> Block:
-        return Block("penalty", "forward", target.shape, expr)
+    @abstractmethod
+    def _penalty(self) -> Expr: ...
 
-    match name:
-        case "cross_entropy":
-            penalty = penalties(call("LN", last["total"]) + last["top"] - z)
-            loss = dot(target.at(unit), penalty.at(unit))
-            last.add("delta", "delta", z.shape, output - target)
-        case "binary_cross_entropy":
-            penalty = penalties(call("MAX", z, 0) - z * target + call("LN", 1 + call("EXP", -call("ABS", z))))
-            loss = Fold("AVERAGE", penalty.at(unit))
-            last.add("delta", "delta", z.shape, (output - target) / count if count > 1 else output - target)
-        case "mse":
-            penalty = penalties((output - target) * (output - target))
-            loss = Fold("AVERAGE", penalty.at(unit))
-            error = 2 * (output - target)
-            through_activation(
-                last, last.add("error", "delta", z.shape, error / count if count > 1 else error)
-            )
-    return penalty, Block("loss", "forward", (), loss)
+    def _total(self) -> Expr:
+        return Fold("AVERAGE", self.penalty.at(*indices((), self.penalty.axes)))
+
+    @cached_property
+    def delta(self) -> Block:
+        return self._first_delta()
+
+    @abstractmethod
+    def _first_delta(self) -> Block: ...
+
+    def tasks(self) -> Iterator[Task]:
+        """For the loss, where it can be done by hand, and for the first delta."""
+        output, target, count = self.output, self.target, self.target.size
+        yield from self._loss_tasks()
+        reversed_ = (("delta_reversed", {output: target, target: output}),)
+        yield Task("delta", self.last, self.delta, details={"count": count}, mistakes=reversed_)
+
+    @abstractmethod
+    def _loss_tasks(self) -> list[Task]: ...
+
+    def _words(self, part: str) -> tuple[str, ...]:
+        return f"loss.{self.name}.{part}", f"block.{part}"
+
+    def _shared_out(self, error: Expr) -> Expr:
+        return error / self.target.size if self.target.size > 1 else error
+
+    def _delta_of_scores(self, error: Expr) -> Block:
+        scores = self.scores
+        return self.last.keep(
+            "delta", "delta", scores.axes, error, "δ", of=scores, wording=self._words("delta")
+        )
+
+
+class CrossEntropy(Loss):
+    name, activation = "cross_entropy", "softmax"
+    keras, torch = "CategoricalCrossentropy", "nn.CrossEntropyLoss()"
+
+    def _penalty(self) -> Expr:
+        return call("LN", self.last["total"]) + self.last["top"] - self.scores
+
+    def _total(self) -> Expr:
+        every = indices((), self.target.axes)
+        return dot(self.target.at(*every), self.penalty.at(*every))
+
+    def _first_delta(self) -> Block:
+        return self._delta_of_scores(self.output - self.target)
+
+    def _loss_tasks(self) -> list[Task]:
+        # By hand, the scores stand in that give the chance shown.
+        last = self.last
+        scores = {self.scores: call("LN", self.output), last["total"]: const(1), last["top"]: const(0)}
+        task = Task("loss", last, self.penalty, stand_ins=scores, called=self.loss)
+        return [replace(task, only=lambda numbers: numbers[self.target] == 1)]
+
+
+class BinaryCrossEntropy(Loss):
+    name, activation = "binary_cross_entropy", "sigmoid"
+    keras, torch = "BinaryCrossentropy", "nn.BCEWithLogitsLoss()"
+
+    def _penalty(self) -> Expr:
+        z = self.scores
+        return call("MAX", z, 0) - z * self.target + call("LN", 1 + call("EXP", -call("ABS", z)))
+
+    def _first_delta(self) -> Block:
+        return self._delta_of_scores(self._shared_out(self.output - self.target))
+
+    def _loss_tasks(self) -> list[Task]:
+        score = {self.scores: call("LN", self.output / (1 - self.output))}
+        return [Task("loss", self.last, self.loss, (self.penalty,), score)] * (self.output.size == 1)
+
+
+class MeanSquaredError(Loss):
+    name = "mse"
+    keras, torch = "MeanSquaredError", "nn.MSELoss()"
+
+    def _penalty(self) -> Expr:
+        return (self.output - self.target) * (self.output - self.target)
+
+    def _first_delta(self) -> Block:
+        output, error = self.output, self._shared_out(2 * (self.output - self.target))
+        return self.last.keep(
+            "error", "delta", output.axes, error, "δ′", of=output, wording=self._words("error")
+        )
+
+    def _loss_tasks(self) -> list[Task]:
+        return [Task("loss", self.last, self.loss, (self.penalty,))] * (self.output.size <= FEW)
+
+
+LOSSES: dict[str, type[Loss]] = {
+    each.name: each for each in (CrossEntropy, BinaryCrossEntropy, MeanSquaredError)
+}

@@ -1,22 +1,42 @@
 """The `[model]` of a lesson: a chain of layers that is known to fit together."""
 
-import math
 from collections import Counter
-from typing import Annotated, Literal, Self
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import Floats, Shape
-from excelnn.maths.layers import Activated, AnyLayer, spell
+from excelnn.maths.axes import Shape, input_axes, spell
+from excelnn.maths.blocks import Block, Floats, Fold, needed, nodes
+from excelnn.maths.layers import Activated, AnyLayer, Holder, Layer
+from excelnn.maths.losses import LOSSES, LossName
 from excelnn.maths.options import Count, Options
+from excelnn.maths.stage import SMALLER, Stage, Start
 
-LossName = Literal["cross_entropy", "binary_cross_entropy", "mse"]
 Weights = dict[str, Floats]  # by block name, such as "conv1.kernel", in Keras's layouts
 
-_LAST_ACTIVATION = {"cross_entropy": "softmax", "binary_cross_entropy": "sigmoid"}
+
+def chain(layers: tuple[Layer, ...], x: Block) -> list[Stage]:
+    stages = []
+    for layer in layers:
+        stages.append(Stage(layer, x))
+        x = stages[-1].output
+    return stages
+
+
+@lru_cache(maxsize=8)
+def _trial(layers: tuple[Layer, ...], shape: Shape) -> list[Stage]:
+    return chain(layers, Block("sample", "input", input_axes(shape)))
+
+
+def _all_within(layers: tuple[Layer, ...]) -> Iterator[Layer]:
+    for layer in layers:
+        yield layer
+        yield from _all_within(layer.layers) if isinstance(layer, Holder) else ()
 
 
 class Model(Options):
@@ -27,19 +47,23 @@ class Model(Options):
     @field_validator("layers")
     @classmethod
     def _name_layers(cls, layers: tuple[AnyLayer, ...]) -> tuple[AnyLayer, ...]:
-        limits.within(len(layers), limits.LAYERS, "Layers in model.layers", "Use fewer layers.")
-        taken = Counter(layer.name for layer in layers if layer.name)
+        every = list(_all_within(layers))
+        limits.within(len(every), limits.LAYERS, "Layers in model.layers", "Use fewer layers.")
+        taken = Counter(layer.name for layer in every if layer.name)
         if repeated := [name for name, count in taken.items() if count > 1]:
             raise ExcelnnError(f"model.layers: two layers are named {repeated[0]}. Rename one.")
         seen: Counter[str] = Counter()
-        named = []
-        for layer in layers:
+
+        def named(layer: Layer) -> Layer:
             stem = layer.type.removesuffix("2d")
             seen[stem] += 1
             while not layer.name and f"{stem}{seen[stem]}" in taken:
                 seen[stem] += 1
-            named.append(layer.model_copy(update={"name": layer.name or f"{stem}{seen[stem]}"}))
-        return tuple(named)
+            name = layer.name or f"{stem}{seen[stem]}"
+            inner = {"layers": tuple(map(named, layer.layers))} if isinstance(layer, Holder) else {}
+            return layer.model_copy(update={"name": name, **inner})
+
+        return tuple(map(named, layers))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -51,18 +75,13 @@ class Model(Options):
         if len(self.input) == 3:
             side = max(self.input[:2])
             limits.within(side, limits.PICTURE_SIDE, "A side of model.input", "Use smaller pictures.")
-        smaller = "Use fewer filters or units, or a smaller input."
-        weights = sum(map(math.prod, self.weight_shapes.values()))
-        limits.within(weights, limits.WEIGHTS, "Weights in the model", smaller)
-        limits.within(
-            sum(map(math.prod, self.shapes)), limits.LAYER_OUTPUTS, "Numbers in the layers", smaller
-        )
-        limits.within(self.multiplications, limits.MULTIPLICATIONS, "Multiplications for one sample", smaller)
-        for layer, shape in zip(self.layers, self.shapes[1:], strict=True):
-            # A hidden list is one range, however long; a map's channels, and the classes, are named singly.
-            named_singly = len(shape) == 3 or layer is self.layers[-1]
-            if named_singly and isinstance(layer, Activated) and layer.activation == "softmax":
-                limits.within(shape[-1], limits.CLASSES, f"Classes in {layer.name}", "Use fewer classes.")
+        limits.within(sum(self.input), limits.LAYER_OUTPUTS, "Numbers in model.input", SMALLER)
+        stages = [inner for stage in self.stages for inner in stage.walk()]
+        weights = sum(weight.size for stage in stages for weight in stage.weights)
+        limits.within(weights, limits.WEIGHTS, "Weights in the model", SMALLER)
+        numbers = stages[0].input.size + sum(stage.output.size for stage in stages)
+        limits.within(numbers, limits.LAYER_OUTPUTS, "Numbers in the layers", SMALLER)
+        limits.within(self.multiplications, limits.MULTIPLICATIONS, "Multiplications for one sample", SMALLER)
         self._check_last_layer()
         return self
 
@@ -73,12 +92,14 @@ class Model(Options):
                 f"The last layer, {last.name}, gives {spell(shape)}, but the answer must be a flat list. "
                 'Add { type = "flatten" }, and usually a dense layer, after it.'
             )
-        wanted = _LAST_ACTIVATION.get(self.loss or "")
+        wanted = self.loss and LOSSES[self.loss].activation
         if wanted and self.last_activation != wanted:
             raise ExcelnnError(
                 f'model.loss is {self.loss}, which needs activation = "{wanted}" in the last layer, '
                 f'{last.name}. Set that, or use loss = "mse".'
             )
+        if self.last_activation == "softmax":
+            limits.within(shape[0], limits.CLASSES, f"Classes in {last.name}", "Use fewer classes.")
         if self.last_activation == "softmax" and shape[0] < 2:
             raise ExcelnnError(
                 f"Layer {last.name} has softmax over 1 unit, which always gives 1. "
@@ -86,12 +107,14 @@ class Model(Options):
             )
 
     @property
+    def stages(self) -> list[Stage]:
+        """The forward pass, from which shapes and costs follow. A `Network` makes its own."""
+        return _trial(self.layers, self.input)
+
+    @property
     def shapes(self) -> list[Shape]:
         """The input's shape, then each layer's."""
-        shapes = [self.input]
-        for layer in self.layers:
-            shapes.append(layer.output_shape(shapes[-1]))
-        return shapes
+        return [self.input, *(stage.output.shape for stage in self.stages)]
 
     @property
     def outputs(self) -> int:
@@ -103,27 +126,30 @@ class Model(Options):
         return last.activation if isinstance(last, Activated) else "linear"
 
     @property
-    def weight_shapes(self) -> dict[str, Shape]:
+    def weights(self) -> dict[Block, Start]:
         return {
-            f"{layer.name}.{part}": weight
-            for layer, shape in zip(self.layers, self.shapes, strict=False)
-            for part, weight in layer.weight_shapes(shape).items()
+            weight: start
+            for stage in self.stages
+            for each in stage.walk()
+            for weight, start in each.weights.items()
         }
 
     @property
+    def weight_shapes(self) -> dict[str, Shape]:
+        return {weight.name: weight.shape for weight in self.weights}
+
+    @property
     def multiplications(self) -> int:
-        shapes = self.shapes
-        steps = zip(self.layers, shapes, shapes[1:], strict=False)
-        return sum(layer.terms(before) * math.prod(after) for layer, before, after in steps)
+        return (
+            sum(
+                block.size * node.terms
+                for block in needed([self.stages[-1].output])
+                for node in nodes(block.expr or block)
+                if isinstance(node, Fold)
+            )
+            or 1
+        )
 
     def draw_weights(self, seed: int) -> Weights:
-        """Start as Keras does: Glorot-uniform kernels and zero biases."""
         random = np.random.default_rng(seed)
-
-        def draw(shape: Shape) -> Floats:
-            if len(shape) == 1:
-                return np.zeros(shape)
-            bound = math.sqrt(6 / (math.prod(shape[:-2]) * (shape[-2] + shape[-1])))
-            return random.uniform(-bound, bound, shape)
-
-        return {name: draw(shape) for name, shape in self.weight_shapes.items()}
+        return {weight.name: start(random, weight.shape) for weight, start in self.weights.items()}

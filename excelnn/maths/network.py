@@ -1,22 +1,15 @@
 """The plan of a lesson: every block of one training step, from the sample to the new weights."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from excelnn.maths.activations import activate, through_activation
-from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, Shape, axes, call, const, needed, winner
-from excelnn.maths.layers import Activated, AnyLayer
-from excelnn.maths.losses import add_loss
-from excelnn.maths.model import Model
-from excelnn.maths.optimizers import Optimizer, Train
-from excelnn.maths.parts import Parts
-
-
-@dataclass(frozen=True, eq=False)
-class Stage:
-    layer: AnyLayer
-    parts: Parts
+from excelnn.maths.axes import indices, input_axes
+from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, call, const, needed, winner
+from excelnn.maths.derive import go_back
+from excelnn.maths.layers import Activated
+from excelnn.maths.losses import LOSSES
+from excelnn.maths.model import Model, chain
+from excelnn.maths.optimizers import OPTIMIZERS, Train
+from excelnn.maths.stage import Stage
 
 
 class Network:
@@ -28,92 +21,98 @@ class Network:
         train: Train | None,
         *,
         labelled: bool,
-        scaling: Shape | None = None,
+        scales_inputs: bool = False,
         scales_targets: bool = False,
     ) -> None:
         """`labelled` answers are class numbers; others are rows of targets."""
         self.model, self.train, self.labelled = model, train, labelled
-        self.sample = self.x = Block("sample", "input", model.input)
+        axes = input_axes(model.input)
+        kind = "picture" if axes[0].spatial else "row"
+        self.sample = self.x = Block("sample", "input", axes, None, "x", (f"block.{kind}.sample",))
         self.input_scaling: list[Block] = []
         self.target_scaling: list[Block] = []
-        if scaling is not None:
+        if scales_inputs:
             offset, spread = self.input_scaling = [
-                Block(name, "input", scaling) for name in ("offset", "spread")
+                Block(name, "input", axes[-1:]) for name in ("offset", "spread")
             ]
-            self.x = Block("scaled", "forward", model.input, (self.sample - offset) / spread)
-        self.stages: list[Stage] = []
-        self._forward()
-        self.output = self.stages[-1].parts.output
-        self.weights = [weight for stage in self.stages for weight in stage.parts.weights]
+            scaled = (self.sample - offset) / spread
+            self.x = Block("scaled", "forward", axes, scaled, "x′", (f"block.{kind}.scaled",))
+        self.chain = chain(model.layers, self.x)
+        self.stages = [inner for stage in self.chain for inner in stage.walk()]  # with those that others hold
+        self.output = self.prediction = self.chain[-1].output  # the prediction is in the user's units
+        self.weights = [weight for stage in self.stages for weight in stage.weights]
 
-        self.answer = Block("label", "input", ()) if labelled else Block("target", "input", self.output.shape)
+        axes = self.output.axes
+        self.answer = Block("label", "input", ()) if labelled else Block("target", "input", axes, symbol="y")
         self.target = self._one_hot() if labelled else self.answer
-        self.prediction = self.output  # in the user's units
         if scales_targets:
-            shape, names = self.output.shape, ("target_offset", "target_spread")
-            offset, spread = self.target_scaling = [Block(name, "input", shape) for name in names]
-            self.target = Block("scaled_target", "forward", shape, (self.answer - offset) / spread)
-            self.prediction = Block("prediction", "forward", shape, self.output * spread + offset)
+            names = ("target_offset", "target_spread")
+            offset, spread = self.target_scaling = [Block(name, "input", axes) for name in names]
+            self.target = Block("scaled_target", "forward", axes, (self.answer - offset) / spread, "y′")
+            self.prediction = Block("prediction", "forward", axes, self.output * spread + offset)
         self.scaling = [*self.input_scaling, *self.target_scaling]
+        last = model.layers[-1]
+        self.gives_chances = isinstance(last, Activated) and last.function.gives_chances
         self.classifies = labelled or (model.outputs == 1 and model.loss == "binary_cross_entropy")
         self.classifies |= model.last_activation == "softmax"
         self.guess = Block("guess", "forward", (), self._class_of(self.output))
         self.truth = self.answer if labelled else Block("truth", "forward", (), self._class_of(self.target))
         self.right = Block("right", "forward", (), call("IF", call("=", self.guess, self.truth), 1, 0))
 
-        self.rate = Block("rate", "input", ())
+        self.rate = Block("rate", "input", (), symbol="η")
         self.gradients: dict[Block, Block] = {}  # by weight
         self.means: dict[Block, Block] = {}  # by gradient, when a step takes several samples
         self.following: dict[Block, Block] = {}
         if model.loss:
-            self.penalty, self.loss = add_loss(model.loss, self.stages[-1].parts, self.target)
+            self.scoring = LOSSES[model.loss](self.chain[-1], self.target)
+            self.penalty, self.loss = self.scoring.penalty, self.scoring.loss
         if train:
             self._backward()
             self._update(train)
         # The weights, then whatever the optimizer remembers.
         self.state = list(dict.fromkeys([*self.weights, *self.following]))
 
-    def _forward(self) -> None:
-        x = self.x
-        for layer in self.model.layers:
-            parts = Parts(layer.name, x)
-            for part, shape in layer.weight_shapes(x.shape).items():
-                parts.add(part, "weight", shape)
-            parts.add("z", "forward", layer.output_shape(x.shape), layer.forward(parts))
-            layer.explain(parts)
-            if isinstance(layer, Activated):
-                activate(parts, layer.activation, layer.negative_slope)
-            self.stages.append(Stage(layer, parts))
-            x = parts.output
-
     def _backward(self) -> None:
-        arriving = None
-        for stage in reversed(self.stages):
-            parts = stage.parts
-            delta = through_activation(parts, arriving) if arriving else parts["delta"]
-            arriving = parts.add("back", "delta", parts.input.shape, stage.layer.backward(parts, delta))
+        delta = self.scoring.delta
+        for stage in reversed(self.chain):
+            assert delta.of
+            delta = go_back(stage, delta.of, delta)
+        order = needed([delta])
+        self.way_back = sorted(self.stages, key=lambda stage: order.index(stage.back))
 
     def _update(self, train: Train) -> None:
-        self.optimizer = Optimizer(train, self.rate, self.following)
-        for parts in (stage.parts for stage in self.stages):
-            for weight in parts.weights:
-                gradient = self.gradients[weight] = parts[f"{weight.part}_gradient"]
+        self.optimizer = OPTIMIZERS[train.method](train, self.rate)
+        self.following = self.optimizer.following
+        for stage in self.stages:
+            for weight in stage.weights:
+                gradient = self.gradients[weight] = stage.deltas[weight]
                 if train.batch_size > 1 and train.epochs:
-                    self.means[gradient] = parts.add(f"{weight.part}_mean", "gradient", weight.shape)
-                self.optimizer.update(parts, weight, self.means.get(gradient, gradient))
+                    self.means[gradient] = stage.keep(
+                        f"{weight.part}_mean",
+                        "gradient",
+                        weight.axes,
+                        None,
+                        gradient.symbol,
+                        wording=["block.mean"],
+                    )
+                self.optimizer.update(stage, weight, self.means.get(gradient, gradient))
 
     def _one_hot(self) -> Block:
         # A single output stands for class 1.
         classes = np.arange(self.output.size) if self.output.size > 1 else [1]
-        return Block(
-            "target", "forward", self.output.shape, call("IF", call("=", self.answer, const(classes)), 1, 0)
-        )
+        wanted = call("IF", call("=", self.answer, const(classes)), 1, 0)
+        return Block("target", "forward", self.output.axes, wanted, "y", ("block.labelled.target",))
 
     def _class_of(self, scores: Block) -> Expr:
         if scores.size == 1:
             return call("IF", call(">", scores.at(0), 0.5 + MARGIN), 1, 0)
-        candidates = scores.at(*axes((), scores.shape))
-        return winner(candidates, Block(f"{scores.name}_best", "forward", (), Fold("MAX", candidates))) - 1
+        candidates = scores.at(*indices((), scores.axes))
+        best = Block(f"{scores.name}_best", "forward", (), Fold("MAX", candidates), wording=("block.best",))
+        return winner(candidates, best) - 1
+
+    def stage_of(self, block: Block) -> Stage | None:
+        owner = block.name.rpartition(".")[0]
+        return next((stage for stage in self.stages if stage.layer.name == owner), None)
 
     @property
     def verdict(self) -> list[Block]:
@@ -128,5 +127,5 @@ class Network:
     @property
     def blocks(self) -> dict[str, Block]:
         ends = [*self.verdict, *self.scores, *self.following.values(), self.target]
-        parts = [block for stage in self.stages for block in stage.parts.blocks.values()]
+        parts = [block for stage in self.stages for block in stage.blocks.values()]
         return {block.name: block for block in needed([*parts, *ends])}

@@ -1,15 +1,16 @@
 """The `[train]` of a lesson, and how each optimizer turns a gradient into a new weight."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import Block, Expr, Role, call
+from excelnn.maths.blocks import Block, Expr, call
+from excelnn.maths.code import Code, invoke
 from excelnn.maths.options import Count, Fraction, Options, Whole
-from excelnn.maths.parts import Parts
+from excelnn.maths.stage import Stage
 
 
 class Train(Options):
@@ -42,51 +43,133 @@ class Train(Options):
     def method(self) -> Literal["sgd", "momentum", "adam"]:
         return "momentum" if self.momentum else self.optimizer
 
+    def keras(self, rows: str = "", **options: object) -> str:
+        """`rows` is a slice, such as "[3:5]", for when only some samples are meant."""
+        options = {"epochs": self.epochs, "batch_size": self.batch_size, "shuffle": False} | options
+        return invoke("model.fit", f"x{rows}", f"y{rows}", **options)
 
-@dataclass
-class Optimizer:
-    """Collects what is carried from step to step: `following[block]` is that block one step later."""
 
-    train: Train
-    rate: Block
-    following: dict[Block, Block] = field(default_factory=dict)
-    shared: dict[str, Block] = field(default_factory=dict)
+class Sgd:
+    """Plain gradient descent. The others make their change in another way, from what they remember."""
 
-    def __post_init__(self) -> None:
-        if self.train.method == "adam":
-            # 1 − βᵗ, carried along: a power underflows, and LibreOffice calls that an error.
-            warm_m = self._warm_up("warm_m", self.train.beta_1)
-            warm_v = self._warm_up("warm_v", self.train.beta_2)
-            self.shared["pace"] = Block("pace", "gradient", (), self.rate * call("SQRT", warm_v) / warm_m)
+    memory: ClassVar[dict[str, str]] = {}  # what is kept of each weight, and what Keras calls that
 
-    def _warm_up(self, name: str, beta: float) -> Block:
-        old = self.shared[name] = Block(name, "gradient", ())
-        new = self.shared[f"{name}_new"] = Block(f"{name}_new", "gradient", (), _blend(beta, old, 1))
-        self.following[old] = new
-        return new
+    def __init__(self, train: Train, rate: Block) -> None:
+        self.train, self.rate = train, rate
+        self.following: dict[Block, Block] = {}  # all that is carried along, and the same one step later
+        self.shared: list[Block] = []  # worked out once for all weights
+        self.working: dict[Block, dict[str, Block]] = {}  # for each weight: from its gradient to its change
 
-    def update(self, parts: Parts, weight: Block, gradient: Block) -> None:
+    def update(self, stage: Stage, weight: Block, gradient: Block) -> None:
+        working = self.working[weight] = {"gradient": gradient}
+
+        def add(suffix: str, symbol: str = "", expr: Expr | None = None, aside: bool = False) -> Block:
+            words, symbol = [f"optimizer.{self.train.method}.{suffix}"], symbol.format(weight.symbol)
+            part = f"{weight.part}_{suffix}"
+            working[suffix] = stage.keep(
+                part, "gradient", weight.axes, expr, symbol, wording=words, aside=aside
+            )
+            return working[suffix]
+
+        new = weight + self._change(add, gradient)
+        self.following[weight] = stage.keep(
+            f"{weight.part}_new", "weight", weight.axes, new, weight.symbol, wording=["block.new"]
+        )
+
+    def _change(self, add: Callable[..., Block], gradient: Block) -> Block:
+        return add("change", "Δ{}", -self.rate * gradient, aside=True)
+
+    def keras(self) -> str:
+        return invoke("SGD", learning_rate=self.train.learning_rate, momentum=self.train.momentum or None)
+
+    def torch(self, steps_done: int) -> Code:
+        return Code(invoke("torch.optim.SGD", "model.parameters()", lr=self.train.learning_rate))
+
+
+_TORCH_MOMENTUM = '''\
+class KerasMomentum:
+    """Keras keeps the learning rate inside the velocity, and torch.optim.SGD outside."""
+
+    def __init__(self, weights, lr, momentum):
+        self.weights, self.lr, self.momentum = list(weights), lr, momentum
+        self.velocity = [torch.zeros_like(weight) for weight in self.weights]
+
+    @torch.no_grad()
+    def step(self):
+        for weight, velocity in zip(self.weights, self.velocity):
+            velocity[:] = self.momentum * velocity - self.lr * weight.grad
+            weight += velocity'''
+
+
+class Momentum(Sgd):
+    memory: ClassVar = {"velocity": "momentum"}
+
+    def _change(self, add: Callable[..., Block], gradient: Block) -> Block:
+        velocity = add("velocity")
+        self.following[velocity] = add("change", "Δ{}", self.train.momentum * velocity - self.rate * gradient)
+        return self.following[velocity]
+
+    def torch(self, steps_done: int) -> Code:
+        options = {"lr": self.train.learning_rate, "momentum": self.train.momentum}
+        return Code(invoke("KerasMomentum", "model.parameters()", **options), (_TORCH_MOMENTUM,))
+
+
+_TORCH_ADAM = '''\
+class KerasAdam:
+    """Keras adds eps before the bias correction, and torch.optim.Adam after it."""
+
+    def __init__(self, weights, lr, betas, eps, steps=0):
+        self.weights, self.lr, self.betas, self.eps, self.steps = list(weights), lr, betas, eps, steps
+        self.m = [torch.zeros_like(weight) for weight in self.weights]
+        self.v = [torch.zeros_like(weight) for weight in self.weights]
+
+    @torch.no_grad()
+    def step(self):
+        self.steps += 1
+        beta_1, beta_2 = self.betas
+        pace = self.lr * (1 - beta_2**self.steps) ** 0.5 / (1 - beta_1**self.steps)
+        for weight, m, v in zip(self.weights, self.m, self.v):
+            m[:] = beta_1 * m + (1 - beta_1) * weight.grad
+            v[:] = beta_2 * v + (1 - beta_2) * weight.grad**2
+            weight -= pace * m / (v.sqrt() + self.eps)'''
+
+
+class Adam(Sgd):
+    memory: ClassVar = {"m": "momentum", "v": "velocity"}
+
+    def __init__(self, train: Train, rate: Block) -> None:
+        super().__init__(train, rate)
+        # 1 − βᵗ, carried along: a power underflows, and LibreOffice calls that an error.
+        for name, beta in (("warm_m", train.beta_1), ("warm_v", train.beta_2)):
+            old = self._shared(name)
+            self.following[old] = self._shared(f"{name}_new", _blend(beta, old, 1))
+        warm_m, warm_v = self.following.values()
+        self.pace = self._shared("pace", rate * call("SQRT", warm_v) / warm_m)
+        self.shared = [warm_m, warm_v, self.pace]
+
+    @staticmethod
+    def _shared(name: str, expr: Expr | None = None) -> Block:
+        return Block(name, "gradient", (), expr, wording=(f"optimizer.adam.{name}",))
+
+    def _change(self, add: Callable[..., Block], gradient: Block) -> Block:
+        train, old_m, old_v = self.train, add("m", "m"), add("v", "v")
+        m = self.following[old_m] = add("m_new", "m", _blend(train.beta_1, old_m, gradient))
+        v = self.following[old_v] = add("v_new", "v", _blend(train.beta_2, old_v, gradient * gradient))
+        return add("change", "Δ{}", -self.pace * m / (call("SQRT", v) + train.epsilon), aside=True)
+
+    def keras(self) -> str:
+        given = self.train.model_dump(include={"beta_1", "beta_2", "epsilon"}, exclude_defaults=True)
+        return invoke("Adam", learning_rate=self.train.learning_rate, **given)
+
+    def torch(self, steps_done: int) -> Code:
         train = self.train
+        options = {"lr": train.learning_rate, "betas": (train.beta_1, train.beta_2), "eps": train.epsilon}
+        return Code(
+            invoke("KerasAdam", "model.parameters()", **options, steps=steps_done or None), (_TORCH_ADAM,)
+        )
 
-        def add(suffix: str, expr: Expr | None = None, role: Role = "gradient", aside: bool = False) -> Block:
-            return parts.add(f"{weight.part}_{suffix}", role, weight.shape, expr, aside=aside)
 
-        match train.method:
-            case "sgd":
-                change = add("change", -self.rate * gradient, aside=True)
-            case "momentum":
-                velocity = add("velocity")
-                change = self.following[velocity] = add(
-                    "change", train.momentum * velocity - self.rate * gradient
-                )
-            case "adam":
-                old_m, old_v = add("m"), add("v")
-                m = self.following[old_m] = add("m_new", _blend(train.beta_1, old_m, gradient))
-                v = self.following[old_v] = add("v_new", _blend(train.beta_2, old_v, gradient * gradient))
-                change = add(
-                    "change", -self.shared["pace"] * m / (call("SQRT", v) + train.epsilon), aside=True
-                )
-        self.following[weight] = add("new", weight + change, "weight")
+OPTIMIZERS = {"sgd": Sgd, "momentum": Momentum, "adam": Adam}
 
 
 def _blend(beta: float, old: Block, new: Expr | float) -> Expr:

@@ -9,36 +9,12 @@ from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Block, Floats
 from excelnn.maths.evaluate import Program, Values
 from excelnn.maths.network import Network
+from excelnn.maths.schedule import batch_means
 from excelnn.progress import Advance
 
 _CHUNK = 4_000_000  # multiplications held in memory at once
 _GROWTH = 1e6  # weights this many times the size of the starting weights and the targets have diverged
 _LOOK_EVERY = 8  # steps
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """Which samples each step takes. Steps count from 0 here, and from 1 on the sheets."""
-
-    samples: int
-    batch_size: int
-    epochs: int
-
-    @property
-    def per_epoch(self) -> int:
-        return -(-self.samples // self.batch_size)
-
-    @property
-    def steps(self) -> int:
-        return self.per_epoch * self.epochs
-
-    def batch(self, step: int) -> range:
-        first = step % self.per_epoch * self.batch_size
-        return range(first, min(first + self.batch_size, self.samples))
-
-    def seen_before(self, step: int) -> int:
-        """How many samples went through the network in all the earlier steps."""
-        return step // self.per_epoch * self.samples + self.batch(step).start
 
 
 @dataclass(frozen=True)
@@ -65,7 +41,7 @@ def train(
     fixed: Values,
     state: Values,
     samples: Values,
-    batches: Iterable[range],
+    batches: list[range],
     *,
     first_step: int = 0,
     keep: bool = True,
@@ -85,34 +61,27 @@ def train(
             try:
                 values = sample_pass(fixed | state | pick(samples, slice(batch.start, batch.stop)))
                 for gradient, mean in network.means.items():
-                    values[mean] = (
-                        np.add.reduce(values[gradient], -1, keepdims=True) / values[gradient].shape[-1]
-                    )
+                    values[mean] = batch_means(values[gradient], np.array([0, len(batch)]))
                 values = update(values)
+                state = {block: values[later] for block, later in network.following.items()}
+                looks = not step % _LOOK_EVERY or step == first_step + len(batches)
+                if looks and _largest(state[weight] for weight in network.weights) > bound:
+                    raise FloatingPointError
             except FloatingPointError:
-                raise _diverged(step) from None
-            state = {block: values[later] for block, later in network.following.items()}
-            if not step % _LOOK_EVERY and _largest(state[weight] for weight in network.weights) > bound:
-                raise _diverged(step)
+                raise ExcelnnError(
+                    f"Training had diverged by step {step:,}: the weights grew without bound. "
+                    "Lower train.learning_rate, to a tenth at first, or scale the data."
+                ) from None
             if keep:
                 states.append(state)
             for block, so_far in scores.items():
                 so_far += values[block].tolist()
             advance(1)
-    if _largest(state[weight] for weight in network.weights) > bound:
-        raise _diverged(step)
     return Run(stack(states) if keep else state, {block: np.array(each) for block, each in scores.items()})
 
 
 def _largest(arrays: Iterable[Floats]) -> float:
     return max(float(np.abs(array).max()) for array in arrays)
-
-
-def _diverged(step: int) -> ExcelnnError:
-    return ExcelnnError(
-        f"Training had diverged by step {step:,}: the weights grew without bound. "
-        "Lower train.learning_rate, to a tenth at first, or scale the data."
-    )
 
 
 def for_each(network: Network, targets: list[Block], given: Values) -> Values:

@@ -10,6 +10,7 @@ import numpy as np
 
 from excelnn.maths.blocks import Block, Floats, Mask, needed, operands
 from excelnn.maths.evaluate import Values
+from excelnn.maths.schedule import batch_means
 from excelnn.maths.training import for_each, pick
 from excelnn.readback.book import SavedBook
 from excelnn.readback.faults import Problems, spelled
@@ -122,7 +123,7 @@ class Audit:
 
         gradients = self._read({gradient: each[gradient] for gradient in network.gradients.values()})
         averages = {
-            network.means.get(gradient, gradient): np.add.reduceat(values, starts[:-1], -1) / sizes
+            network.means.get(gradient, gradient): batch_means(values, starts)
             for gradient, values in gradients.items()
         }
         self.averages = self._feed(own, averages)

@@ -9,7 +9,7 @@ import numpy as np
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Lesson, Samples, Scaling
 from excelnn.maths.blocks import Block, Floats, Ints, Mask
-from excelnn.maths.training import Schedule
+from excelnn.maths.schedule import Schedule, batch_starts
 from excelnn.progress import Advance
 from excelnn.readback.cells import SheetValues, Table, formula_cells, numbers, padded, stored
 from excelnn.readback.engines import Engine
@@ -114,14 +114,11 @@ class SavedBook:
     @cached_property
     def batches(self) -> list[range]:
         """The samples of each live step, among those that the workbook holds."""
-        record, train = self.record, self.record.train
-        if not train:
-            return []
-        schedule = Schedule(record.samples, min(train.batch_size, record.samples), train.epochs)
-        live = map(schedule.batch, range(record.first_step, schedule.steps))
+        record = self.record
+        live = Schedule.of(record.train, record.samples).batches(record.first_step)
         return [range(each.start - record.first_sample, each.stop - record.first_sample) for each in live]
 
     @cached_property
     def starts(self) -> Ints:
         """Each live step's first column on the training sheet, and the column of the final weights."""
-        return np.cumsum([0, *map(len, self.batches)])
+        return batch_starts(self.batches)

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from excelnn.errors import ExcelnnError
+from excelnn.files import scratch_folder
 from excelnn.maths.blocks import Floats
 from excelnn.scripts.to_keras import BACK_ENDS, keras_script
 from excelnn.scripts.to_torch import torch_script
@@ -37,7 +38,7 @@ def keras_weights(snapshot: Snapshot) -> tuple[str, dict[str, Floats]]:
             'Run pip install ".[frameworks]" in the excelnn checkout.'
         )
     # In a process of its own: the script switches all of Keras to float64, before importing it.
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         code, results = Path(folder, "lesson.py"), Path(folder, "results.json")
         code.write_text(keras_script(snapshot))
         done = subprocess.run(

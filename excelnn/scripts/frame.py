@@ -4,14 +4,15 @@ A user's text enters a script only through `ascii()`, as a string literal.
 """
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
 from excelnn.maths.blocks import Floats
-from excelnn.maths.layers import Activated, AnyLayer
+from excelnn.maths.code import Code, in_turn
+from excelnn.maths.stage import Stage
 from excelnn.snapshot import Snapshot
 
 _COMPARE = """\
@@ -61,25 +62,20 @@ def stretches(snapshot: Snapshot) -> list[Stretch]:
 
 def from_logits(snapshot: Snapshot) -> bool:
     """Cross-entropy is taken from the scores, since frameworks clip or round probabilities."""
-    return bool(snapshot.batches) and snapshot.lesson.model.loss != "mse"
+    return bool(snapshot.batches and snapshot.lesson.network.scoring.activation)
 
 
-def layers(snapshot: Snapshot) -> list[AnyLayer]:
-    """The layers to write: the last has no activation if the loss applies it."""
-    *others, last = snapshot.lesson.model.layers
+def layer_list(snapshot: Snapshot, written: Callable[[Stage], Code]) -> Code:
+    """A line for each layer. The last has no activation if the loss applies it."""
+    *stages, last = snapshot.lesson.model.stages
+    remark = ""
     if from_logits(snapshot):
-        assert isinstance(last, Activated)
-        last = last.model_copy(update={"activation": "linear"})
-    return [*others, last]
-
-
-def layer_list(snapshot: Snapshot, lines: Iterable[str]) -> list[str]:
-    listed = [f"    {line}," for line in lines]
-    if from_logits(snapshot):
-        listed.append(
-            f"    # The last {snapshot.lesson.model.last_activation} is inside the loss, for exactness."
+        last = Stage(last.layer.model_copy(update={"activation": "linear"}), last.input)
+        remark = (
+            f"\n    # The last {snapshot.lesson.model.last_activation} is inside the loss, for exactness."
         )
-    return listed
+    code = in_turn(map(written, [*stages, last]), ",\n    ")
+    return Code(f"    {code.text},{remark}", code.helpers)
 
 
 def inputs(snapshot: Snapshot) -> str:
@@ -96,7 +92,7 @@ def targets(snapshot: Snapshot) -> str:
 
 
 def remembered(snapshot: Snapshot) -> dict[str, dict[str, Floats]]:
-    """The optimizer's state for each weight, under the script's names; nothing if it starts afresh."""
+    """The optimizer's state for each weight, by what it keeps; nothing if it starts afresh."""
     lesson = snapshot.lesson
     if not (
         lesson.train
@@ -104,12 +100,10 @@ def remembered(snapshot: Snapshot) -> dict[str, dict[str, Floats]]:
         and (snapshot.first_step or any(map(np.any, snapshot.memory.values())))
     ):
         return {}
-    kinds = {"sgd": [], "momentum": ["velocity"], "adam": ["m", "v"]}[lesson.train.method]
+    optimizer = lesson.network.optimizer
     return {
-        f"START_{kind.upper()}": {
-            name: snapshot.memory[f"{name}_{kind}"] for name in lesson.model.weight_shapes
-        }
-        for kind in kinds
+        kind: {weight.name: snapshot.memory[own[kind].name] for weight, own in optimizer.working.items()}
+        for kind in optimizer.memory
     }
 
 
@@ -144,7 +138,8 @@ def _numbers(snapshot: Snapshot) -> list[str]:
     start = {name: lesson.weights[name] for name in lesson.model.weight_shapes}
     lines = [f"ABOUT = { {label: text for label, text in about.items() if text or label == 'Lesson'}!a}"]
     lines += [f"{name} = {_literal(array)}" for name, array in arrays.items()]
-    for name, group in {"START": start, **remembered(snapshot), "WORKBOOK": snapshot.results}.items():
+    memory = {f"START_{kind.upper()}": arrays for kind, arrays in remembered(snapshot).items()}
+    for name, group in {"START": start, **memory, "WORKBOOK": snapshot.results}.items():
         entries = "".join(f"{key!a}: {_literal(array)},\n" for key, array in group.items())
         lines.append(f"{name} = {{\n{textwrap.indent(entries, '    ')}}}")
     return lines

@@ -2,8 +2,6 @@
 
 import re
 
-from excelnn.maths.keras_lines import fit_line, layer_line, loss_line, optimizer_line
-from excelnn.maths.layers import Conv2D
 from excelnn.maths.optimizers import Train
 from excelnn.scripts import frame
 from excelnn.snapshot import Snapshot
@@ -27,63 +25,45 @@ import numpy as np
 keras.config.set_floatx("float64")
 keras.config.set_dtype_policy("float64")"""
 
-_LONE_FILTER = '''\
-class LoneConv2D(Conv2D):
-    """On PyTorch, one float64 filter over several channels fails to train, unless it has an unused twin."""
-
-    def convolution_op(self, inputs, kernel):
-        return super().convolution_op(inputs, keras.ops.repeat(kernel, 2, -1))[..., :1]'''
-
 _RESUME = """\
 def restore(optimizer, kind, arrays):
     variables = [variable for variable in optimizer.variables if variable.name.endswith(kind)]
     for variable, array in zip(variables, arrays.values(), strict=True):
         variable.assign(array)"""
 
-_KERAS_CALLS_IT = {"START_VELOCITY": "momentum", "START_M": "momentum", "START_V": "velocity"}
-
 
 def keras_script(snapshot: Snapshot) -> str:
-    model, train = snapshot.lesson.model, snapshot.lesson.train
-    lines = [f"Input({model.input})"]
-    helpers = [_RESUME] if frame.remembered(snapshot) else []
-    for layer, shape in zip(frame.layers(snapshot), model.shapes, strict=False):
-        lines.append(layer_line(layer))
-        if snapshot.batches and isinstance(layer, Conv2D) and layer.filters == 1 < shape[2]:
-            lines[-1] = lines[-1].replace("Conv2D", "LoneConv2D")
-            helpers.append(_LONE_FILTER)
-    names = sorted(set(re.findall(r"(?:Lone)?(\w+)\(", " ".join(lines))))
-    imports = [f"from keras.layers import {', '.join(names)}"]
-
-    run = [
-        "model = keras.Sequential([",
-        *frame.layer_list(snapshot, lines),
-        "])",
-        "model.set_weights(list(START.values()))",
-    ]
+    model, train, network = snapshot.lesson.model, snapshot.lesson.train, snapshot.lesson.network
+    layers = frame.layer_list(snapshot, lambda stage: stage.layer.keras(stage))
+    own = re.findall(r"^class (\w+)", "\n".join(layers.helpers), re.MULTILINE)
+    names = sorted({"Input", *re.findall(r"(\w+)\(", layers.text)}.difference(own))
+    imports, helpers = (
+        [f"from keras.layers import {', '.join(names)}"],
+        [_RESUME] * bool(frame.remembered(snapshot)),
+    )
+    run = ["model = keras.Sequential([", f"    Input({model.input}),", layers.text, "])"]
+    run.append("model.set_weights(list(START.values()))")
     if train and snapshot.batches:
-        loss, optimizer = loss_line(model, from_logits=frame.from_logits(snapshot)), optimizer_line(train)
-        imports.append(f"from keras.losses import {loss.partition('(')[0]}")
+        loss = f"{network.scoring.keras}({'from_logits=True' * frame.from_logits(snapshot)})"
+        optimizer = network.optimizer.keras()
+        imports.append(f"from keras.losses import {network.scoring.keras}")
         imports.append(f"from keras.optimizers import {optimizer.partition('(')[0]}")
         run += [f"model.compile({optimizer}, {loss})", *_training(snapshot, train)]
     else:
         run.append(f'return {{"output": model.predict({frame.inputs(snapshot)}, verbose=0)}}')
     header = _IMPORTS.format(back_ends=list(BACK_ENDS), names="\n".join(imports))
-    return frame.whole_script(snapshot, "Keras", header, run, dict.fromkeys(helpers))
+    return frame.whole_script(snapshot, "Keras", header, run, [*layers.helpers, *helpers])
 
 
 def _training(snapshot: Snapshot, train: Train) -> list[str]:
-    lines = []
+    lines, memory = [], snapshot.lesson.network.optimizer.memory
     if remembered := frame.remembered(snapshot):
         lines += [
             f"# The workbook's formulas, and the optimizer, carry on after step {snapshot.first_step}.",
             "model.optimizer.build(model.trainable_variables)",
             f"model.optimizer.iterations.assign({snapshot.first_step})",
-            *(f'restore(model.optimizer, "{_KERAS_CALLS_IT[name]}", {name})' for name in remembered),
+            *(f'restore(model.optimizer, "{memory[kind]}", START_{kind.upper()})' for kind in remembered),
         ]
     lines.append(f"x, y = {frame.inputs(snapshot)}, {frame.targets(snapshot)}")
-    for stretch in frame.stretches(snapshot):
-        lines.append(
-            fit_line(train.model_copy(update={"epochs": stretch.epochs}), rows=stretch.rows, quiet=True)
-        )
+    lines += [train.keras(each.rows, epochs=each.epochs, verbose=0) for each in frame.stretches(snapshot)]
     return [*lines, "return dict(zip(START, model.get_weights()))"]

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson
-from excelnn.maths.blocks import Shape
+from excelnn.maths.axes import Shape
 from excelnn.sources.data import find_samples, given_options
 from excelnn.sources.data.answers import class_names
 from excelnn.sources.data.found import Answers

@@ -86,7 +86,7 @@ def _frames(book: LessonBook, outline: Sequence[Chapter]) -> Iterator[Frame]:
             title=_title(book, chapter) if at else lesson.title,
             role=chapter.role,
             intro=_intro(book, chapter),
-            equation="      ".join(words(f"equation.{key}") for key in dict.fromkeys(chapter.equations)),
+            equation="      ".join(filter(None, dict.fromkeys(chapter.equations))),
             try_this=_text(book, chapter, "try"),
             keras="\n".join(
                 f"{line}  # Keras" if line is chapter.keras[0] else line for line in chapter.keras
@@ -122,7 +122,7 @@ def _text(book: LessonBook, chapter: Chapter, part: str) -> str:
     """A built-in lesson's own words come first, then those for a lesson that does not train."""
     key, words = f"{chapter.topic}.{part}", book.words
     untrained = [] if book.trains else [f"page.{key}_untrained"]
-    found = words.first(f"lessons.{book.lesson.builtin}.{key}", *untrained, f"page.{key}")
+    found = words.first(f"lessons.{book.lesson.builtin}.{key}", *untrained, f"layer.{key}", f"page.{key}")
     return words(found) if found in words else ""
 
 
@@ -137,11 +137,7 @@ def _intro(book: LessonBook, chapter: Chapter) -> str:
 def _title(book: LessonBook, chapter: Chapter) -> str:
     title = _text(book, chapter, "title")
     kinds = [stage.layer.type for stage in book.network.stages]
-    if (
-        chapter.stages
-        and chapter.topic not in ("backward", "gradients")
-        and kinds.count(chapter.stages[0].layer.type) > 1
-    ):
+    if chapter.stages and chapter.topic != "gradients" and kinds.count(chapter.stages[0].layer.type) > 1:
         return f"{title} · {chapter.stages[0].layer.name}"
     return title
 

@@ -9,11 +9,10 @@ from excelnn import limits
 from excelnn.lesson import Lesson, Remark, Samples
 from excelnn.maths.blocks import Block, needed
 from excelnn.maths.evaluate import Program, Values
+from excelnn.maths.schedule import batch_means, batch_starts
 from excelnn.maths.training import for_each, pick, train
 from excelnn.progress import Advance
-from excelnn.workbook.size import cells, least_length, most_formulas, per_sample, per_step, written
-
-__all__ = ["History", "cells", "per_sample", "per_step", "written"]
+from excelnn.workbook.size import cells, least_length, most_formulas, per_sample, per_step
 
 _BROWSABLE_NUMBERS = 100_000  # of samples in a workbook that does not train
 _BROWSABLE_SAMPLES = 1_000
@@ -74,8 +73,8 @@ class History:
         limits.within(self._columns(self.first), limits.COLUMNS, "Samples in the live steps", f"{fewer}.")
         limits.within(held_out, limits.COLUMNS, "Held-out samples", "Lower data.held_out.")
         # A table's features and a layer's units run across their pages.
-        lists = [network.sample, *(stage.parts["z"] for stage in network.stages if stage.parts.weights)]
-        widest = max((block.size for block in lists if len(block.shape) == 1), default=0)
+        lists = [network.sample, *(stage.result for stage in network.stages if stage.weights)]
+        widest = max((block.size for block in lists if not block.is_picture), default=0)
         limits.within(widest, limits.COLUMNS, "Inputs or units side by side", "Use fewer inputs or units.")
         remedy = "Use fewer units in the dense layers after the first, or set train.epochs = 0."
         limits.within(
@@ -93,25 +92,23 @@ class History:
         if not self.steps:
             return
         if self.first:
-            batches = map(schedule.batch, range(self.first))
+            batches = schedule.batches()[: self.first]
             early = train(network, self.fixed, self.start, self.samples, batches, keep=False, advance=advance)
             self.start, self.early_scores = early.final, early.scores
-        live = [schedule.batch(step) for step in range(self.first, self.steps)]
+        live = schedule.batches(self.first)
         run = train(
             network, self.fixed, self.start, self.samples, live, first_step=self.first, advance=advance
         )
         self.states, self.final = run.states, run.final
 
-        sizes = np.array([len(batch) for batch in live])
-        self.starts = np.concatenate([[0], sizes.cumsum()])  # each live step's first column, and the end
-        self.column_steps = np.repeat(np.arange(len(live)), sizes)
+        self.starts = batch_starts(live)  # each live step's first column, and the end
+        self.column_steps = np.repeat(np.arange(len(live)), np.diff(self.starts))
         self.column_samples = (np.arange(self.starts[-1]) + live[0].start) % schedule.samples
         weights = pick({block: self.states[block] for block in network.weights}, self.column_steps)
         given = self.fixed | weights | pick(self.samples, self.column_samples)
         self.trace = given | for_each(network, per_sample(network), given)
         self.means = {
-            mean: np.add.reduceat(self.trace[gradient], self.starts[:-1], -1) / sizes
-            for gradient, mean in network.means.items()
+            mean: batch_means(self.trace[gradient], self.starts) for gradient, mean in network.means.items()
         }
 
     @cached_property

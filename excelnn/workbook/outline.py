@@ -1,24 +1,24 @@
 """Which sheets a lesson gets, in teaching order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from excelnn.layout.equation import rule
 from excelnn.layout.fit import Body
-from excelnn.maths.keras_lines import fit_line, layer_line, loss_line, optimizer_line
-from excelnn.maths.layers import Activated, Dense, spell
-from excelnn.maths.network import Stage
+from excelnn.layout.working import equations
+from excelnn.maths.axes import spell
+from excelnn.maths.blocks import Block, needed
+from excelnn.maths.stage import Stage
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages import (
-    backward,
     batch,
     check,
     data,
     diagram,
     follow,
-    forward,
-    gradients,
     held_out,
+    layer,
     pad,
     regions,
     training,
@@ -37,26 +37,23 @@ TEXT: CellShape = (1.0, 37)  # many narrow columns, to share the width out freel
 
 @dataclass(frozen=True)
 class Chapter:
-    topic: str  # its wording is under page.TOPIC
+    topic: str  # its wording is under layer.TOPIC or page.TOPIC
     group: str  # its line of the map on the first sheet
     role: str
     body: Body
     cells: CellShape = LISTS
     stages: Sequence[Stage] = ()
     stops: Sequence[str] = ()  # on the route, besides its stages
-    equations: Sequence[str] = ()  # keys under `equation`
+    equations: Sequence[str] = ()
     keras: Sequence[str] = ()
     notes: Sequence[str] = ()  # keys of the teacher's own notes
     detail: str = ""
 
 
 def chapters(book: LessonBook) -> list[Chapter]:
-    return [
-        *_inputs(book),
-        *_forward(book),
-        *(_backward(book) if book.lesson.train else ()),
-        *_explore(book),
-    ]
+    unshown = _Unshown(block for block in book.network.blocks.values() if block.role in ("input", "forward"))
+    backward = _backward(book, unshown) if book.lesson.train else ()
+    return [*_inputs(book), *_forward(book), *backward, *_explore(book, unshown)]
 
 
 def _input_cells(book: LessonBook) -> CellShape:
@@ -79,8 +76,8 @@ def _inputs(book: LessonBook) -> Iterator[Chapter]:
             "scaling",
             body=partial(data.scaling, book),
             cells=_input_cells(book),
-            equations=["scaling"] * bool(network.input_scaling)
-            + ["target_scaling"] * bool(network.target_scaling),
+            equations=[book.words("equation.scaling")] * bool(network.input_scaling)
+            + [book.words("equation.target_scaling")] * bool(network.target_scaling),
             detail="x → x′" if network.input_scaling else "y",
         )
     if diagram.suits_a_diagram(network):
@@ -94,46 +91,70 @@ def _inputs(book: LessonBook) -> Iterator[Chapter]:
         )
 
 
-def _activations(stages: Sequence[Stage], kind: str) -> list[str]:
-    layers = [stage.layer for stage in stages]
-    return [
-        f"{kind}.{layer.activation}"
-        for layer in layers
-        if isinstance(layer, Activated) and layer.activation != "linear"
-    ]
+class _Unshown:
+    """Hands out each block once, to the first sheet that needs it."""
+
+    def __init__(self, shown: Iterable[Block]) -> None:
+        self._shown = set(shown)
+
+    def for_(self, *targets: Block) -> list[Block]:
+        blocks = [block for block in needed(targets, self._shown) if block.expr]
+        self._shown.update(blocks)
+        return blocks
+
+
+def _rules(book: LessonBook, blocks: Sequence[Block]) -> list[str]:
+    return [rule(equation.result, book.names) for equation in equations(blocks)]
+
+
+def _shape(stage: Stage) -> CellShape:
+    return PICTURES if stage.input.is_picture else LISTS
+
+
+def _grouped(stages: Sequence[Stage]) -> list[list[Stage]]:
+    """A layer that does no arithmetic shares the sheet of the one before."""
+    groups: list[list[Stage]] = []
+    for stage in stages:
+        if not groups or not stage.only_copies:
+            groups.append([])
+        groups[-1].append(stage)
+    return groups
 
 
 def _forward(book: LessonBook) -> Iterator[Chapter]:
-    network = book.network
-    groups: list[list[Stage]] = []
-    for stage in network.stages:
-        if groups and forward.is_plain(stage):
-            groups[-1].append(stage)
-        else:
-            groups.append([stage])
+    network, unshown = book.network, _Unshown([book.network.x])
     scored = bool(network.model.loss) and book.lesson.data.samples.y is not None
     judged = scored or network.classifies or bool(network.target_scaling)
-    loss, loss_code = (
-        ([f"loss.{network.model.loss}"], [f"loss={loss_line(network.model)}"]) if scored else ([], [])
-    )
-    for stages in groups:
-        head = stages[0]
-        last = judged and stages is groups[-1] and isinstance(head.layer, Dense)
-        shapes = [head.parts.input, *(stage.parts.output for stage in stages)]
-        yield Chapter(
-            "output" if last else head.layer.type,
-            "forward",
-            "forward",
-            partial(forward.layers, book, stages, with_verdict=last),
-            PICTURES if len(head.parts.input.shape) == 3 else LISTS,
-            stages,
-            ["loss"] * last,
-            [f"layer.{head.layer.type}", *_activations(stages, "activation"), *loss * last],
-            [*(layer_line(stage.layer) for stage in stages), *loss_code * last],
-            [*(stage.layer.name for stage in stages), *["output"] * last],
-            " → ".join(spell(block.shape) for block in shapes),
+    loss = [rule(network.loss, book.names)] if scored else []
+    loss_code = [f"loss={network.scoring.keras}()"] if scored else []
+    merged = False
+    for stages in _grouped(network.stages):
+        head, last = stages[0], network.output is stages[-1].output
+        merged = judged and last and not head.input.is_picture and bool(head.weights)
+        chances = verdict.chances(network) if judged and last else []
+        blocks = unshown.for_(stages[-1].result if chances else stages[-1].output)
+        blocks += unshown.for_(
+            *(
+                each
+                for stage in stages
+                for each in stage.forward
+                if isinstance(each, Block) and each not in chances
+            )
         )
-    if judged and not isinstance(groups[-1][0].layer, Dense):
+        yield Chapter(
+            "output" if merged else f"{head.layer.type}.forward",
+            "forward",
+            "forward",
+            partial(layer.forward, book, head, blocks, merged),
+            _shape(head),
+            stages,
+            ["loss"] * merged,
+            [*_rules(book, blocks), *(_rules(book, chances) + loss) * merged],
+            [*(stage.layer.keras(stage).text for stage in stages), *loss_code * merged],
+            [*(stage.layer.name for stage in stages), *["output"] * merged],
+            " → ".join(spell(block.shape) for block in (head.input, *(stage.output for stage in stages))),
+        )
+    if judged and not merged:
         body = partial(verdict.verdict, book)
         yield Chapter(
             "verdict",
@@ -147,78 +168,74 @@ def _forward(book: LessonBook) -> Iterator[Chapter]:
         )
 
 
-def _backward(book: LessonBook) -> Iterator[Chapter]:
-    network, train = book.network, book.lesson.train
+def _backward(book: LessonBook, unshown: _Unshown) -> Iterator[Chapter]:
+    network, train, words = book.network, book.lesson.train, book.words
     assert train
-    fit = [fit_line(train) if book.trains else "model.train_on_batch(x, y)"]
-    chapter = partial(Chapter, group="backward", role="delta")
-
-    def rule_two(leg: Sequence[Stage]) -> list[str]:
-        before = [network.stages[network.stages.index(stage) - 1] for stage in leg]
-        return [f"back.{stage.layer.type}" for stage in leg[:1]] + _activations(before, "slope")
-
-    legs = backward.legs(network.stages[backward.first_with_weights(network) + 1 :])
-    first = legs.pop(0) if legs and isinstance(legs[0][0].layer, Dense) else []
-    last_slope = _activations(network.stages[-1:], "slope") if network.model.loss == "mse" else []
+    fit = [train.keras() if book.trains else "model.train_on_batch(x, y)"]
+    chapter = partial(Chapter, group="backward", role="delta", keras=fit)
+    deltas = [stage.deltas[stage.result] for stage in network.way_back]
+    blocks = unshown.for_(network.scoring.delta, deltas[0])
+    body = partial(layer.rule_one, book, blocks)
     yield chapter(
         "backward",
-        body=partial(backward.rule_one, book, first),
-        cells=MIXED,
-        stages=first,
+        body=body,
         stops=["loss"],
-        equations=[f"delta.{network.model.loss}", *last_slope, *rule_two(first)],
-        keras=fit,
+        equations=_rules(book, blocks),
         notes=["backward"],
-        detail=book.words("rule.first_two" if first else "rule.first"),
+        detail=words("rule.first"),
     )
-    for leg in legs:
+    trains = set(needed(network.gradients.values()))
+    for stages in _grouped([stage for stage in network.way_back if stage.back in trains]):
+        following = deltas[network.way_back.index(stages[-1]) + 1 :][:1]
+        blocks = unshown.for_(stages[-1].back, *following)
         yield chapter(
-            f"back_{leg[0].layer.type}" if not forward.is_plain(leg[0]) else "back_plain",
-            body=partial(backward.rule_two, book, leg),
-            cells=PICTURES if len(leg[0].parts.input.shape) == 3 else LISTS,
-            stages=leg,
-            equations=rule_two(leg),
-            keras=fit,
-            detail=book.words("rule.second"),
+            f"{stages[0].layer.type}.backward",
+            body=partial(layer.backward, stages[0], blocks),
+            cells=_shape(stages[0]),
+            stages=stages,
+            equations=_rules(book, blocks),
+            detail=words("rule.second"),
         )
-    weighted = [stage for stage in network.stages if stage.parts.weights]
-    kinds = list(dict.fromkeys(f"gradient.{stage.layer.type}" for stage in weighted))
-    body = partial(gradients.gradients, book)
+    own = {
+        stage: unshown.for_(*map(stage.deltas.__getitem__, stage.weights))
+        for stage in network.stages
+        if stage.weights
+    }
+    rules = _rules(book, [block for blocks in own.values() for block in blocks])
+    body = partial(layer.gradients, book, own)
     yield chapter(
         "gradients",
         body=body,
         cells=MIXED,
-        stages=weighted,
-        equations=kinds,
-        keras=fit,
+        stages=list(own),
+        equations=rules,
         notes=["gradients"],
-        detail=book.words("rule.third"),
+        detail=words("rule.third"),
     )
     if network.means:
+        body = partial(batch.batch, book)
         yield chapter(
             "batch",
-            body=partial(batch.batch, book),
+            body=body,
             cells=MIXED,
             stops=["update"],
-            equations=["batch"],
+            equations=[words("equation.batch")],
             detail="Σ dW ÷ n",
-            keras=fit,
             notes=["batch"],
         )
-    code = [f"model.compile(optimizer={optimizer_line(train)})"]
     yield chapter(
         "update",
         role="weight",
         body=partial(update.update, book),
         stops=["update"],
-        equations=[f"update.{train.method}"],
-        keras=code,
+        equations=[words(f"optimizer.{train.method}.rule")],
+        keras=[f"model.compile(optimizer={network.optimizer.keras()})"],
         notes=["update"],
         detail="W + ΔW",
     )
 
 
-def _explore(book: LessonBook) -> Iterator[Chapter]:
+def _explore(book: LessonBook, unshown: _Unshown) -> Iterator[Chapter]:
     lesson, train = book.lesson, book.lesson.train
 
     def chapter(
@@ -229,11 +246,18 @@ def _explore(book: LessonBook) -> Iterator[Chapter]:
         equations: Sequence[str] = (),
     ) -> Chapter:
         return Chapter(
-            topic, "explore", "input", body, cells, keras=keras, equations=equations, notes=[topic]
+            topic,
+            "explore",
+            "input",
+            body,
+            cells,
+            keras=keras,
+            equations=[book.words(f"equation.{key}") for key in equations],
+            notes=[topic],
         )
 
     if train and book.trains:
-        yield chapter("training", partial(training.training, book), (1.3, 60), [fit_line(train)])
+        yield chapter("training", partial(training.training, book), (1.3, 60), [train.keras()])
     if book.scored:
         yield chapter(book.scored, partial(held_out.held_out, book), keras=["model.evaluate(x_test, y_test)"])
     if lesson.data.held_out:
@@ -249,4 +273,9 @@ def _explore(book: LessonBook) -> Iterator[Chapter]:
     yield chapter("pad", partial(pad.pad, book), _input_cells(book), ["model.predict(x_new)"])
     if train:
         yield chapter("follow", partial(follow.follow, book), TEXT, equations=["tangent"])
-        yield chapter("look", partial(backward.looked_at, book), _input_cells(book), equations=["look"])
+        yield chapter(
+            "look",
+            partial(layer.looked_at, book, unshown.for_(book.network.chain[0].back)),
+            _input_cells(book),
+            equations=["look"],
+        )

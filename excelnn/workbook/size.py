@@ -8,15 +8,14 @@ import math
 from collections.abc import Iterable, Iterator
 
 from excelnn.lesson import Lesson
-from excelnn.maths.blocks import Block, Shape, needed
-from excelnn.maths.layers import Dense
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Block, Fold, factors, needed, operands
 from excelnn.maths.network import Network
 
 # As the sheets have them.
 _MAP_POINTS, _MAP_CELLS, _MAP_SAMPLES = 21**2, 4 * 11**2, 1_000
 _FIXED_TRIALS = 3  # after the update, and nudged each way
 _SCORE_BUDGET, _ERROR_ROWS = 100_000, 12
-_FEW_PRODUCTS = 24  # more are not shown
 _ONE_BY_ONE = 1_000  # typed cells of one area that each get a test
 
 
@@ -45,9 +44,9 @@ def curve_points(network: Network) -> int:
 
 def least_length(lesson: Lesson) -> int:
     """Characters that the longest formula has at least: a live step's way back names each unit's cells."""
-    weighted = [stage.parts for stage in lesson.network.stages if stage.parts.weights]
-    kernels = [parts["kernel"].shape for parts in weighted[1:]] if lesson.schedule.steps else []
-    units = max((shape[1] for shape in kernels if len(shape) == 2 and shape[0] > 1), default=0)
+    sums = [block for block in per_sample(lesson.network) if block.role == "delta" and block.size > 1]
+    folds = [block.expr for block in sums if isinstance(block.expr, Fold) and not block.is_picture]
+    units = max((fold.terms for fold in folds if lesson.schedule.steps and factors(fold)[1:]), default=0)
     return units * len("C100*C1000+") - 1
 
 
@@ -122,24 +121,11 @@ def _on_pages(lesson: Lesson) -> Iterator[Block]:
     """Each block, once for each time that it is shown as formulas."""
     network, trains = lesson.network, bool(lesson.schedule.steps)
     for block in network.blocks.values():
-        typed = block in network.weights and not trains
-        unshown = (block.role == "delta" and not lesson.train) or (
-            block.part == "products" and block.size > _FEW_PRODUCTS
-        )
-        if not (typed or unshown):
+        if trains or block not in network.weights:
             yield block
+        yield from operands(block.expr) if block.expr else ()
     yield from (network.sample, network.x, network.answer, network.target) if network.scaling else ()
     yield from [network.output] * 4 + [network.target] + network.scores * 3  # on many a page
-    for stage in network.stages:
-        parts, plain = stage.parts, stage.layer.type in ("flatten", "activation")
-        if not plain and "padded" not in parts:
-            yield parts.input  # beside the layer's result
-        if stage.layer.type != "flatten":
-            yield parts.output  # on the pad
-        if "power" in parts:
-            yield parts["z"]
-    if lesson.train:
-        yield from _on_the_way_back(network)
     if trains:
         yield network.rate
         yield from [*network.weights, *network.weights]  # on the Check sheet, and their differences
@@ -147,15 +133,3 @@ def _on_pages(lesson: Lesson) -> Iterator[Block]:
     if network.means:
         yield from [network.output, network.loss, *network.means] * lesson.schedule.batch_size
         yield from network.means.values()
-
-
-def _on_the_way_back(network: Network) -> Iterator[Block]:
-    yield from (network.x, network.stages[0].parts["back"])  # what the network looked at
-    for stage in network.stages:
-        parts = stage.parts
-        yield from (parts[part] for part in ("delta", "a", "winner", "spread") if part in parts)
-        if parts.weights:
-            yield from (parts.blocks.get("padded", parts.input), parts["delta"])  # what makes the gradients
-            yield from [*parts.weights, *parts.weights]  # the update's old weights, and its gradients
-        if isinstance(stage.layer, Dense):
-            yield parts["kernel"]

@@ -39,25 +39,25 @@ class Live:
         return _SHEET.sub(lambda found: prefix(found[1], sheet), self.formula)
 
     def __add__(self, other: Operand) -> Live:
-        return self if other == 0 else _binary("+", self, other)
+        return self if other == 0 else binary("+", self, other)
 
     def __radd__(self, other: float) -> Live:
         return self + other
 
     def __sub__(self, other: Operand) -> Live:
-        return self if other == 0 else _binary("-", self, other)
+        return self if other == 0 else binary("-", self, other)
 
     def __rsub__(self, other: float) -> Live:
-        return _binary("-", other, self)
+        return binary("-", other, self)
 
     def __mul__(self, other: Operand) -> Live:
-        return self if other == 1 else _binary("*", self, other)
+        return self if other == 1 else binary("*", self, other)
 
     def __rmul__(self, other: float) -> Live:
         return self * other
 
     def __truediv__(self, other: Operand) -> Live:
-        return _binary("/", self, other)
+        return binary("/", self, other)
 
     def __floordiv__(self, other: int) -> Live:
         return self if other == 1 else INT(self / other)
@@ -69,19 +69,19 @@ class Live:
         return Live(f"-{_wrapped(self, ATOM)}", -self.value, PRODUCT)
 
     def __lt__(self, other: Operand) -> Live:
-        return _binary("<", self, other)
+        return binary("<", self, other)
 
     def __gt__(self, other: Operand) -> Live:
-        return _binary(">", self, other)
+        return binary(">", self, other)
 
     def __le__(self, other: Operand) -> Live:
-        return _binary("<=", self, other)
+        return binary("<=", self, other)
 
     def __ge__(self, other: Operand) -> Live:
-        return _binary(">=", self, other)
+        return binary(">=", self, other)
 
     def equals(self, other: Operand) -> Live:
-        return _binary("=", self, other)
+        return binary("=", self, other)
 
 
 Operand = Live | float | str
@@ -119,7 +119,7 @@ def _wrapped(operand: Live, precedence: int) -> str:
     return operand.formula if operand.precedence >= precedence else f"({operand.formula})"
 
 
-def _binary(symbol: str, first: Operand, second: Operand) -> Live:
+def binary(symbol: str, first: Operand, second: Operand) -> Live:
     (precedence, apply), left, right = _OPERATORS[symbol], live(first), live(second)
     formula = _wrapped(left, precedence) + symbol + _wrapped(right, precedence + 1)
     return Live(formula, apply(left.value, right.value), precedence)

@@ -9,7 +9,7 @@ from excelnn.maths.evaluate import Program
 def blocks(lesson, state=None):
     """Every block of the forward and backward pass, with the samples along the first axis."""
     network = lesson.network
-    parts = [block for stage in network.stages for block in stage.parts.blocks.values()]
+    parts = [block for stage in network.stages for block in stage.blocks.values()]
     wanted = [block for block in parts if block.role in ("forward", "delta")]
     given = (
         lesson.fixed_values() | (state or lesson.starting_state()) | lesson.sample_values(lesson.data.samples)
@@ -19,9 +19,7 @@ def blocks(lesson, state=None):
     found = {block.name: block for block in values} | {"output": network.output}
     # A layer with no activation shares its delta with the layer after it, under that one's name.
     found |= {
-        f"{stage.layer.name}.delta": stage.parts["delta"]
-        for stage in network.stages
-        if "delta" in stage.parts
+        f"{stage.layer.name}.delta": stage.deltas[stage.result] for stage in network.stages if stage.deltas
     }
     return {name: np.moveaxis(values[block], -1, 0) for name, block in found.items()}
 
@@ -33,7 +31,7 @@ def run(lesson, *, keep=True):
         lesson.fixed_values(),
         lesson.starting_state(),
         lesson.sample_values(lesson.data.samples),
-        map(schedule.batch, range(schedule.steps)),
+        schedule.batches(),
         keep=keep,
     )
 

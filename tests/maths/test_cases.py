@@ -2,7 +2,6 @@
 
 import json
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,17 +10,8 @@ from excelnn.lesson import Data, Lesson, Samples
 from excelnn.maths import training
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
+from tests.keras_cases import CASES, by_block
 from tests.maths import numbers
-
-CASES = sorted((Path(__file__).parents[1] / "cases").glob("*.toml"))
-
-
-def by_block(layers, suffix=""):
-    return {
-        f"{layer}.{part}{suffix}": np.array(array)
-        for layer in layers
-        for part, array in layers[layer].items()
-    }
 
 
 def read(path, edits):

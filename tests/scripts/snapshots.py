@@ -1,9 +1,14 @@
 """Snapshots as a workbook would give them, with numpy standing in for its formulas."""
 
+import os
 from dataclasses import replace
 
+import pytest
+
 from excelnn.maths import training
+from excelnn.scripts import script
 from excelnn.snapshot import Snapshot
+from tests import needs
 from tests.maths import numbers
 
 
@@ -19,3 +24,12 @@ def trained(lesson, first_step=0):
 
 def forward_only(lesson):
     return Snapshot(replace(lesson, train=None), [], 0, {}, {"output": numbers.blocks(lesson)["output"]})
+
+
+def run_here(snapshot, to):
+    needs.module(to)
+    namespace = {"__name__": "exported"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "environ", dict(os.environ))
+        exec(script(snapshot, to), namespace)
+    return namespace["run"]()

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Lesson, Samples
-from excelnn.maths.keras_lines import fit_line, layer_line, loss_line, optimizer_line
 from excelnn.maths.layers import Conv2D, Dense, Flatten, MaxPool
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
@@ -21,6 +20,7 @@ from excelnn.scripts import keras_weights, script
 from tests import needs
 from tests.maths import numbers
 from tests.scripts import snapshots
+from tests.scripts.snapshots import run_here
 from tests.strategies import lessons
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:keras", "ignore:You are using a softmax")
@@ -40,15 +40,6 @@ def rabbit(train=None, names=("", "")):
     return Lesson(
         "Rabbit", model, train or Train(learning_rate=0.08, epochs=3), Data(samples), model.draw_weights(0)
     )
-
-
-def run_here(snapshot, to):
-    needs.module(to)
-    namespace = {"__name__": "exported"}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "environ", dict(os.environ))
-        exec(script(snapshot, to), namespace)
-    return namespace["run"]()
 
 
 @both_targets
@@ -106,13 +97,13 @@ def test_keras_weights_without_keras(monkeypatch):
 
 def test_the_lines_are_those_that_a_person_would_write():
     lesson = rabbit()
-    assert [layer_line(layer) for layer in lesson.model.layers] == [
+    assert [stage.layer.keras(stage).text for stage in lesson.network.chain] == [
         'Conv2D(2, (2, 2), activation="relu")',
         "MaxPooling2D((2, 2))",
         "Flatten()",
         'Dense(3, activation="softmax")',
     ]
-    assert loss_line(lesson.model) == "CategoricalCrossentropy()"
-    assert optimizer_line(lesson.train) == "SGD(learning_rate=0.08)"
-    assert fit_line(lesson.train) == "model.fit(x, y, epochs=3, batch_size=1, shuffle=False)"
+    assert lesson.network.scoring.keras == "CategoricalCrossentropy"
+    assert lesson.network.optimizer.keras() == "SGD(learning_rate=0.08)"
+    assert lesson.train.keras() == "model.fit(x, y, epochs=3, batch_size=1, shuffle=False)"
     assert script(snapshots.trained(lesson), "keras").count("model.fit(") == 1

@@ -7,7 +7,7 @@ from excelnn.sources.data.options import DataOptions
 def score(lesson):
     """After training: the share of right answers, or of variance explained. Held-out ones, if any."""
     network, schedule, fixed = lesson.network, lesson.schedule, lesson.fixed_values()
-    batches = map(schedule.batch, range(schedule.steps))
+    batches = schedule.batches()
     run = train(network, fixed, lesson.starting_state(), lesson.sample_values(lesson.data.samples), batches)
     samples = lesson.data.held_out or lesson.data.samples
     scores = for_each(network, network.scores, fixed | run.final | lesson.sample_values(samples))

@@ -1,27 +1,24 @@
 """Whatever a "try this" line or a teacher's note says will happen, happens in the workbook."""
 
-from dataclasses import replace
+import re
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from excelnn.lesson import Data, Lesson, Samples, Scaling
+from excelnn.lesson import Data, Lesson, Samples
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
 from excelnn.words import load_words
 from excelnn.workbook.long.forward import MAP_SIDE
 from excelnn.workbook.long.trials import FOLLOWED
-from tests.books import small_cnn
+from tests.books import averaging, small_cnn
 from tests.teaching.classroom import Classroom
 
 WORDS = load_words()
 TESTED = set()
 # These only say where to look, or what the spotlight lights, which workbook/test_spotlight.py checks.
-ONLY_LOOKING = {
-    *("conv2d", "dense", "output", "gradients", "back_dense", "back_conv2d", "global_average_pool"),
-    *("activation", "held_out_data"),
-}
+ONLY_LOOKING = re.compile(r"layer\.\w+\.(forward|backward)\.try|page\.(output|gradients|held_out_data)\.try")
 
 
 def claims(*keys, saying=()):
@@ -35,21 +32,6 @@ def claims(*keys, saying=()):
 @pytest.fixture
 def room(built):
     return lambda source: Classroom(built(source))
-
-
-def averaging():
-    """Scaling, both average pools, and batches."""
-    layers = [
-        {"type": "conv2d", "filters": 2, "kernel_size": 2, "activation": "tanh"},
-        {"type": "average_pool"},
-        {"type": "global_average_pool"},
-        {"type": "dense", "units": 2},
-        {"type": "flatten"},
-        {"type": "activation", "activation": "softmax"},
-    ]
-    model = Model(input=(5, 5, 1), layers=layers, loss="cross_entropy")
-    data = replace(small_cnn().data, scaling=Scaling(np.array([0.25]), np.array([0.5])))
-    return Lesson("Averaging", model, Train(epochs=1, batch_size=3), data, model.draw_weights(2))
 
 
 def untrained():
@@ -74,7 +56,7 @@ def test_bank(room):
     assert {"4", "6", "10"} <= circles
 
 
-@claims("page.diagram.answer", "page.dense.answer", "page.start.try_untrained")
+@claims("page.diagram.answer", "layer.dense.forward.answer", "page.start.try_untrained")
 def test_what_a_weight_means(room):
     bank = room("bank")
     bank.type("sample", 3, (0, 0))  # one more child, whose weight into unit 2 is −1
@@ -85,7 +67,7 @@ def test_what_a_weight_means(room):
     assert bank["output.z"] == before
 
 
-@claims("lessons.linear.dense.try")
+@claims("lessons.linear.dense.forward.try")
 def test_linear(room):
     linear = room("linear")
     assert linear["dense1.z"].round(4).tolist() == [0.0651, 0.0465]
@@ -113,7 +95,7 @@ def test_it_believes_the_labels(room):
     assert rabbit.long("steps", "guess")[-4:].tolist() == [0, 0, 0, 1]
 
 
-@claims("lessons.rabbit.conv2d.try", saying=["−5", "filter 1"])
+@claims("lessons.rabbit.conv2d.forward.try", saying=["−5", "filter 1"])
 def test_a_low_bias_shuts_a_filter(room):
     rabbit = room("rabbit")
     assert rabbit["conv1.a"][..., 0].any()
@@ -169,7 +151,12 @@ def test_other_learning_rates(room):
     assert WORDS("warning.not_learning") in rabbit.text("Training")
 
 
-@claims("page.max_pool.try", "page.back_max_pool.try", "page.back_max_pool.answer", "page.gradients.answer")
+@claims(
+    "layer.max_pool.forward.try",
+    "layer.max_pool.backward.try",
+    "layer.max_pool.backward.answer",
+    "page.gradients.answer",
+)
 def test_the_first_step_of_rabbit_shows_every_rule(room):
     rabbit = room("rabbit")
     assert (rabbit["max_pool1.z"] == rabbit["conv1.a"].reshape(2, 2, 2, 2, 2).max((1, 3))).all()
@@ -181,7 +168,7 @@ def test_the_first_step_of_rabbit_shows_every_rule(room):
     assert rabbit.long("trials", "loss")[0] < rabbit["loss"]
 
 
-@claims("page.start.try", "page.update.try", "page.update.answer", "page.back_dense.answer")
+@claims("page.start.try", "page.update.try", "page.update.answer", "layer.dense.backward.answer")
 def test_adding_one_applies_the_update(room):
     cnn = room(small_cnn)
     assert (cnn["dense1.kernel_change"] * cnn["dense1.kernel_gradient"] <= 0).all()
@@ -193,7 +180,12 @@ def test_adding_one_applies_the_update(room):
 
 
 @claims(
-    "page.pictures.try", "page.pictures.answer", "page.verdict.try", "page.flatten.try", "page.back_plain.try"
+    "page.pictures.try",
+    "page.pictures.answer",
+    "page.verdict.try",
+    "layer.flatten.forward.try",
+    "layer.flatten.backward.try",
+    "layer.activation.backward.try",
 )
 def test_pixels_reach_the_guess_and_labels_do_not(room):
     cnn = room(small_cnn)
@@ -246,8 +238,12 @@ def test_the_strongest_colour_moves_the_loss_most(room):
     assert_allclose(moved, slopes, atol=1e-5)
 
 
-@claims("page.average_pool.try", "page.back_average_pool.try", "page.back_average_pool.answer")
-@claims("page.back_global_average_pool.try", "page.back_global_average_pool.answer", "page.scaling.try")
+@claims(
+    "layer.average_pool.forward.try", "layer.average_pool.backward.try", "layer.average_pool.backward.answer"
+)
+@claims(
+    "layer.global_average_pool.backward.try", "layer.global_average_pool.backward.answer", "page.scaling.try"
+)
 def test_averages_share_equally(room):
     book = room(averaging)
     windows, pooled = book["conv1.a"].reshape(2, 2, 2, 2, 2), book["average_pool1.z"]
@@ -288,6 +284,6 @@ def test_every_try_this_line_is_tried():
     lines = {
         key
         for key in WORDS.entries
-        if key.endswith((".try", ".try_untrained")) and key.startswith(("page", "lessons"))
+        if key.endswith((".try", ".try_untrained")) and key.startswith(("page", "lessons", "layer"))
     }
-    assert lines - TESTED == {f"page.{topic}.try" for topic in ONLY_LOOKING}
+    assert [line for line in lines - TESTED if not ONLY_LOOKING.fullmatch(line)] == []

@@ -1,7 +1,6 @@
 """What a projector and a printer make of the sheets, judged from the sizes in the file."""
 
 import re
-import subprocess
 
 import openpyxl
 import pytest
@@ -10,7 +9,7 @@ from openpyxl.worksheet.cell_range import CellRange
 import excelnn
 from excelnn.words import languages
 from tests.books import small_cnn
-from tests.spreadsheets import libreoffice
+from tests.spreadsheets import as_pdf
 
 # What LibreOffice leaves for cells in a 1920×1080 window.
 WIDTH, HEIGHT = 1800, 895
@@ -39,12 +38,8 @@ def test_digits_scrolls_only_downward(built):
 
 
 def test_each_sheet_prints_on_one_landscape_page(built, tmp_path):
-    path, profile = built("xor"), f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = [libreoffice(), profile, "--headless", "--convert-to", "pdf", "--outdir", tmp_path, path]
-    subprocess.run(command, check=True, capture_output=True)
-    pages = re.findall(
-        rb"/Type/Page/.*?/MediaBox\[0 0 ([\d.]+) ([\d.]+)\]", (tmp_path / "book.pdf").read_bytes()
-    )
+    path = built("xor")
+    pages = re.findall(rb"/Type/Page/.*?/MediaBox\[0 0 ([\d.]+) ([\d.]+)\]", as_pdf(path).read_bytes())
     assert len(pages) == sum(sheet.sheet_state == "visible" for sheet in openpyxl.load_workbook(path))
     assert all(float(width) > float(height) for width, height in pages)
 

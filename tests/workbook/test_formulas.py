@@ -1,4 +1,4 @@
-"""Expressions that no layer uses yet print and spell right too, so that a new layer can rely on them."""
+"""What Excel demands of formulas, and LibreOffice does not."""
 
 import graphlib
 import re
@@ -7,34 +7,7 @@ import openpyxl
 import pytest
 from openpyxl.worksheet.cell_range import CellRange
 
-import excelnn
-from excelnn.maths.blocks import Fold, axes, call
-from excelnn.maths.layers import GlobalAveragePool
-from excelnn.readback.cells import stored
-from tests.books import any_lesson, small_cnn
-from tests.spreadsheets import assert_same_cells, on_ironcalc
-from tests.teaching.test_claims import averaging
-from tests.workbook.test_spotlight import assert_spotlights
-
-
-def whole_maps(parts):
-    channel, row, column = axes(parts.input.shape[2:], parts.input.shape[:2])
-    return parts.input.at(row, column, channel)
-
-
-@pytest.mark.parametrize(
-    "forward",
-    [lambda x: Fold("MAX", call("ABS", x)), lambda x: Fold("AVERAGE", x * x), lambda x: -Fold("SUM", x) / 3],
-)
-def test_other_folds(tmp_path, monkeypatch, forward):
-    monkeypatch.setattr(GlobalAveragePool, "forward", lambda self, parts: forward(whole_maps(parts)))
-    path = excelnn.build(averaging(), tmp_path / "book.xlsx").path
-    assert_same_cells(on_ironcalc(path), stored(path))
-
-
-def test_other_arithmetic_in_the_spotlight(tmp_path, monkeypatch):
-    monkeypatch.setattr(GlobalAveragePool, "backward", lambda self, parts, delta: 40.5 * (delta - delta / 4))
-    assert_spotlights(excelnn.build(averaging(), tmp_path / "book.xlsx").path)
+from tests.books import any_lesson, averaging, small_cnn
 
 
 @pytest.mark.parametrize("source", ["xor", small_cnn, averaging, lambda: any_lesson(3)])

@@ -12,9 +12,9 @@ from excelnn.readback.cells import stored
 from tests import books, needs
 from tests.books import cell, read, record_of
 from tests.excel_rules import assert_excel_rules
+from tests.keras_cases import CASES, by_block
 from tests.keras_oracle import Oracle
 from tests.maths import numbers
-from tests.maths.test_cases import CASES, by_block
 from tests.spreadsheets import assert_same_cells, on_ironcalc
 
 

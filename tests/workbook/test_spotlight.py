@@ -1,112 +1,70 @@
-"""The spotlight, judged from the file alone: its rules and sentences are evaluated as a program would."""
+"""Spotlights light what a formula reads, and write out a sum that is true."""
 
 import re
+import subprocess
+from pathlib import Path
 
-import numpy as np
-import openpyxl
 import pytest
-from openpyxl.formula.tokenizer import Token, Tokenizer
-from openpyxl.worksheet.cell_range import CellRange
 
 import excelnn
-from excelnn.layout.shading import CHOSEN, FEEDS
-from excelnn.readback.engines import open_in_ironcalc
-from tests.books import any_lesson, cell, record_of, small_cnn
+from excelnn.readback.cells import stored
+from excelnn.xlsx.live import live, readable
+from tests import needs
+from tests.books import any_lesson, around, cell, record_of, small_cnn
+from tests.odd_layers import EXPRESSIONS, odd_layer
+from tests.spotlights import assert_spotlights
+from tests.spreadsheets import as_pdf, assert_same_cells, on_ironcalc, texts
 
-_NUMBER = r"\d+(?:\.\d+)?"
-
-
-class Page:
-    def __init__(self, sheet, engine, record):
-        self.sheet, self.engine, self.index = sheet, engine, sheet.parent.index(sheet)
-        self.shown = {
-            each[1:]: (place.grid.shape, index)
-            for place in record.shown.values()
-            if place.sheet == sheet.title
-            for each, index in zip(place.region.cells(), np.ndindex(place.grid.shape), strict=True)
-        }
-        self.visible = [each for row in sheet.iter_rows(min_col=2) for each in row if each.value is not None]
-        self.sentences = [each for each in self.visible if each.data_type == "f" and '&" = "&' in each.value]
-        rows = {each.row for each in self.sentences}
-        self.choices = [each for each in self.visible if each.row in rows and not each.protection.locked]
-
-    def value(self, row, column):
-        return self.engine.get_cell_value(self.index, row, column)
-
-    def largest(self, choice):
-        rule = next(each for each in self.sheet.data_validations.dataValidation if choice.coordinate in each)
-        return int(rule.formula2 or rule.formula1.strip('"').split(",")[-1])
-
-    def lit(self, look):
-        """The cells for which a rule with this look fires."""
-        trials = [
-            (at, rule.formula[0].replace("ROW()", str(at[0])).replace("COLUMN()", str(at[1])))
-            for group in self.sheet.conditional_formatting
-            for rule in group.rules
-            if rule.type == "expression" and rule.dxf.fill and rule.dxf.fill.bgColor == look.fill.bgColor
-            for cells in group.sqref.ranges
-            for at in cells.cells
-        ]
-        for row, (_, formula) in enumerate(trials, 1):
-            self.engine.set_user_input(self.index, row, 16_000, f"={formula}")
-        self.engine.evaluate()
-        return {at for row, (at, _) in enumerate(trials, 1) if self.value(row, 16_000)}
-
-    def read_by(self, at):
-        """The visible cells of this page that a cell's formula names."""
-        tokens = Tokenizer(self.sheet.cell(*at).value).items
-        ranges = [each.value for each in tokens if each.subtype == Token.RANGE and "!" not in each.value]
-        return {each for cells in ranges for each in CellRange(cells).cells if each[1] > 1}
-
-
-def worked_out(text):
-    """The arithmetic as a student would do it, and how far the rounding of its numbers can move that."""
-    text = re.sub(r"\([^()]*place[^()]*\)|bias", "", text).translate(str.maketrans("×÷−;", "*/-,"))
-    text = re.sub(r"(largest|average) of \((.*)\)", r"\1([\2])", text)
-    numbers = re.findall(_NUMBER, text)
-    slack = 0.00051 * (len(numbers) + sum(map(float, numbers)))
-    return eval(text, {"largest": max, "average": np.mean}), slack
-
-
-def spotlights(path):
-    """Type random choices into every spotlight, and yield each page."""
-    engine, record, random = open_in_ironcalc(path), record_of(path), np.random.default_rng(0)
-    pages = [
-        Page(sheet, engine, record) for sheet in openpyxl.load_workbook(path) if sheet.title[0].isdigit()
-    ]
-    pages = [page for page in pages if page.sentences]
-    assert pages
-    for _ in range(3):
-        engine.update_cell_with_number(0, *cell(record.choices["step"])[1:], random.integers(1, 9))
-        for page in pages:
-            for choice in page.choices:
-                typed = random.integers(page.largest(choice)) + 1
-                engine.update_cell_with_number(page.index, choice.row, choice.column, typed)
-            yield page
-
-
-def assert_spotlights(path):
-    for page in spotlights(path):
-        chosen = page.lit(CHOSEN)
-        assert len(chosen) == len(page.sentences)
-        places = [at + 1 for each in chosen for size, at in zip(*page.shown[each], strict=True) if size > 1]
-        assert sorted(places) == sorted(page.value(each.row, each.column) for each in page.choices)
-        assert page.lit(FEEDS) == set().union(*map(page.read_by, chosen)), page.sheet.title
-
-        stated = []
-        for sentence in page.sentences:
-            arithmetic, _, result = page.value(sentence.row, sentence.column).rpartition(" = ")
-            stated.append(worked_out(result)[0])
-            if "…" not in arithmetic:
-                value, slack = worked_out(arithmetic)
-                assert value == pytest.approx(stated[-1], abs=slack + 0.00051), arithmetic
-        assert sorted(stated) == pytest.approx(sorted(page.value(*at) for at in chosen), abs=0.00051)
+TINY_DELTAS = Path(__file__).with_name("tiny-deltas.toml")
 
 
 def test_a_small_cnn(built):
     assert_spotlights(built(small_cnn))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_lesson(seed, tmp_path):
     assert_spotlights(excelnn.build(any_lesson(seed), tmp_path / "book.xlsx").path)
+
+
+@pytest.mark.parametrize("name", EXPRESSIONS)
+def test_any_expression(name, tmp_path):
+    path = excelnn.build(around(odd_layer(name), (4,)), tmp_path / "book.xlsx").path
+    assert_same_cells(on_ironcalc(path), stored(path))
+    assert_spotlights(path)
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [
+        (0, "0"),
+        (0.0014, "0.001"),
+        (-2.5, "−2.5"),
+        (7.04e-6, "7E-06"),
+        (-9.97e-5, "−1E-04"),
+        (1.26e-120, "1.3E-120"),
+    ],
+)
+def test_a_number_in_a_sentence(number, text):
+    assert readable(live(number), 3).value == text
+
+
+def test_tiny_deltas_are_written_out(built, office):
+    assert_spotlights(built(TINY_DELTAS))  # which holds each sum to its own size
+    office.open_without_results(built(TINY_DELTAS))
+    assert_same_cells(cells := office.cells(), stored(built(TINY_DELTAS)))
+    assert [
+        text for text in texts(cells).values() if re.search(r"×\(?−?\d\.?\d?E-0\d.* = −?\d\.?\d?E-0\d$", text)
+    ]
+
+
+@pytest.mark.parametrize("source", [TINY_DELTAS, "rabbit"])
+def test_no_cell_that_is_not_0_reads_as_0(source, built, office, tmp_path):
+    """As LibreOffice prints the sheets, when the network is sure and its deltas have faded. 0 is a bare 0."""
+    office.open(built(source))
+    office.type({cell(record_of(built(source)).choices["step"]): 397 if source == "rabbit" else 1})
+    printed = subprocess.check_output(
+        [needs.program("pdftotext"), as_pdf(office.save(tmp_path / "late.xlsx")), "-"], text=True
+    )
+    assert re.search(r"\dE-0\d", printed)
+    assert re.findall(r"(?<![\d.])0\.0+(?!\d)", printed) == []

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from string import ascii_lowercase
 
 import numpy as np
 
 from excelnn.exercises.making.questions import Question
-from excelnn.exercises.making.step import Numbers
-from excelnn.exercises.making.tasks import FEW
+from excelnn.exercises.making.tasks import equation_of
 from excelnn.exercises.terms import CellIndex, Term, blanks
 from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.theme import SMALL, THEME, TYPED, colour
 from excelnn.maths.blocks import Block
+from excelnn.maths.tasks import FEW, Numbers
 from excelnn.words import Words
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import Live, function
@@ -45,9 +46,9 @@ class Panels:
         """Long lists run across, one under the other. All else stands in one line."""
         question, draft = self.question, self.draft
         strips, line = [], []
-        for sign, block in question.task.shown:
+        for sign, block in equation_of(question.task).terms:
             grid = _spanned(block, question.shown[block])
-            if len(block.shape) < 3 and len(grid) > FEW:
+            if len(grid[0]) == 1 and len(grid) > FEW:
                 strips.append(self._strip(sign, block, [cell for (cell,) in grid]))
             else:
                 line.append((sign, self._panel(block, grid)))
@@ -55,7 +56,7 @@ class Panels:
             target = question.task.target
             cell = partial(self._cell, rest, target)
             line.append(("+", self._captioned(target.role, draft.words("exercise.rest"), [[cell]])))
-        line.append((question.task.sign, self._result()))
+        line.append((equation_of(question.task).sign, self._result()))
         level = Box((), 0, operator_rows=((1, min(box.operator_rows[0][1] for _, box in line)),))
         boxes = [
             beside(draft.operator(sign, level), box) if at or strips else box
@@ -75,7 +76,7 @@ class Panels:
         panel = self._captioned(
             block.role, self._caption(block), cells, self._label(block, self.question.shown[block])
         )
-        if task.kind != "softmax" or len(grid) == 1:
+        if len(grid) == 1 or block.axes != task.target.axes or block.is_picture or len(grid) < block.size:
             return panel
         return beside(above(space([CAPTION]), draft.labels(draft.names.entries(block))), panel)
 
@@ -111,16 +112,18 @@ class Panels:
 
     def _caption(self, block: Block) -> str:
         task, names = self.question.task, self.draft.names
-        if (
-            block is task.stage.parts.blocks.get("delta") and block.part == "back"
-        ):  # no activation stands between
+        if block is task.stage.deltas.get(task.stage.result):  # which the next layer may have sent as it is
             return f"{self.draft.words('block.delta')} δ"
-        return names.caption(task.called.get(block, block))
+        return names.caption(task.called if task.called and block is task.target else block)
 
     def _label(self, block: Block, cells: Mapping[CellIndex, object]) -> str:
         """Which map, filter or unit these cells belong to, if it is one."""
         lasts = {cell[-1] for cell in cells if cell}
-        if len(lasts) != 1 or block.shape[-1] == 1 or block in self.question.task.called:
+        if (
+            len(lasts) != 1
+            or block.shape[-1] == 1
+            or (self.question.task.called and block is self.question.task.target)
+        ):
             return ""
         return self.draft.names.entries(block)[lasts.pop()]
 
@@ -137,7 +140,7 @@ class Panels:
         if not isinstance(term, float):
             return self._square(partial(self._echo, term), style.but(fill=_ECHO_FILL, italic=True), width)
         shades = THEME.positive if term > 0 else THEME.negative
-        if block is self.picture and len(block.shape) == 3:
+        if block is self.picture and block.is_picture:
             shades, style = THEME.ink, style.but(line="medium")
         return self._square(term, style.but(fill=shades[int(abs(term) >= 0.5)] if term else None), width)
 
@@ -168,13 +171,14 @@ def tag_of(cell: str, words: Words) -> str:
 
 def _spanned(block: Block, cells: Mapping[CellIndex, object]) -> list[list[CellIndex]]:
     """Rows of cells that hold the given ones: the whole map, if it is small."""
-    if not block.shape:
+    if not block.axes:
         return [[()]]
     low, high = np.min(list(cells), 0).tolist(), (np.max(list(cells), 0) + 1).tolist()
-    if len(block.shape) == 1:
-        return [[(at,)] for at in range(low[0], high[0])]
-    if len(block.shape) == 2:  # a row of weights stands upright too, beside the list that it meets
-        return [[(row, column)] for row in range(low[0], high[0]) for column in range(low[1], high[1])]
+    one_map = all(axis.spatial or high[at] - low[at] == 1 for at, axis in enumerate(block.axes))
+    if not (
+        block.is_picture and one_map
+    ):  # a row of weights stands upright too, beside the list that it meets
+        return [[cell] for cell in product(*map(range, low, high))]
     if max(block.shape[:2]) <= _WHOLE_MAP:
         low[:2], high[:2] = (0, 0), block.shape[:2]
     return [[(row, column, *low[2:]) for column in range(low[1], high[1])] for row in range(low[0], high[0])]

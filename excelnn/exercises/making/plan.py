@@ -1,7 +1,7 @@
 """Which questions a class gets. All students get the same ones, each with numbers of their own."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,15 +10,13 @@ import numpy as np
 from excelnn.errors import ExcelnnError
 from excelnn.exercises.making.questions import QuestionSet
 from excelnn.exercises.making.step import Step
-from excelnn.exercises.making.tasks import Task, tasks
-from excelnn.exercises.making.topics import MOST_QUESTIONS, TOPICS, USUAL_QUESTIONS
+from excelnn.exercises.making.tasks import tasks
+from excelnn.exercises.making.topics import MOST_QUESTIONS, TOPIC_OF_KIND, TOPICS, USUAL_QUESTIONS
+from excelnn.maths.tasks import Task
 from excelnn.sources.phrases import folded, listed, suggestion
 
-# A short worksheet takes from the front.
-_FIRST_THINGS_FIRST = (
-    *("convolution", "gradient", "update", "dense", "gate", "slope", "delta", "back", "unpooling"),
-    *("pooling", "softmax", "activation", "loss"),
-)
+# A short worksheet takes the first layer, and then from the front. "" is any other layer with weights.
+_FIRST_THINGS_FIRST = ("gradient", "update", "", "gate", "slope", "delta", "back", "unpooling")
 _PER_TOPIC = 4  # questions, where the teacher chose topics but no number
 # A plan must work out this often in so many draws. A student's draws then all fail with a chance near 0.
 _SUCCESSES, _TRIAL_DRAWS, _STUDENT_DRAWS = 4, 600, 10_000
@@ -83,16 +81,19 @@ def make_plan(step: Step, topics: Sequence[str] = (), count: int | None = None) 
 
 
 def _kinds(topics: Sequence[str], possible: Sequence[Task]) -> set[str]:
-    offered = {task.kind for task in possible}
-    kinds: set[str] = set()
+    offered: dict[str, set[str]] = defaultdict(set)
+    for task in possible:
+        way = "forward" if task.target.role == "forward" else "backward"
+        for topic in (TOPIC_OF_KIND.get(task.kind, task.kind), way):
+            offered[topic].add(task.kind)
     for topic in map(folded, topics):
-        if topic not in TOPICS:
-            raise ExcelnnError(f"There is no topic {topic}. {suggestion(topic, TOPICS)}")
-        if offered.isdisjoint(TOPICS[topic]):
-            others = listed(name for name, each in TOPICS.items() if offered.intersection(each))
-            raise ExcelnnError(f"This lesson has no questions on {topic}. Choose --topics from: {others}.")
-        kinds |= offered.intersection(TOPICS[topic])
-    return kinds or offered
+        if topic not in (*offered, *TOPICS):
+            raise ExcelnnError(f"There is no topic {topic}. {suggestion(topic, [*TOPICS, *offered])}")
+        if topic not in offered:
+            raise ExcelnnError(
+                f"This lesson has no questions on {topic}. Choose --topics from: {listed(offered)}."
+            )
+    return {kind for topic in map(folded, topics or offered) for kind in offered[topic]}
 
 
 def _choose(possible: list[Task], kinds: set[str], room: dict[Task, int], wanted: int) -> list[Task]:
@@ -111,7 +112,10 @@ def _wishes(possible: list[Task], rounds: int) -> Iterator[Task]:
         alike = [each for each in possible if each.kind == task.kind]
         # Gradients and updates begin at the first layer, which the backward pass has led to.
         order = alike[::-1] if task.kind in ("gradient", "update") else alike
-        return order.index(task), _FIRST_THINGS_FIRST.index(task.kind)
+        kind = "" if task.stage.weights and task.target is task.stage.result else task.kind
+        if not kind and task is possible[0]:
+            return 0, -1
+        return order.index(task), (*_FIRST_THINGS_FIRST, kind).index(kind)
 
     for _ in range(rounds):
         yield from sorted(possible, key=rank)

@@ -9,14 +9,13 @@ from string import ascii_lowercase
 import numpy as np
 
 from excelnn.exercises.key import Mistake, Solution
-from excelnn.exercises.making.step import Numbers
 from excelnn.exercises.making.sums import Part, long_sum, part_of
-from excelnn.exercises.making.tasks import StandIns, Task
+from excelnn.exercises.making.tasks import equation_of
 from excelnn.exercises.terms import CellIndex, Term, blanks, unfold, value
 from excelnn.exercises.verdicts import UNIT, to_places
 from excelnn.maths.blocks import Block, Mask
 from excelnn.maths.evaluate import Program
-from excelnn.maths.layers import MaxPool
+from excelnn.maths.tasks import Numbers, StandIns, Task
 
 Shown = dict[Block, dict[CellIndex, Term]]
 
@@ -99,12 +98,20 @@ class QuestionSet:
         values = self.numbers[task.target]
         allowed = allowed & ~np.isin(values, list(self._asked_values))
         merit = self._random.random(values.shape) + 2 * (not task.picks and self._carries_on(task))
-        merit += task.prefer(self.numbers) if task.prefer else 0
+        merit += self._goes_on(task)
         for index in np.argsort(-np.asarray(merit), axis=None):
             cell = tuple(map(int, np.unravel_index(index, values.shape)))
             in_sight = self._strict and not task.picks and values[cell] in self._visible
             if allowed[cell] and not in_sight and (task.target, cell) not in self._asked:
-                yield _window(task, cell) if task.picks and task.kind == "unpooling" else [cell]
+                yield task.together(cell)
+
+    def _goes_on(self, task: Task) -> Mask:
+        """The target's cells that a later question can carry on from: those that the loss depends on."""
+        target, stage = task.target, task.stage
+        later = target.of if target.role == "delta" else stage.deltas.get(target)
+        if not later or later not in self.numbers:
+            return np.array(False)
+        return np.asarray(self.numbers[later] != 0)
 
     def _carries_on(self, task: Task) -> Mask:
         """The target's cells that read a number equal to an earlier answer: nan spreads to just those."""
@@ -115,7 +122,7 @@ class QuestionSet:
             block: np.where(np.isin(self.numbers[block], earlier), np.nan, self.numbers[block])[
                 ..., np.newaxis
             ]
-            for _, block in task.shown
+            for block in equation_of(task).operands
         }
         with np.errstate(all="ignore"):
             return np.isnan(_program(task)(given)[task.target][..., 0])
@@ -142,13 +149,13 @@ class QuestionSet:
         part = part_of(task.target.expr, cells[0], self.numbers, self._asked_values, self._random)
         if part and part.is_trivial:
             return None
-        shown: Shown = {block: {} for _, block in task.shown}
+        shown: Shown = {block: {} for block in equation_of(task).operands}
 
         working = partial(self._working, task, cells, shown, part)
         right = working(task.stand_ins)
         if not np.isfinite(answers := self._values(right)).all():
             return None
-        if task.picks and not _is_a_choice(shown[task.shown[0][1]].values(), right):
+        if task.picks and not _is_a_choice(shown[equation_of(task).operands[0]].values(), right):
             return None
         mistakes = [Mistake(name=name, working=working(swap)) for name, swap in task.mistakes]
         if len(cells) > 1:  # every place was tried as the winner, and one of them is no mistake
@@ -201,28 +208,13 @@ class QuestionSet:
             and {answer, -answer}.isdisjoint(self._answers.values())
             and (task.picks or (answer not in in_sight and -answer not in question.visible))
             and not (self._strict and self._hidden & question.visible)
-            and not _has_tie(question, self._answers)
+            and not any(_has_tie(term, self._answers) for term in solution.working)
         )
 
 
 @lru_cache(maxsize=100)
 def _program(task: Task) -> Program:
-    return Program([task.target], [block for _, block in task.shown])
-
-
-def _window(task: Task, cell: CellIndex) -> list[CellIndex]:
-    """The cells that share a pooling window with this one."""
-    pool = task.stage.layer
-    assert isinstance(pool, MaxPool)
-    top, left = (
-        along - along % stride for along, stride in zip(cell, pool.strides or pool.pool_size, strict=False)
-    )
-    return [(top + row, left + column, cell[2]) for row, column in np.ndindex(pool.pool_size)]
-
-
-def _is_near_a_half(number: float) -> bool:
-    """There, rounding in two steps, or by another school's rule, would give another answer."""
-    return abs(number / UNIT % 1 - 0.5) < 0.06
+    return Program([task.target], list(equation_of(task).operands))
 
 
 def _is_a_choice(window: Iterable[Term], working: Sequence[Term]) -> bool:
@@ -230,11 +222,18 @@ def _is_a_choice(window: Iterable[Term], working: Sequence[Term]) -> bool:
     return sum(map(bool, window)) > 1 and not any(cell for term in working for cell in blanks(term))
 
 
-def _has_tie(question: Question, answers: Mapping[str, float]) -> bool:
-    task = question.task
-    if task.kind == "gate":
-        return 0 in question.shown[task.stage.parts["z"]].values()
-    if not isinstance(task.stage.layer, MaxPool):
+def _is_near_a_half(number: float) -> bool:
+    """There, rounding in two steps, or by another school's rule, would give another answer."""
+    return abs(number / UNIT % 1 - 0.5) < 0.06
+
+
+def _has_tie(term: Term, answers: Mapping[str, float]) -> bool:
+    """Whether a choice within the term is a close one."""
+    if not isinstance(term, list):
         return False
-    window = sorted(value(term, answers) for term in question.shown[task.stage.parts.input].values())
-    return len(window) < 2 or window[-1] - window[-2] < _APART
+    name, *arguments = term
+    if name in ("MAX", ">"):
+        *_, second, first = sorted([-np.inf, *(value(each, answers) for each in arguments)])
+        if first - second < (_APART if name == "MAX" else UNIT / 2):
+            return True
+    return any(_has_tie(each, answers) for each in arguments)

@@ -8,11 +8,12 @@ import numpy as np
 from excelnn import limits
 from excelnn.exercises.key import PLACES
 from excelnn.lesson import Lesson
-from excelnn.maths.blocks import Block, Floats, Shape, operands
+from excelnn.maths import starts
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats, operands
 from excelnn.maths.evaluate import Program
 from excelnn.maths.optimizers import Train
-
-Numbers = dict[Block, Floats]
+from excelnn.maths.tasks import Numbers
 
 _MULTIPLICATIONS = 1_000_000  # finding good numbers takes hundreds of steps
 _RATES = (0.2, 0.3, 0.4)  # large enough to move a weight in its second decimal
@@ -34,6 +35,7 @@ class Step:
             data=replace(lesson.data, scaling=None, target_scaling=None),
         )
         self.network = self.lesson.network
+        self._safeguards = {block for stage in self.network.stages for block in stage.safeguards}
         self._programs = {
             block: Program([block], operands(block.expr))
             for block in self.network.blocks.values()
@@ -45,7 +47,7 @@ class Step:
         values = {block: array[..., np.newaxis] for block, array in self._givens(random).items()}
         with np.errstate(all="ignore"):
             for block, program in self._programs.items():
-                if block.part == "top":  # these scores are too small to overflow, so plain e^z will do
+                if block in self._safeguards:
                     values[block] = np.zeros((*block.shape, 1))
                 else:
                     values[block] = program(values)[block].round(PLACES) + 0.0
@@ -58,17 +60,21 @@ class Step:
         if data.scaling:
             x = (x - data.scaling.offset) / data.scaling.spread
         # A row of switches would turn the first layer's products into copying.
-        if not 0.1 <= np.abs(x).max() <= _LARGEST_INPUT or (x.ndim == 1 and np.isin(x, (-1, 0, 1)).all()):
+        if not 0.1 <= np.abs(x).max() <= _LARGEST_INPUT or (
+            not network.sample.is_picture and np.isin(x, (-1, 0, 1)).all()
+        ):
             x = random.uniform(0.1, 1, x.shape)
         answer = np.zeros(network.answer.shape) if data.samples.y is None else np.asarray(data.samples.y[at])
         if data.target_scaling:
             answer = (answer - data.target_scaling.offset) / data.target_scaling.spread
-        weights = {weight: _weights(random, weight.shape) for weight in network.weights}
-        for parts in (stage.parts for stage in network.stages):
-            if (
-                "bias" in parts and len(parts["z"].shape) == 3
-            ):  # so that some gates are shut, even after pooling
-                weights[parts["bias"]] = -np.abs(weights[parts["bias"]])
+        weights = {}
+        for stage in network.stages:
+            for weight, start in stage.weights.items():
+                weights[weight] = _weights(random, weight.shape, start is starts.glorot)
+                if (
+                    start is starts.zeros and stage.output.is_picture
+                ):  # to shut some gates, even after pooling
+                    weights[weight] = -np.abs(weights[weight])
         return weights | {
             network.sample: x.round(1) + 0.0,
             network.answer: answer.round(1) + 0.0,
@@ -76,9 +82,9 @@ class Step:
         }
 
 
-def _weights(random: np.random.Generator, shape: Shape) -> Floats:
-    """Never 0. Biases have a second decimal, which keeps sums from looking like weights."""
-    if len(shape) == 1:
+def _weights(random: np.random.Generator, shape: Shape, summed: bool) -> Floats:
+    """Never 0. Those that are not summed have a second decimal, so that sums do not look like weights."""
+    if not summed:
         sizes = random.integers(1, 6, shape) / 10 + random.integers(1, 10, shape) / 100
     else:
         bound = min(0.9, 2.5 / math.sqrt(math.prod(shape[:-1])))

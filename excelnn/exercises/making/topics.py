@@ -1,19 +1,18 @@
-"""The topics that a teacher can choose, each with its kinds of question. The command line reads this too."""
+"""The topics that a teacher can choose. The command line reads this too."""
 
-TOPICS = {
-    "convolution": ("convolution",),
-    "pooling": ("pooling",),
-    "dense": ("dense",),
-    "activation": ("activation", "softmax"),
-    "loss": ("loss",),
-    "deltas": ("delta", "back"),
-    "unpooling": ("unpooling",),
-    "gates": ("gate", "slope"),
-    "gradients": ("gradient",),
-    "update": ("update",),
-    "forward": ("convolution", "pooling", "dense", "activation", "softmax", "loss"),
-    "backward": ("delta", "back", "unpooling", "gate", "slope", "gradient", "update"),
+# The usual ones. Any other type of layer is a topic too.
+TOPICS = (
+    *("convolution", "pooling", "dense", "activation", "loss"),
+    *("deltas", "unpooling", "gates", "gradients", "update", "forward", "backward"),
+)
+# Other kinds of question are topics by their own names.
+TOPIC_OF_KIND = {
+    "softmax": "activation",
+    "delta": "deltas",
+    "back": "deltas",
+    "gate": "gates",
+    "slope": "gates",
+    "gradient": "gradients",
 }
-
 USUAL_QUESTIONS = 12  # about 20 minutes' work
 MOST_QUESTIONS = 40

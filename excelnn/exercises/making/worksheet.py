@@ -7,17 +7,20 @@ from excelnn.exercises.key import ID_NAME, PLACES, STUDENT_NAME, Worksheet, answ
 from excelnn.exercises.making.panels import Panels, tag_of
 from excelnn.exercises.making.questions import Question, QuestionSet
 from excelnn.exercises.making.self_marking import CARRIED, RIGHT, SelfMarking
-from excelnn.exercises.making.tasks import Task
 from excelnn.exercises.verdicts import earlier_cells
 from excelnn.layout.boxes import Box, above, beside, space, text_height
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.equation import rule
 from excelnn.layout.frame import Frame, Link, compose
+from excelnn.layout.inputs import validation
 from excelnn.layout.names import Names
 from excelnn.layout.page import Canvas, Page
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, colour
 from excelnn.lesson import Lesson
+from excelnn.maths.tasks import Task
 from excelnn.words import Words
+from excelnn.xlsx.allowed import ANY_NUMBER
 from excelnn.xlsx.grid import address
 from excelnn.xlsx.live import Live, function, join
 from excelnn.xlsx.sheet import Book
@@ -28,7 +31,7 @@ _EARNED, _MISSED = look("E3F4E8", THEME.good), look("FDE8EA", THEME.warning)
 
 
 def title_of(task: Task, words: Words) -> str:
-    title = words(f"exercise.question.{task.kind}")
+    title = words(words.first(f"exercise.question.{task.kind}", f"layer.{task.stage.layer.type}.name"))
     return title if task.kind in ("loss", "delta") else f"{title} ({task.stage.layer.name})"
 
 
@@ -149,7 +152,7 @@ class _Writer:
         def place(name: str, style: Style, width: int, row: int, column: int) -> None:
             self.typed[name] = draft.page.sheet.put(row, column, None, style, (1, width))
             self.canvas.book.define(answer_name(name), self.typed[name])
-            allowed = draft.numbers()
+            allowed = validation(ANY_NUMBER, self.words)
             allowed.errorStyle, allowed.allow_blank = (
                 "warning",
                 True,
@@ -171,15 +174,14 @@ class _Writer:
         words, task, width = self.words, question.task, panels.width
         tint = colour("forward" if task.target.role == "forward" else "delta")
         title = f"{words('exercise.tag', number=number)} · {title_of(task, words)}"
-        rule = words(task.rule, **task.details)
-        if "outputs" in task.details:
-            rule += f"      {words('exercise.outputs', count=task.details['outputs'])}"
+        key = task.rule or draft.names.key(task.target, "_question")
+        line = words(key, **task.details) if key else rule(task.target, draft.names)
         maths = PLAIN.but(italic=True, colour=tint)
         return above(
             draft.cell(
                 title, STRONG.but(colour=tint, fill=THEME.panel, wrap=False, shrink=True), [26], width
             ),
-            draft.cell(rule, maths, [text_height(rule, maths, width * draft.cell_width)], width),
+            draft.cell(line, maths, [text_height(line, maths, width * draft.cell_width)], width),
             panels,
             space([4]),
             self._feedback(draft, question, width),

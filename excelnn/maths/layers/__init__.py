@@ -1,32 +1,22 @@
-"""One class for each kind of layer: its options, its shape, and its maths in both directions."""
+"""One class for each kind of layer, each in a file of its own. A file that is put here is found."""
 
-from typing import Annotated
+import pkgutil
+from importlib import import_module
 
-from pydantic import Field
-
-from excelnn.maths.layers.base import Activated, Layer, Weighted, spell
+from excelnn.maths.axes import spell
+from excelnn.maths.layers.activation import Activation
+from excelnn.maths.layers.average_pool import AveragePool
+from excelnn.maths.layers.base import LAYERS, Activated, AnyLayer, Holder, Layer, Weighted
 from excelnn.maths.layers.conv import Conv2D
 from excelnn.maths.layers.dense import Dense
-from excelnn.maths.layers.plain import Activation, Flatten
-from excelnn.maths.layers.pool import AveragePool, GlobalAveragePool, MaxPool, Pool
+from excelnn.maths.layers.flatten import Flatten
+from excelnn.maths.layers.global_average_pool import GlobalAveragePool
+from excelnn.maths.layers.max_pool import MaxPool
+from excelnn.maths.layers.windows import Pool
 
-AnyLayer = Annotated[
-    Conv2D | MaxPool | AveragePool | GlobalAveragePool | Flatten | Dense | Activation,
-    Field(discriminator="type"),
-]
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
 
-__all__ = [
-    "Activated",
-    "Activation",
-    "AnyLayer",
-    "AveragePool",
-    "Conv2D",
-    "Dense",
-    "Flatten",
-    "GlobalAveragePool",
-    "Layer",
-    "MaxPool",
-    "Pool",
-    "Weighted",
-    "spell",
-]
+# Those that the readers of saved models make.
+__all__ = ["Activation", "AveragePool", "Conv2D", "Dense", "Flatten", "GlobalAveragePool", "MaxPool", "Pool"]
+__all__ += ["LAYERS", "Activated", "AnyLayer", "Holder", "Layer", "Weighted", "spell"]

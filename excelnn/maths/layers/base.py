@@ -1,76 +1,134 @@
 """What every layer provides."""
 
-import math
+import builtins
 from abc import abstractmethod
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic_core import PydanticCustomError
 
 from excelnn.errors import ExcelnnError
-from excelnn.maths.activations import ActivationName
-from excelnn.maths.blocks import Block, Expr, Shape
+from excelnn.maths import starts
+from excelnn.maths.activations import ACTIVATIONS, ActivationName, Function
+from excelnn.maths.axes import Axes, Axis, Shape, input_axes, spell
+from excelnn.maths.blocks import Block, Expr, const
+from excelnn.maths.code import Code
 from excelnn.maths.options import Options
-from excelnn.maths.parts import Parts
-
-
-def spell(shape: Shape) -> str:
-    return "×".join(map(str, shape))
+from excelnn.maths.stage import Stage
+from excelnn.maths.tasks import Task
 
 
 class Layer(Options):
+    """Its fields are its keys in a lesson file, and its words are under `layer.TYPE`."""
+
+    type: str = ""
     name: Annotated[str, Field(max_length=100)] = ""
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **details: Any) -> None:
+        if kind := cls.model_fields["type"].default:
+            LAYERS[kind] = cls
+
     @abstractmethod
+    def build(self, stage: Stage, x: Block) -> Block:
+        """Add the layer's weights and forward blocks to `stage`, and return its result.
+
+        The way back is derived from these, but for a block that is given one of `stage.rules`.
+        """
+
+    @abstractmethod
+    def keras(self, stage: Stage) -> Code:
+        """The layer as it stands in a Sequential's list."""
+
+    @abstractmethod
+    def torch(self, stage: Stage) -> Code:
+        """The same for PyTorch, with the parameters in the order of `stage.weights`."""
+
+    def activate(self, stage: Stage, result: Block) -> Block:
+        return result
+
+    def refine(self, task: Task) -> Task | None:
+        """A worksheet's question on one of the layer's blocks, as it should be asked; or not at all."""
+        return task
+
+    def clear_cells(self, stage: Stage, block: Block) -> Block | None:
+        """1 for the block's cells that make a clear example and 0 for the others, if they differ."""
+        return None
+
     def output_shape(self, shape: Shape) -> Shape:
-        """The shape made from an input of `shape`; refuses an input that it cannot take."""
-
-    @abstractmethod
-    def forward(self, parts: Parts) -> Expr:
-        """The layer's result, `z`."""
-
-    @abstractmethod
-    def backward(self, parts: Parts, delta: Block) -> Expr:
-        """The loss's slope along the input. Adds a `_gradient` block for each weight."""
-
-    def explain(self, parts: Parts) -> None:
-        """Add the blocks that say how `z` came about, once it exists."""
+        return self._trial(shape).output.shape
 
     def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
-        return {}
+        return {weight.part: weight.shape for weight in self._trial(shape).weights}
 
-    def terms(self, shape: Shape) -> int:
-        """How many numbers go into each number of the result."""
-        return 1
+    def _trial(self, shape: Shape) -> Stage:
+        return Stage(self, Block("sample", "input", input_axes(shape)))
 
     def refuse(self, shape: Shape, problem: str) -> ExcelnnError:
         return ExcelnnError(f"Layer {self.name} gets an input of {spell(shape)}, but {problem}")
 
-    def need_picture(self, shape: Shape) -> None:
-        if len(shape) != 3:
+    def need_picture(self, x: Block) -> None:
+        if not x.is_picture:
             raise self.refuse(
-                shape,
+                x.shape,
                 "needs rows × columns × channels. Move it before flatten and dense, "
                 "or give model.input three numbers, such as [5, 5, 1].",
             )
+
+
+LAYERS: dict[str, builtins.type[Layer]] = {}  # by type
+
+
+def _by_type(given: object) -> object:
+    if not isinstance(given, dict):
+        return given
+    if not isinstance(kind := given.get("type"), str) or kind not in LAYERS:
+        raise PydanticCustomError("layer_type", "not a type of layer")
+    return LAYERS[kind].model_validate(given)
+
+
+AnyLayer = Annotated[Layer, BeforeValidator(_by_type), PlainSerializer(lambda layer: layer.model_dump())]
+
+
+class Holder(Layer):
+    """A layer that sends numbers `stage.through` others."""
+
+    layers: Annotated[tuple[AnyLayer, ...], Field(min_length=1)]
 
 
 class Activated(Layer):
     activation: ActivationName = "linear"
     negative_slope: Annotated[float, Field(strict=True, ge=0, le=1)] = 0.2  # of leaky_relu
 
+    @property
+    def function(self) -> Function:
+        return ACTIVATIONS[self.activation](self.negative_slope)
+
+    def activate(self, stage: Stage, result: Block) -> Block:
+        return self.function.build(stage, result)
+
+    def add_result(self, stage: Stage, axes: Axes, expr: Expr) -> Block:
+        return stage.add("z", axes, expr, "z", wording=[f"activation.{self.activation}.z"])
+
 
 class Weighted(Activated):
+    """A kernel, then perhaps a bias, then an activation."""
+
     use_bias: Annotated[bool, Field(strict=True)] = True
 
-    @abstractmethod
-    def kernel_shape(self, shape: Shape) -> Shape: ...
+    def add_kernel(self, stage: Stage, *axes: Axis) -> Block:
+        return stage.weight("kernel", axes, "W", starts.glorot)
 
-    def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
-        kernel = self.kernel_shape(shape)
-        return {"kernel": kernel, "bias": kernel[-1:]} if self.use_bias else {"kernel": kernel}
+    def plus_bias(self, stage: Stage, products: Expr, axis: Axis) -> Expr:
+        return products + stage.weight("bias", (axis,), "b", starts.zeros) if self.use_bias else products
 
-    def terms(self, shape: Shape) -> int:
-        return math.prod(self.kernel_shape(shape)[:-1])
+    def refine(self, task: Task) -> Task | None:
+        if task.target is task.stage.result and self.use_bias:
+            return replace(task, mistakes=(("bias_forgotten", {task.stage["bias"]: const(0)}),))
+        return task
 
-    def plus_bias(self, parts: Parts, products: Expr) -> Expr:
-        return products + parts["bias"] if self.use_bias else products
+    @property
+    def keras_options(self) -> dict[str, object]:
+        activation = None if self.activation == "linear" else self.function.keras()
+        return {"activation": activation, "use_bias": self.use_bias and None}

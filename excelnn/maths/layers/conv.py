@@ -1,15 +1,28 @@
 """Convolution: one small kernel, multiplied with every window of the picture."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from excelnn import limits
-from excelnn.maths.blocks import Block, Expr, Fold, Shape, axes, dot
+from excelnn.maths.axes import Axis, Shape, indices
+from excelnn.maths.blocks import Block, Expr, Fold, dot
+from excelnn.maths.code import Code, in_turn, invoke, unless
 from excelnn.maths.layers.base import Weighted
-from excelnn.maths.layers.windows import Margins, Padding, Slide, slides
+from excelnn.maths.layers.windows import Margins, Padding, Slide, picture_axes, slides, torch_margins
 from excelnn.maths.options import Count, Pair
-from excelnn.maths.parts import Parts
+from excelnn.maths.stage import Stage
+from excelnn.maths.tasks import Task
+
+_LONE_FILTER = '''\
+class Conv2D(keras.layers.Conv2D):
+    """On PyTorch, one float64 filter over several channels fails to train, unless it has an unused twin."""
+
+    def convolution_op(self, inputs, kernel):
+        twins = keras.ops.concatenate([kernel, kernel], -1)
+        return super().convolution_op(inputs, twins)[..., : self.filters]'''
 
 
 class Conv2D(Weighted):
@@ -22,63 +35,84 @@ class Conv2D(Weighted):
     def slides(self, shape: Shape) -> tuple[Slide, Slide]:
         return slides(self, shape, self.kernel_size, self.strides, self.padding)
 
-    def output_shape(self, shape: Shape) -> Shape:
-        down, across = self.slides(shape)
+    def build(self, stage: Stage, x: Block) -> Block:
+        self.need_picture(x)
+        (down, across), channels, filters = self.slides(x.shape), x.axes[-1], Axis("filter", self.filters)
         side = max(down.padded, across.padded)
         limits.within(side, 2 * limits.PICTURE_SIDE, f"The padded side in {self.name}", "Pad less.")
-        return down.stops, across.stops, self.filters
-
-    def kernel_shape(self, shape: Shape) -> Shape:
-        return *self.kernel_size, shape[2], self.filters
-
-    def forward(self, parts: Parts) -> Expr:
-        x, kernel = parts.input, parts["kernel"]
-        down, across = self.slides(x.shape)
-        padded_shape = (down.padded, across.padded, x.shape[2])
-        if padded_shape != x.shape:
-            row, column, channel = axes(padded_shape)
-            x = parts.add(
-                "padded", "forward", padded_shape, x.at(row - down.before, column - across.before, channel)
-            )
-        row, column, filter_, channel, u, v = axes(
-            self.output_shape(parts.input.shape), (x.shape[2], *self.kernel_size)
+        if (down.padded, across.padded) != x.shape[:2]:
+            axes = *picture_axes(down.padded, across.padded), channels
+            row, column, channel = indices(axes)
+            x = stage.add("padded", axes, x.at(row - down.before, column - across.before, channel))
+        window, axes = picture_axes(*self.kernel_size), (*picture_axes(down.stops, across.stops), filters)
+        kernel = self.add_kernel(stage, *window, channels, filters)
+        row, column, filter_, channel, u, v = stage.indices(axes, over=(channels, *window))
+        seen = x.at(row * down.stride + u, column * across.stride + v, channel)
+        z = self.add_result(
+            stage, axes, self.plus_bias(stage, dot(seen, kernel.at(u, v, channel, filter_)), filters)
         )
-        window = x.at(row * down.stride + u, column * across.stride + v, channel)
-        return self.plus_bias(parts, dot(window, kernel.at(u, v, channel, filter_)))
+        stage.rules[z] = partial(self._backward, stage, x)
+        return z
 
-    def backward(self, parts: Parts, delta: Block) -> Expr:
-        x, kernel = parts.blocks.get("padded", parts.input), parts["kernel"]
-        down, across = self.slides(parts.input.shape)
+    def _backward(self, stage: Stage, padded: Block, delta: Block) -> dict[Block, Expr]:
+        """By hand, so that each sum is one window times one kernel, as on the way forward."""
+        x, kernel, shares = stage.input, stage["kernel"], dict[Block, Expr]()
+        (down, across), (height, width) = self.slides(x.shape), self.kernel_size
         if self.use_bias:
-            filter_, row, column = axes((self.filters,), delta.shape[:2])
-            parts.add(
-                "bias_gradient", "gradient", (self.filters,), Fold("SUM", delta.at(row, column, filter_))
-            )
+            filter_, row, column = indices(delta.axes[2:], over=delta.axes[:2])
+            shares[stage["bias"]] = Fold("SUM", delta.at(row, column, filter_))
         if self.strides != (1, 1):
-            delta = self._spread(parts, delta)
+            delta = self._spread(stage, delta)
 
         # A kernel cell met one pixel at each stop: its gradient adds up pixel × delta over the stops.
-        u, v, channel, filter_, row, column = axes(kernel.shape, delta.shape[:2])
-        met = x.at(row + u, column + v, channel)
-        parts.add("kernel_gradient", "gradient", kernel.shape, dot(met, delta.at(row, column, filter_)))
+        u, v, channel, filter_, row, column = indices(kernel.axes, over=delta.axes[:2])
+        shares[kernel] = dot(padded.at(row + u, column + v, channel), delta.at(row, column, filter_))
 
         # A pixel met the kernel's cells in reverse order, so deltas go back through the turned kernel.
-        height, width = self.kernel_size
-        u, v, channel, filter_ = axes(kernel.shape)
-        turned = parts.add(
-            "turned", "weight", kernel.shape, kernel.at(height - 1 - u, width - 1 - v, channel, filter_)
-        )
-        row, column, channel, filter_, u, v = axes(parts.input.shape, (self.filters, height, width))
+        turned = stage.keep("turned", "weight", kernel.axes, _half_turned(kernel))
+        row, column, channel, filter_, u, v = indices(x.axes, over=(kernel.axes[3], *kernel.axes[:2]))
         reached = delta.at(
             row + down.before - height + 1 + u, column + across.before - width + 1 + v, filter_
         )
-        return dot(reached, turned.at(u, v, channel, filter_))
+        return shares | {x: dot(reached, turned.at(u, v, channel, filter_))}
 
-    def _spread(self, parts: Parts, delta: Block) -> Block:
+    def _spread(self, stage: Stage, delta: Block) -> Block:
         """The deltas with zeros where the stride skipped, after which the rules for stride 1 hold."""
         down, across = self.strides
-        shape = ((delta.shape[0] - 1) * down + 1, (delta.shape[1] - 1) * across + 1, self.filters)
-        row, column, filter_ = axes(shape)
+        axes = (
+            *picture_axes((delta.shape[0] - 1) * down + 1, (delta.shape[1] - 1) * across + 1),
+            delta.axes[2],
+        )
+        row, column, filter_ = indices(axes)
         row = np.where(row % down, -1, row // down)
         column = np.where(column % across, -1, column // across)
-        return parts.add("spread", "delta", shape, delta.at(row, column, filter_))
+        return stage.keep("spread", "delta", axes, delta.at(row, column, filter_))
+
+    def refine(self, task: Task) -> Task | None:
+        if task.target is not task.stage.result:
+            return task
+        kernel, usual = task.stage["kernel"], super().refine(task) or task
+        shown_whole = 1 < max(self.kernel_size) <= 3
+        flipped = [("kernel_flipped", {kernel: _half_turned(kernel)})] * shown_whole
+        return replace(usual, kind="convolution", mistakes=(*usual.mistakes, *flipped))
+
+    def keras(self, stage: Stage) -> Code:
+        margins = "" if isinstance(self.padding, str) else f"ZeroPadding2D({self.padding}), "
+        options = {
+            "strides": unless(self.strides, (1, 1)),
+            "padding": None if margins else unless(self.padding, "valid"),
+        }
+        line = margins + invoke("Conv2D", self.filters, self.kernel_size, **options, **self.keras_options)
+        return Code(line, (_LONE_FILTER,) if self.filters == 1 < stage.input.shape[2] else ())
+
+    def torch(self, stage: Stage) -> Code:
+        margins = torch_margins(*self.slides(stage.input.shape))
+        options = {"stride": unless(self.strides, (1, 1)), "bias": self.use_bias and None}
+        line = invoke("nn.Conv2d", stage.input.shape[2], self.filters, self.kernel_size, **options)
+        padding = Code(f"nn.ZeroPad2d({margins})" if margins else "")
+        return in_turn([padding, Code(line), self.function.torch(stage.result)])
+
+
+def _half_turned(kernel: Block) -> Expr:
+    row, column, *rest = indices(kernel.axes)
+    return kernel.at(kernel.shape[0] - 1 - row, kernel.shape[1] - 1 - column, *rest)

@@ -2,37 +2,36 @@
 
 from typing import Literal
 
-from excelnn.maths.blocks import Block, Expr, Shape, axes, dot
+from excelnn.maths.axes import Axis, indices
+from excelnn.maths.blocks import Block, dot
+from excelnn.maths.code import Code, in_turn, invoke
 from excelnn.maths.layers.base import Weighted
 from excelnn.maths.options import Count
-from excelnn.maths.parts import Parts
+from excelnn.maths.stage import Stage
+
+_FEW_PRODUCTS = 24  # few enough to show each input's contribution
 
 
 class Dense(Weighted):
     type: Literal["dense"] = "dense"
     units: Count
 
-    def output_shape(self, shape: Shape) -> Shape:
-        if len(shape) != 1:
-            raise self.refuse(shape, 'needs a flat list. Put { type = "flatten" } before it.')
-        return (self.units,)
+    def build(self, stage: Stage, x: Block) -> Block:
+        if x.is_picture:
+            raise self.refuse(x.shape, 'needs a flat list. Put { type = "flatten" } before it.')
+        units = Axis("unit", self.units)
+        kernel = self.add_kernel(stage, *x.axes, units)
+        unit, source = stage.indices((units,), over=x.axes)
+        z = self.add_result(
+            stage, (units,), self.plus_bias(stage, dot(x.at(source), kernel.at(source, unit)), units)
+        )
+        if kernel.size <= _FEW_PRODUCTS and self.activation != "softmax":
+            stage.add("products", kernel.axes, x.at(indices(kernel.axes)[0]) * kernel)
+        return z
 
-    def kernel_shape(self, shape: Shape) -> Shape:
-        return shape[0], self.units
+    def keras(self, stage: Stage) -> Code:
+        return Code(invoke("Dense", self.units, **self.keras_options))
 
-    def forward(self, parts: Parts) -> Expr:
-        unit, source = axes((self.units,), parts.input.shape)
-        return self.plus_bias(parts, dot(parts.input.at(source), parts["kernel"].at(source, unit)))
-
-    def explain(self, parts: Parts) -> None:
-        source, _ = axes(parts["kernel"].shape)
-        parts.add("products", "forward", parts["kernel"].shape, parts.input.at(source) * parts["kernel"])
-
-    def backward(self, parts: Parts, delta: Block) -> Expr:
-        x, kernel = parts.input, parts["kernel"]
-        source, _ = axes(kernel.shape)
-        parts.add("kernel_gradient", "gradient", kernel.shape, x.at(source) * delta)
-        if self.use_bias:
-            parts.add("bias_gradient", "gradient", delta.shape, delta)
-        source, unit = axes(x.shape, delta.shape)
-        return dot(kernel.at(source, unit), delta.at(unit))
+    def torch(self, stage: Stage) -> Code:
+        linear = invoke("nn.Linear", stage.input.shape[-1], self.units, bias=self.use_bias and None)
+        return in_turn([Code(linear), self.function.torch(stage.result)])

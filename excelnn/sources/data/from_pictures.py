@@ -10,7 +10,7 @@ from PIL import Image
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Remark
-from excelnn.maths.blocks import Shape
+from excelnn.maths.axes import Shape
 from excelnn.maths.layers import spell
 from excelnn.maths.model import Model
 from excelnn.sources.data.found import PICTURE_SUFFIXES, Answers, Found, Label

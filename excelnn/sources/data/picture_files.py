@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageOps
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Remark
-from excelnn.maths.blocks import Shape
+from excelnn.maths.axes import Shape
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TIFF")
 _USUAL_WHITES = (1, 255, 65_535)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import Floats, Shape
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats
 from excelnn.sources.phrases import key_path, shown
 
 _DEEPEST = 8

@@ -1,24 +1,21 @@
 """Saying in a teacher's words why a lesson file does not fit its schema."""
 
 import re
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from excelnn import limits
-from excelnn.maths.layers import AnyLayer
+from excelnn.maths.layers import LAYERS
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
 from excelnn.sources.data.options import OwnScale
-from excelnn.sources.lesson_file.schema import DataSection, LayerWeights, LessonFile
+from excelnn.sources.lesson_file.schema import DataSection, LessonFile
 from excelnn.sources.phrases import key_path, shown, suggestion
 
 KeyPath = tuple[str | int, ...]
 
-_LAYERS: dict[str, type[BaseModel]] = {
-    layer.model_fields["type"].default: layer for layer in get_args(get_args(AnyLayer)[0])
-}
 _SECTIONS: dict[str, type[BaseModel]] = {"model": Model, "train": Train, "data": DataSection}
 
 _SIZE = "a whole number from 1, or two of them as [down, across]"
@@ -62,15 +59,13 @@ def complaint(failure: ValidationError, document: dict[str, Any]) -> str:
     where, last = key_path(*place), error["loc"][-1]
     match error["type"]:
         case "extra_forbidden":
-            return f"{where} is not a key here. {_key_remedy(str(last), _owner(error['loc']))}"
+            return f"{where} is not a key here. {_key_remedy(str(last), _owner(place, document))}"
         case "missing" if isinstance(last, str):
-            return f"{key_path(*place, last)} is missing. Give {_WANTED_FOR_KEY[last]}."
-        case "union_tag_not_found":
-            return f"{key_path(*place, 'type')} is missing. {suggestion('', _LAYERS)}"
-        case "union_tag_invalid":
-            return (
-                f"{key_path(*place, 'type')} is {shown(value['type'])}. {suggestion(value['type'], _LAYERS)}"
-            )
+            return f"{key_path(*place, last)} is missing. Give {_WANTED_FOR_KEY.get(last, 'it')}."
+        case "layer_type":
+            kind = value.get("type")
+            problem = "missing" if kind is None else shown(kind)
+            return f"{key_path(*place, 'type')} is {problem}. {suggestion(kind or '', LAYERS)}"
         case "literal_error":
             choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
             return f"{where} is {shown(value)}. {suggestion(value, choices)}"
@@ -81,22 +76,19 @@ def _follow(steps: KeyPath, document: Any) -> tuple[KeyPath, Any]:
     """The steps that really are in the file, and the value there. Pydantic adds steps of its own."""
     place: KeyPath = ()
     value = document
-    for index, step in enumerate(steps):
-        is_layer_type = index == 3 and steps[:2] == ("model", "layers")
+    for step in steps:
         inside = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-        if step in inside and not is_layer_type:
+        if step in inside:
             place, value = (*place, step), value[step]
     return place, value
 
 
-def _owner(steps: KeyPath) -> type[BaseModel]:
+def _owner(steps: KeyPath, document: Any) -> type[BaseModel]:
     match steps[:-1]:
-        case ("model", "layers", _, str(kind)):
-            return _LAYERS[kind]
+        case ("model", *_, "layers", int()):
+            return LAYERS[_follow(steps[:-1], document)[1]["type"]]
         case ("data", "scale", *_):
             return OwnScale
-        case ("weights", _):
-            return LayerWeights
         case (str(section),):
             return _SECTIONS[section]
     return LessonFile

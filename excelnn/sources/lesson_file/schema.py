@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from excelnn import limits
 from excelnn.maths.model import Model
@@ -25,8 +25,9 @@ class DataSection(DataOptions):
 
 
 class LayerWeights(Options):
-    kernel: Any = None
-    bias: Any = None
+    """Its keys are the names of the layer's weights."""
+
+    model_config = ConfigDict(extra="allow")
 
 
 class LessonFile(Options):

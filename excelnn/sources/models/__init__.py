@@ -12,7 +12,7 @@ import numpy as np
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson
-from excelnn.maths.blocks import Shape
+from excelnn.maths.axes import Shape
 from excelnn.sources.data.options import DataFlags
 from excelnn.sources.models import keras_sources, torch_modules
 from excelnn.sources.models.chain import SMALLER, Chain

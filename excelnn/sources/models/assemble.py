@@ -12,8 +12,9 @@ import numpy as np
 
 from excelnn import limits
 from excelnn.lesson import Scaling
-from excelnn.maths.blocks import Floats, Ints, Shape
-from excelnn.maths.layers import Activation, AnyLayer, Conv2D, Dense, Flatten, MaxPool, Weighted
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats, Ints
+from excelnn.maths.layers import Activation, AnyLayer, Conv2D, Dense, Flatten, MaxPool
 from excelnn.maths.layers.windows import Margins, Padding
 from excelnn.sources.models.chain import (
     SMALLER,
@@ -239,7 +240,9 @@ class _Assembler:
         layer = (
             Dense(units=channels) if len(self.shape) == 1 else Conv2D(filters=channels, kernel_size=(1, 1))
         )
-        self._append_weighted(layer, {"kernel": np.eye(channels).reshape(layer.kernel_shape(self.shape))})
+        self._append_weighted(
+            layer, {"kernel": np.eye(channels).reshape(layer.weight_shapes(self.shape)["kernel"])}
+        )
         self.result.unfolded.append(self.scale_label)
 
     def _append_weighted(self, layer: Conv2D | Dense, weights: dict[str, Floats]) -> None:
@@ -264,7 +267,7 @@ class _Assembler:
     def _open_layer(self) -> Conv2D | Dense | None:
         """The last layer, if it has weights and as yet no activation."""
         last = self.result.layers[-1] if self.result.layers else None
-        return last if isinstance(last, Weighted) and last.activation == "linear" else None
+        return last if isinstance(last, Conv2D | Dense) and last.activation == "linear" else None
 
     def _need_no_padding(self) -> None:
         if (self.view < 0).any():

@@ -16,7 +16,8 @@ from pydantic import ValidationError
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import Floats, Shape
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats
 from excelnn.maths.layers import (
     Activation,
     AnyLayer,
@@ -28,7 +29,7 @@ from excelnn.maths.layers import (
     spell,
 )
 from excelnn.maths.layers.windows import Margins, Padding, Slide, slides
-from excelnn.maths.model import LossName
+from excelnn.maths.losses import LossName
 
 SMALLER = "Use a smaller model."
 # A file also holds what is folded away or only reshaped, so it may have more numbers than weights.

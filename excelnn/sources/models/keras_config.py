@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from excelnn.maths.blocks import Floats, Shape
-from excelnn.maths.model import LossName
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats
+from excelnn.maths.losses import LossName
 from excelnn.sources.models.chain import Chain, unsupported
 from excelnn.sources.models.keras_calls import Config, read_call
 from excelnn.sources.models.keras_layers import is_built_in, read_layer, snake_case

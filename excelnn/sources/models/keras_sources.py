@@ -11,7 +11,8 @@ import numpy as np
 
 from excelnn import files, limits
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import Floats, Shape
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats
 from excelnn.sources.models.chain import SMALLER, STORED_NUMBERS, Chain
 from excelnn.sources.models.keras_config import LayerPath, parse, read_config
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 
-from excelnn.maths.model import LossName
+from excelnn.maths.losses import LossName
 from excelnn.sources.models.chain import unsupported
 from excelnn.sources.models.onnx_constants import Constants
 from excelnn.sources.models.onnx_nodes import attributes_of, label_of, made_from, needed_for

@@ -9,7 +9,8 @@ import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import Floats, Shape
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats
 from excelnn.maths.layers import AveragePool, MaxPool
 from excelnn.maths.layers.windows import Margins, Padding
 from excelnn.sources.models.chain import Chain, Sign

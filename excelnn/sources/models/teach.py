@@ -13,7 +13,8 @@ from excelnn.lesson import Data, Lesson, Remark, Samples, Scaling
 from excelnn.maths import training
 from excelnn.maths.blocks import Floats
 from excelnn.maths.layers import Activated, Activation, Dense, Flatten, spell
-from excelnn.maths.model import LossName, Model, Weights
+from excelnn.maths.losses import LossName
+from excelnn.maths.model import Model, Weights
 from excelnn.maths.optimizers import Train
 from excelnn.sources.data.options import DataFlags
 from excelnn.sources.models.assemble import Assembly, assemble

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from excelnn.maths.blocks import Floats, Shape
+from excelnn.maths.axes import Shape
+from excelnn.maths.blocks import Floats
 from excelnn.maths.layers import AveragePool, MaxPool
 from excelnn.sources.models.chain import Chain, unsupported
 

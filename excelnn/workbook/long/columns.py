@@ -12,15 +12,14 @@ import numpy as np
 
 from excelnn.layout.figures import number_format
 from excelnn.layout.formulas import OperandCells, formulas
-from excelnn.layout.names import LISTING
-from excelnn.layout.shading import quieten_zeros
+from excelnn.layout.shading import keep_legible
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
-from excelnn.maths.blocks import Block, Expr, Floats, Ints, without_asides
+from excelnn.maths.axes import listing
+from excelnn.maths.blocks import Block, Expr, Floats, Fold, Ints, factors, nodes, without_asides
 from excelnn.maths.evaluate import Values
-from excelnn.maths.layers import Conv2D
 from excelnn.maths.training import for_each
-from excelnn.workbook.history import written
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.size import written
 from excelnn.workbook.watch import blank_errors
 from excelnn.xlsx.grid import Area, Grid, letters, span
 from excelnn.xlsx.sheet import Formulas, Patch, Sheet
@@ -28,7 +27,6 @@ from excelnn.xlsx.style import Style
 
 OWN, OTHER = "\x01", "\x02"  # slots for columns in a printed formula
 _LABELS, _SHARED, _FIRST = 1, 2, 3
-_CHANNELS_LAST = {3: (0, 1, 2), 4: (3, 0, 1, 2)}
 _CELL_BY_CELL = 16  # terms; LibreOffice opens and recomputes a short sum far quicker without ranges
 _PATCH = 8_000  # cells printed at a time
 NUMBER = Style(size=11, colour=THEME.text)
@@ -60,11 +58,10 @@ class Columns:
         self.row = 3
         # Listed channel by channel within each cell, a row of a window is one range, however many
         # channels it has. A kernel's gradient would lose its ranges by that, so it is for forward passes.
-        convolutions = [stage.parts for stage in book.network.stages if isinstance(stage.layer, Conv2D)]
+        forward = (node for stage in book.network.stages for node in nodes(stage.result.expr or stage.result))
+        products = [factors(node) for node in forward if isinstance(node, Fold) and not backward]
         self._convolved = {
-            block
-            for parts in ([] if backward else convolutions)
-            for block in (parts.blocks.get("padded", parts.input), parts["kernel"])
+            ref.block for both in products for ref in both if both[1:] and ref.block.is_picture
         }
         self.sheet.frozen = (2, _LABELS)
         self._topic = topic
@@ -74,7 +71,7 @@ class Columns:
         self._gate = self.book.gate(self._topic).on(self.sheet.name)
         cells = 3, _SHARED, self.row - 3, self.count + 1
         blank_errors(self.sheet, *cells)
-        quieten_zeros(self.sheet, span(*cells), 5)
+        keep_legible(self.sheet, span(*cells), 5)
 
     def heading(self, label: str, values: Floats | Ints) -> Area:
         """A row of fixed numbers that stays in view."""
@@ -89,7 +86,10 @@ class Columns:
     def reserve(self, block: Block, values: Floats, labels: list[str] | None = None) -> Area:
         """Give a block its rows. `values` has an entry for each column."""
         rank = len(block.shape)
-        order = _CHANNELS_LAST[rank] if block in self._convolved else LISTING[rank]
+        order = listing(block.axes)
+        if block in self._convolved:
+            *filters, channel, row, column = order
+            order = (*filters, row, column, channel)
         area = Area(self.sheet.name, self.row, _FIRST, Grid(values.shape, across=rank, panels=order), values)
         names = labels or self.book.names.cells(block, order)
         style = SMALL.but(align="left", colour=colour(block.role), shrink=True)

@@ -8,9 +8,9 @@ import numpy as np
 from excelnn.maths.blocks import Block, Floats, Ints
 from excelnn.maths.evaluate import Program
 from excelnn.maths.training import pick
-from excelnn.workbook.history import per_sample, per_step
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns
+from excelnn.workbook.size import per_sample, per_step
 from excelnn.xlsx.grid import Area
 
 

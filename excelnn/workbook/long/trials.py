@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from excelnn.layout.names import LISTING
+from excelnn.maths.axes import listing
 from excelnn.maths.blocks import Block, Floats, call, const
 from excelnn.maths.evaluate import Program
-from excelnn.workbook.history import cells, written
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, OWN, Columns
+from excelnn.workbook.size import cells, written
 from excelnn.xlsx.grid import Area, Grid
 
 NUDGE = 1e-4
@@ -23,9 +23,9 @@ def curve_shifts(book: LessonBook) -> Floats:
 
 
 def first_choice(book: LessonBook) -> int:
-    """The first kernel's weight with the steepest slope, numbered from 1."""
-    gradient = book.canvas.values[book.network.gradients[book.network.weights[0]]]
-    return int(np.abs(gradient).transpose(LISTING[gradient.ndim]).round(9).argmax()) + 1
+    """Of the first weights, that with the steepest slope, numbered from 1."""
+    gradient = book.network.gradients[book.network.weights[0]]
+    return int(np.abs(book.canvas.values[gradient]).transpose(listing(gradient.axes)).round(9).argmax()) + 1
 
 
 def add_trials(book: LessonBook) -> None:
@@ -53,7 +53,7 @@ def add_trials(book: LessonBook) -> None:
     # Stand-ins, since the weights themselves differ from column to column here.
     unmoved = {weight: replace(weight) for weight in network.weights}
     weights = _one_list(sheet, {stand_in: weight for weight, stand_in in unmoved.items()})
-    names = [name for weight in unmoved for name in book.names.cells(weight, LISTING[len(weight.shape)])]
+    names = [name for weight in unmoved for name in book.names.cells(weight, listing(weight.axes))]
     book.series["weights"], book.series["weight_names"] = weights, replace(weights, left=1, values=names)
     book.series["gradients"] = _one_list(
         sheet, {gradient: gradient for gradient in network.gradients.values()}
@@ -63,7 +63,7 @@ def add_trials(book: LessonBook) -> None:
     for weight, stand_in in unmoved.items():
         numbers = sheet.places[stand_in].area.positions[0] - weights.top + 1
         moved = stand_in + call("IF", call("=", chosen, const(numbers)), shift, 0)
-        block, new = Block("moved", "weight", weight.shape, moved), network.following[weight]
+        block, new = Block("moved", "weight", weight.axes, moved), network.following[weight]
         values = Program([block])(sheet.values)[block]
         values[..., UPDATED] = book.now[new][..., 0]
         area = sheet.reserve(weight, values)

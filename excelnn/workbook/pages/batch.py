@@ -7,10 +7,10 @@ import numpy as np
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure
 from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.pages.forward import Items
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.sheet import Formulas
 

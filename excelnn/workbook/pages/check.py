@@ -7,14 +7,14 @@ from functools import cache, partial
 from excelnn.layout.boxes import Box, above, beside, wrap
 from excelnn.layout.contents import Computed, Copied, Fixed
 from excelnn.layout.draft import PageDraft, Text
-from excelnn.layout.figures import Figure, number_format, with_bias
+from excelnn.layout.figures import Figure, number_format, stacked
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import PANEL, PLAIN, STRONG, THEME, colour
 from excelnn.maths.blocks import Block
-from excelnn.workbook.history import cells
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.trials import NUDGE, NUDGED, first_choice
 from excelnn.workbook.record import is_unedited
+from excelnn.workbook.size import cells
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.grid import Area, address
 from excelnn.xlsx.live import ABS, IF, INDEX, MAX, MIN, Live, function
@@ -92,7 +92,7 @@ def _comparison(book: LessonBook, draft: PageDraft, columns: int) -> Box:
         )
 
     def line(blocks: list[Block]) -> Box:
-        ours, theirs, difference = (with_bias(*column) for column in zip(*map(figures, blocks), strict=True))
+        ours, theirs, difference = (stacked(column) for column in zip(*map(figures, blocks), strict=True))
         return draft.line(ours, "−", theirs, "=", difference)
 
     def sentence() -> Live:
@@ -102,7 +102,7 @@ def _comparison(book: LessonBook, draft: PageDraft, columns: int) -> Box:
         )
         return IF(unedited().equals(1), IF(largest < _TOLERANCE, agree, differ), edited)
 
-    groups = {stage.layer.name: stage.parts.weights for stage in network.stages if stage.parts.weights}
+    groups = {stage.layer.name: list(stage.weights) for stage in network.stages if stage.weights}
     if not book.trains:
         groups = {book.names.full(network.output): [network.output]}
     body = above(

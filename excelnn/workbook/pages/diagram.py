@@ -4,13 +4,14 @@ from itertools import pairwise, product
 
 from excelnn.layout.boxes import Box
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.equation import Equation
 from excelnn.layout.theme import THEME
 from excelnn.maths.blocks import Block
-from excelnn.maths.layers import Dense
+from excelnn.maths.layers import Activated
 from excelnn.maths.network import Network
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.charts import Axis, Trace
-from excelnn.xlsx.live import Live, join, rounded
+from excelnn.xlsx.live import Live, join, readable
 
 Point = tuple[float, float]
 _LABEL_AT = 0.28  # of the way along a line, before the lines cross
@@ -19,7 +20,7 @@ _TALLEST, _MOST_LINES = 4, 24
 
 def suits_a_diagram(network: Network) -> bool:
     model = network.model
-    if not all(isinstance(layer, Dense) for layer in model.layers):
+    if not all(Equation.of(stage.result).table for stage in network.stages):
         return False
     sizes = [shape[0] for shape in model.shapes]
     return (
@@ -29,7 +30,7 @@ def suits_a_diagram(network: Network) -> bool:
 
 def diagram(book: LessonBook, draft: PageDraft) -> Box:
     network, page = book.network, draft.page
-    columns = [network.x, *(stage.parts.output for stage in network.stages)]
+    columns = [network.x, *(stage.output for stage in network.stages)]
 
     width = min(draft.columns, draft.across(640 * len(columns)))
     clear = 52 * (len(columns) - 0.4) / (width * draft.cell_width)  # a circle's radius, in layers
@@ -45,36 +46,34 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
         return trace([point], colour, width=0, dot=dot, name=page.work(text), name_size=size)
 
     def number(block: Block, *at: int) -> Live:
-        return rounded(page.cell(block, *at), 4 if not book.trains else 2)
+        return readable(page.cell(block, *at), 4 if not book.trains else 2)
 
     def activation(column: int, unit: int) -> Live | str:
         stage = network.stages[column - 1]
-        if not column or "a" not in stage.parts or not isinstance(stage.layer, Dense):
+        if not column or stage.output is stage.result or not isinstance(stage.layer, Activated):
             return ""
-        return join(f"= {stage.layer.activation}(", number(stage.parts["z"], unit), ")")
+        return join(f"= {stage.layer.activation}(", number(stage.result, unit), ")")
 
     def traces() -> list[Trace]:
         lines, labels = [], []
         for column, stage in enumerate(network.stages):
-            kernel = stage.parts["kernel"]
-            for source, unit in product(*map(range, kernel.shape)):
+            table, *_ = stage.weights
+            for source, unit in product(*map(range, table.shape)):
                 start, end = place(column, source), place(column + 1, unit)
                 # Programs stack series in different orders, so a line stops short of circles and label.
                 for stretch in ((clear, _LABEL_AT - clear), (_LABEL_AT + clear, 1 - clear)):
                     lines.append(trace([_along(start, end, share) for share in stretch], "B79CDB", width=3))
                 labels.append(
-                    label(_along(start, end, _LABEL_AT), join("× ", number(kernel, source, unit)), 18)
+                    label(_along(start, end, _LABEL_AT), join("× ", number(table, source, unit)), 18)
                 )
         for column, block in enumerate(columns):
-            parts = network.stages[column - 1].parts if column else None
+            added = list(network.stages[column - 1].weights)[1:] if column else []
             for unit, name in enumerate(book.names.entries(block)):
                 x, y = place(column, unit)
-                bias = (
-                    join("  (", book.words("spotlight.bias"), " ", number(parts["bias"], unit), ")")
-                    if parts and "bias" in parts
-                    else ""
-                )
-                labels.append(label((x, y + 0.11), join(name, bias), 17))
+                extras = [
+                    join(f"  ({book.names.plain(each).lower()} ", number(each, unit), ")") for each in added
+                ]
+                labels.append(label((x, y + 0.11), join(name, *extras), 17))
                 if squashed := activation(column, unit):
                     labels.append(label((x, y - 0.11), squashed, 17))
                 labels.append(

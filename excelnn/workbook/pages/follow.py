@@ -12,7 +12,7 @@ from excelnn.workbook.long.trials import FOLLOWED
 from excelnn.workbook.pages.check import weight_chooser
 from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.live import IF, INDEX, Live, join, rounded
+from excelnn.xlsx.live import IF, INDEX, Live, join, readable
 
 _POINTS = 101  # of the path
 _TANGENT = 0.5  # how far it reaches on each side
@@ -67,7 +67,7 @@ def follow(book: LessonBook, draft: PageDraft) -> Box:
             IF(gradient < -1e-12, words("follow.up"), words("follow.flat")),
         )
         return join(
-            book.say("follow.now", weight=rounded(weight, 4), gradient=rounded(gradient, 4)), " ", way
+            book.say("follow.now", weight=readable(weight, 4), gradient=readable(gradient, 4)), " ", way
         )
 
     half = (draft.columns - 1) // 2

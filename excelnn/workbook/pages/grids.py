@@ -3,9 +3,11 @@
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
+from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block
 
 
 def grid_figure(draft: PageDraft, name: str, caption: str, content: Computed) -> Figure:
     assert content.values is not None
-    return Figure(draft, Block(name, "forward", content.values.shape), caption, content)
+    axes = tuple(map(Axis, ("unit", "unit"), content.values.shape))
+    return Figure(draft, Block(name, "forward", axes), caption, content)

@@ -113,7 +113,7 @@ def pad(book: LessonBook, draft: PageDraft) -> Box:
         return IF(blank(), words("pad.blank" if pictures else "pad.unfilled"), text)
 
     sentence = draft.cell(said, SENTENCE, draft.caption_rows, width)
-    hidden = [stage.parts.output for stage in network.stages[:-1] if stage.layer.type != "flatten"]
+    hidden = [stage.output for stage in network.stages[:-1] if not stage.output.is_copy]
     top = draft.line(drawing, "", above(sentence, answer, centred=True))
     room = (
         max(draft.columns - top.width - 1, draft.columns // 3)
@@ -126,6 +126,6 @@ def pad(book: LessonBook, draft: PageDraft) -> Box:
         .arranged(within=room, across=block.size > 12)
         .box()
         for block in hidden
-        if len(block.shape) == 3 or block.size <= draft.columns
+        if block.is_picture or block.size <= draft.columns
     ]
     return draft.flow(top, above(*wrap(maps, room, 1), gap=8)) if maps else top

@@ -21,7 +21,7 @@ _MARKED = look(THEME.text, "FFFFFF", framed=True)
 
 def regions(book: LessonBook, draft: PageDraft) -> Box:
     network, words, results = book.network, book.words, book.long["map"]
-    hidden = network.stages[0].parts.output
+    hidden = network.stages[0].output
     units = range(hidden.size) if len(network.stages) > 1 and hidden.size <= _MOST_UNITS else ()
     maps = [
         _map(book, draft, results[hidden].row(unit), words("map.unit", number=unit + 1)) for unit in units

@@ -11,7 +11,7 @@ from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, mark
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.verdict import prediction, predicts_one_amount
 from excelnn.xlsx.allowed import counting_to
-from excelnn.xlsx.live import Live, join, rounded
+from excelnn.xlsx.live import Live, join, readable
 from excelnn.xlsx.style import Style
 
 _NAME = LINK.but(size=20, bold=True, fill=THEME.panel)
@@ -140,4 +140,4 @@ def _outcome(book: LessonBook, draft: PageDraft) -> Live:
     said = prediction(book, draft.page)
     if "loss" not in (block.name for block in book.canvas.values):
         return said
-    return join(said, " ", book.say("start.loss", loss=rounded(draft.page.cell(book.network.loss), 3)))
+    return join(said, " ", book.say("start.loss", loss=readable(draft.page.cell(book.network.loss), 3)))

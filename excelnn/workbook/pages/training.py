@@ -42,13 +42,13 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
         for score in network.scores
     ]
 
-    kernel = network.weights[0]
-    start = words("training.start", name=book.names.full(kernel))
-    at_start = book.from_long(draft, kernel, "steps").captioned(start)
+    weights = network.weights[0]
+    start = words("training.start", name=book.names.full(weights))
+    at_start = book.from_long(draft, weights, "steps").captioned(start)
     if book.history.first:  # the start lies before the live steps
-        at_start = Figure(draft, kernel, start, Fixed(values=book.lesson.weights[kernel.name]))
-    at_end = book.from_long(draft, kernel, "steps", int(book.history.starts[-1]))
-    at_end = at_end.captioned(words("training.end", name=book.names.full(kernel)))
+        at_start = Figure(draft, weights, start, Fixed(values=book.lesson.weights[weights.name]))
+    at_end = book.from_long(draft, weights, "steps", int(book.history.starts[-1]))
+    at_end = at_end.captioned(words("training.end", name=book.names.full(weights)))
     filters = [
         figure.arranged(within=draft.columns // 2 - 1).styled(decimals=2).box()
         for figure in (at_start, at_end)

@@ -1,26 +1,29 @@
 """The update: old weight, change, new weight, and what it did to this sample's loss."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.contents import Copied, Typed
 from excelnn.layout.draft import PageDraft
-from excelnn.layout.figures import Figure, decimals, with_bias
+from excelnn.layout.equation import Items
+from excelnn.layout.figures import Figure, decimals, stacked
 from excelnn.layout.theme import PANEL
-from excelnn.maths.parts import Parts
+from excelnn.maths.blocks import Block
+from excelnn.maths.stage import Stage
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.trials import UPDATED
-from excelnn.workbook.pages.forward import Items
 from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import IF, Live
 
-_MEMORY = {"sgd": (), "momentum": ("velocity",), "adam": ("m", "v", "m_new", "v_new")}
-
 
 def update(book: LessonBook, draft: PageDraft) -> Box:
-    weighted = [stage.parts for stage in book.network.stages if stage.parts.weights]
-    sections = [draft.headed(parts.owner, _line(book, draft, parts)) for parts in weighted]
+    sections = [
+        draft.headed(stage.layer.name, _line(book, draft, stage))
+        for stage in book.network.stages
+        if stage.weights
+    ]
     return above(_summary(book, draft), draft.flow(*sections), gap=10, centred=True)
 
 
@@ -47,11 +50,7 @@ def _summary(book: LessonBook, draft: PageDraft) -> Box:
         .captioned(words("update.after"))
         .styled(decimals=4)
     )
-    shared = [
-        Figure(draft, block)
-        for name, block in network.optimizer.shared.items()
-        if name.endswith(("_new", "pace"))
-    ]
+    shared = [Figure(draft, block) for block in network.optimizer.shared]
 
     def outcome() -> Live:
         old, new = draft.page.cell(network.loss), book.long["trials"][network.loss].cell(UPDATED)
@@ -66,23 +65,18 @@ def _summary(book: LessonBook, draft: PageDraft) -> Box:
     return draft.flow(*strips, draft.cell(outcome, PANEL.but(size=13, bold=True), heights, draft.across(480)))
 
 
-def _line(book: LessonBook, draft: PageDraft, parts: Parts) -> Box:
+def _line(book: LessonBook, draft: PageDraft, stage: Stage) -> Box:
     network, canvas = book.network, draft.canvas
-    assert network.train
-    change = parts["kernel_change"]
-    places = decimals(canvas.values[change], canvas.late[change], digits=2, least=3)
+    *causes, change = zip(
+        *(network.optimizer.working[weight].values() for weight in stage.weights), strict=True
+    )
+    places = decimals(canvas.values[change[0]], canvas.late[change[0]], digits=2, least=3)
 
-    def show(suffix: str, places: int | None = None, caption: str | None = None) -> Box:
-        kernel, *bias = (
-            Figure(draft, parts[weight.part + suffix], caption).styled(decimals=places)
-            for weight in parts.weights
-        )
-        return with_bias(kernel, *bias)
+    def show(blocks: Iterable[Block], places: int | None = None, caption: str | None = None) -> Box:
+        return stacked([Figure(draft, block, caption).styled(decimals=places) for block in blocks])
 
-    causes: Items = [show("_mean" if network.means else "_gradient")]
-    for suffix in _MEMORY[network.train.method]:
-        causes += ["→" if suffix == "m_new" else "", show(f"_{suffix}")]
-    old = show("", places, book.words("update.old", name="W"))
-    plain = book.words("update.change") if network.train.method == "sgd" and draft.cell_width > 30 else None
-    total = draft.line(show("_change", places, plain), "+", old, "=", show("_new", places))
-    return draft.line(draft.line(*causes), "→", total, may_wrap=True)
+    items: Items = [item for blocks in causes for item in ("→" if blocks[0].expr else "", show(blocks))]
+    old = show(stage.weights, places, book.words("update.old", name=next(iter(stage.weights)).symbol))
+    new = show(map(network.following.__getitem__, stage.weights), places)
+    total = draft.line(show(change, places), "+", old, "=", new)
+    return draft.line(draft.line(*items[1:]), "→", total, may_wrap=True)

@@ -3,25 +3,27 @@
 from collections.abc import Callable
 from functools import partial
 
+from excelnn.layout import working
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, STRONG, colour
-from excelnn.maths.parts import Parts
+from excelnn.maths.blocks import Block, Fold, factors, needed
+from excelnn.maths.network import Network
 from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.xlsx.live import IF, Live, clamped, function, join, rounded
+from excelnn.xlsx.live import IF, Live, clamped, function, join, readable, rounded
 from excelnn.xlsx.style import Style
 
 SENTENCE = PANEL.but(size=17, bold=True, align="center")
 
 
-def softmax_line(book: LessonBook, draft: PageDraft, parts: Parts) -> Box:
-    z = Figure(draft, parts["z"], content=Copied(book.at_home(parts["z"])))
-    top, power, total, a = (Figure(draft, parts[part]).box() for part in ("top", "power", "total", "a"))
-    return draft.line(z.named(), "−", top, "→", power, "÷", total, "=", a)
+def chances(network: Network) -> list[Block]:
+    """The last activation's working, if it is more than one block."""
+    blocks = needed([network.output], [network.chain[-1].result])
+    return blocks if blocks[1:] else []
 
 
 def bars(
@@ -45,7 +47,7 @@ def bars(
         return shown(join(_repeat("█", length), _repeat("─", longest - length)))
 
     def row(at: int, name: str) -> Box:
-        percent = draft.cell(lambda: shown(chance(at)), label.but(number_format="0.0%"), heights, tail)
+        percent = draft.cell(lambda: shown(join(readable(chance(at) * 100, 1), "%")), label, heights, tail)
         return beside(
             draft.cell(name, label, heights, lead),
             draft.cell(partial(drawn, at), bar, heights, room),
@@ -99,13 +101,13 @@ def _unscaling(book: LessonBook, draft: PageDraft) -> Box:
 
 def verdict(book: LessonBook, draft: PageDraft) -> Box:
     network, page = book.network, draft.page
-    last, known = network.stages[-1].parts, book.lesson.data.samples.y is not None
-    lines = [softmax_line(book, draft, last)] if "power" in last else []
+    known = book.lesson.data.samples.y is not None
+    lines = working.lines(draft, chances(network))
     if network.model.loss and known:
         target, penalty, loss = (
             Figure(draft, block) for block in (network.target, network.penalty, network.loss)
         )
-        if network.model.loss == "cross_entropy":
+        if isinstance(network.loss.expr, Fold) and factors(network.loss.expr)[1:]:
             lines.append(draft.line(target.named(), "×", penalty.box(), "=", loss.box()))
         else:
             lines.append(
@@ -122,7 +124,9 @@ def verdict(book: LessonBook, draft: PageDraft) -> Box:
     if network.classifies:
         width = max([draft.across(520), *(line.width for line in lines)])
         sentence = draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(48), width)
-        lines.insert("power" in last, above(bars(draft, partial(page.cell, network.output), width), sentence))
+        lines.insert(
+            bool(chances(network)), above(bars(draft, partial(page.cell, network.output), width), sentence)
+        )
     if network.target_scaling:
         lines.append(_unscaling(book, draft))
     if predicts_one_amount(book):

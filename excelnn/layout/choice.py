@@ -1,0 +1,103 @@
+"""A cell of a block that the student chooses, or else the workbook does, and what that cell reads."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from excelnn.layout.page import Page
+from excelnn.maths.axes import Axis, listing
+from excelnn.maths.blocks import Block, Expr, call, const, reindexed, squeezed
+from excelnn.xlsx.live import INDEX, MAX, MIN, Live, function, join, live
+
+Coordinate = Live | int  # from 0
+
+_CANDIDATES = 1_024  # cells from the start of a block, among which an example is sought
+
+
+def clearest(page: Page, block: Block, merit: Expr) -> Live:
+    """The number, from 1, of the block's cell with the largest merit. Of equals, the first."""
+    order, count = listing(block.axes), min(block.size, _CANDIDATES)
+    listed = np.unravel_index(np.arange(count), [block.shape[axis] for axis in order])
+    axes = (Axis("cell", count),)
+    merits = Block(
+        "merit", "forward", axes, reindexed(merit, [listed[order.index(at)] for at in range(len(order))])
+    )
+    cells, top = page.area(merits).all, Block("top", "forward", ())
+    page.canvas.keep(top, page.work_list([MAX(MAX(cells), -MIN(cells), 1e-290)]))
+    # Programs differ in the last digits, which must not decide between equals.
+    ranks = page.area(Block("rank", "forward", axes, merits / top - const(np.arange(count) / 1e7))).all
+    return function("MATCH", int(ranks.value.argmax()) + 1, MAX(ranks), ranks, 0)
+
+
+def strength(block: Block) -> Expr:
+    """On the way forward a high number says most; on the way back, a large one of either sign."""
+    return call("ABS", block) + block / 2 if block.role == "forward" else call("ABS", block)
+
+
+@dataclass
+class Choice:
+    page: Page
+    block: Block
+    number: Live  # from 1, in the order in which the block's cells are listed
+    at: list[Coordinate]
+    _lists: dict[bytes, Live] = field(default_factory=dict)
+
+    @classmethod
+    def numbered(cls, page: Page, block: Block, number: Live) -> Self:
+        number, at, stride = page.work(number), dict[int, Coordinate](), 1
+        for axis in reversed(listing(block.axes)):
+            size = block.shape[axis]
+            at[axis] = page.work((number - 1) // stride % size) if size > 1 else 0
+            stride *= size
+        return cls(page, block, number, [at[axis] for axis in range(len(at))])
+
+    @property
+    def name(self) -> Live:
+        """Such as: filter 1, row 2, column 2."""
+        names, parts = self.page.canvas.names, list[Live | str]()
+        for axis, word in ((at, names.axes(self.block)[at]) for at in listing(self.block.axes)):
+            if isinstance(at := self.at[axis], Live):
+                labels = names.labels(self.block.axes[axis])
+                numbered = labels[0] == names.words(f"axis.{self.block.axes[axis].kind}") + " 1"
+                label = (
+                    join(f"{word} ", at + 1) if numbered else INDEX(self.page.work_list(labels).all, at + 1)
+                )
+                parts += [", ", label]
+        return join(*parts[1:])
+
+    def follow(self, table: NDArray[Any], *more: Coordinate) -> Any:
+        """The entry at the chosen cell of a table with one for each cell, and perhaps `more` axes after."""
+        at = [*self.at, *more]
+        table = table.reshape((1,) * (len(at) - table.ndim) + table.shape)
+        fixed = (
+            slice(None) if isinstance(each, Live) or size == 1 else [each]
+            for each, size in zip(at, table.shape, strict=True)
+        )
+        for axis, which in enumerate(fixed):
+            table = table[(slice(None),) * axis + (which,)]
+        table = squeezed(table)
+        varying = [(each, size) for each, size in zip(at, table.shape, strict=True) if size > 1]
+        table = table.squeeze()
+        first = table.flat[0].item()
+        # Most tables are a sum of one step for each axis, and need no more than those steps.
+        steps = [
+            table[(0,) * axis + (slice(None),) + (0,) * (table.ndim - axis - 1)] - first
+            for axis in range(table.ndim)
+        ]
+        if np.array_equal(sum(np.ix_(*steps)) + first, table):
+            return sum(
+                (self._entry(step, each) for step, (each, _) in zip(steps, varying, strict=True)), first
+            )
+        place: Coordinate = 0
+        for each, size in varying:
+            place = place * size + each
+        return self._entry(table.ravel(), place)
+
+    def _entry(self, row: NDArray[Any], at: Coordinate) -> Any:
+        if np.array_equal(row, row[1] * np.arange(len(row))):
+            return at * row[1].item()
+        if (key := row.tobytes()) not in self._lists:
+            self._lists[key] = self.page.work_list(row.tolist()).all
+        return INDEX(self._lists[key], live(at + 1))

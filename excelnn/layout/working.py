@@ -1,0 +1,103 @@
+"""The equations of some blocks as lines of figures, each carrying on while it still reads as a sum."""
+
+from collections.abc import Callable, Sequence
+
+from excelnn.layout.boxes import Box, above, shifted
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.equation import Equation, Items
+from excelnn.layout.figures import Figure
+from excelnn.maths.axes import WHOLE
+from excelnn.maths.blocks import Block, Fold, factors, operands
+
+Show = Callable[[Block], Figure]
+
+
+def lines(draft: PageDraft, blocks: Sequence[Block], show: Show | None = None) -> list[Box]:
+    """`blocks` have their operands before them. Each is worked out where it first stands."""
+    groups: list[list[Equation]] = []
+    for equation in equations(blocks):
+        if groups and _carries_on(groups[-1], equation.from_(groups[-1][-1].result)):
+            groups[-1].append(equation.from_(groups[-1][-1].result))
+        else:
+            groups.append([equation])
+    return [_line(draft, group, show or (lambda block: Figure(draft, block))) for group in groups]
+
+
+def equations(blocks: Sequence[Block]) -> list[Equation]:
+    """A block that only copies or sums up another needs none: it is worked out where it is an operand."""
+    read = {operand for block in blocks for operand in operands(block.expr or block)}
+
+    def is_plain(block: Block) -> bool:
+        sums_up = WHOLE in block.axes and isinstance(block.expr, Fold) and len(factors(block.expr)) == 1
+        return sums_up or (block.is_copy and block.part not in ("z", "back"))
+
+    return [Equation.of(block) for block in blocks if not (block in read and is_plain(block))]
+
+
+def _shown(group: Sequence[Equation]) -> list[Block]:
+    return [block for equation in group for block in (*equation.operands, equation.result)]
+
+
+def _carries_on(group: Sequence[Equation], equation: Equation) -> bool:
+    last = group[-1]
+    if set(equation.operands) <= set(_shown(group)):
+        return True
+    # After an equals sign, more terms would make the line untrue.
+    return equation.operands[0] is last.result and last.sign != "=" and not (equation.table or group[0].table)
+
+
+def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
+    blocks = _shown(group)
+    headed = any(show(block).heads for block in blocks)
+
+    def figure(block: Block) -> Figure:
+        """Level with the other blocks that have a panel for each of the same filters."""
+        alike = [each for each in blocks if each.is_picture and each.axes[-1:] == block.axes[-1:]]
+        return show(block).arranged(panel_rows=max((each.shape[0] for each in alike), default=0))
+
+    labelled = set()
+
+    def box(block: Block) -> Box:
+        # Names stand once on a line, before the first block that has them.
+        side = figure(block).side
+        rows = draft.names.labels(side) if side and side not in labelled else ()
+        labelled.add(side)
+        return figure(block).box(rows=rows, heads=figure(block).heads if headed else None)
+
+    def carry_on(last: Block, rest: Sequence[Equation]) -> Items:
+        items: Items = []
+        for equation in rest:
+            follows = equation.operands[0] is last
+            items += equation.items(box, skip=1) if follows else ["", box(equation.result)]
+            last = equation.result
+        return items
+
+    first, *rest = group
+    if not (table := first.table):
+        return draft.line(*first.items(box), *carry_on(first.result, rest))
+
+    # A list stands beside the table or across it, so that each number is in line with its own row or column.
+    terms = [*first.terms, (first.sign, first.result)]
+    if products := next((each for each in rest if each.result.axes == table.axes), None):
+        terms.insert(2, ("=", products.result))
+        rest.remove(products)
+    while rest and rest[0].operands == [terms[-1][1]] and rest[0].result.axes == table.axes[1:]:
+        terms.append((rest[0].sign, rest.pop(0).result))
+    across = [(at, sign, block) for at, (sign, block) in enumerate(terms) if block.axes == table.axes[1:]]
+    items = [item for sign, block in terms if block.axes != table.axes[1:] for item in (sign, box(block))][1:]
+    tables = [
+        at
+        for at, (_, block) in enumerate(b for b in terms if b[1].axes != table.axes[1:])
+        if block.axes == table.axes
+    ]
+    # The strips end where the last table does.
+    end = draft.line(*items[: 2 * tables[-1] + 1])
+    inset = (draft.line(items[2 * tables[-1]]).width - table.shape[1]) // 2 if tables[-1] else 0
+    strips = [figure(block).strip(0, sign) for _, sign, block in across]
+    lead = max(end.width - inset, *(strip.width for strip in strips)) - table.shape[1]
+    over, under = (
+        [figure(block).strip(lead, sign) for at, sign, block in across if (at < 2) == is_factor]
+        for is_factor in (True, False)
+    )
+    body = draft.line(*items, *carry_on(terms[-1][1], rest))
+    return above(*over, shifted(body, lead + table.shape[1] + inset - end.width), *under)

@@ -1,0 +1,89 @@
+"""A layer at its place in a network: the blocks that it made there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.maths.axes import Axes, Shape, indices, size_of
+from excelnn.maths.blocks import Block, Expr, Floats, Role
+
+if TYPE_CHECKING:
+    from excelnn.maths.layers.base import Layer
+
+SMALLER = "Use fewer filters or units, or a smaller input."
+
+Start = Callable[[np.random.Generator, Shape], Floats]
+# From a block's delta to the shares of it that go to earlier blocks.
+Rule = Callable[[Block], dict[Block, Expr]]
+
+
+@dataclass(eq=False)
+class Stage:
+    layer: Layer
+    input: Block
+    blocks: dict[str, Block] = field(default_factory=dict)  # by their names within the layer
+    forward: list[Block | Stage] = field(default_factory=list)  # in order, with the layers that it holds
+    weights: dict[Block, Start] = field(default_factory=dict)
+    rules: dict[Block, Rule] = field(default_factory=dict)  # by hand; the others are derived
+    deltas: dict[Block, Block] = field(default_factory=dict)  # the loss's slope along each of its blocks
+    safeguards: list[Block] = field(default_factory=list)  # against overflow; in sums by hand they are 0
+
+    def __post_init__(self) -> None:
+        self.result = self.layer.build(self, self.input)
+        self.output = self.layer.activate(self, self.result)
+
+    def __getitem__(self, part: str) -> Block:
+        return self.blocks[part]
+
+    def indices(self, axes: Axes, over: Axes | None = None) -> list[Any]:
+        """As `axes.indices`, once it is known that they will not fill the memory."""
+        size, name = size_of(axes), self.layer.name
+        limits.within(size, limits.LAYER_OUTPUTS, f"Numbers in {name}", SMALLER)
+        work = size * size_of(over or ())
+        limits.within(work, limits.MULTIPLICATIONS, f"Multiplications for one sample in {name}", SMALLER)
+        return indices(axes, over)
+
+    def keep(
+        self, part: str, role: Role, axes: Axes, expr: Expr | None = None, symbol: str = "", **details: Any
+    ) -> Block:
+        """Any block of this layer. Its words are under the layer's type, or else under `block`."""
+        wording = (*details.pop("wording", ()), f"layer.{self.layer.type}.{part}", f"block.{part}")
+        name = f"{self.layer.name}.{part}"
+        self.blocks[part] = Block(name, role, axes, expr, symbol, wording, **details)
+        return self.blocks[part]
+
+    def add(self, part: str, axes: Axes, expr: Expr, symbol: str = "", **details: Any) -> Block:
+        """A block of the forward pass."""
+        self.forward.append(block := self.keep(part, "forward", axes, expr, symbol, **details))
+        return block
+
+    def weight(self, part: str, axes: Axes, symbol: str, start: Start) -> Block:
+        self.weights[block := self.keep(part, "weight", axes, symbol=symbol)] = start
+        return block
+
+    def through(self, layer: Layer, x: Block) -> Block:
+        """Send `x` through a layer that this one holds."""
+        self.forward.append(inner := Stage(layer, x))
+        return inner.output
+
+    @property
+    def held(self) -> list[Stage]:
+        return [step for step in self.forward if isinstance(step, Stage)]
+
+    def walk(self) -> list[Stage]:
+        """All stages within it, and then itself: the order in which they finish."""
+        return [*(each for inner in self.held for each in inner.walk()), self]
+
+    @property
+    def back(self) -> Block:
+        """The part of the loss's slope along the input that comes through this layer."""
+        return self.deltas[self.input]
+
+    @property
+    def only_copies(self) -> bool:
+        return self.result.is_copy

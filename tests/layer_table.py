@@ -1,0 +1,83 @@
+"""A row for each type of layer. The random lessons, Keras and the finite differences all work from it."""
+
+from collections.abc import Callable
+from typing import NamedTuple, get_args
+
+from excelnn.maths.activations import ActivationName
+
+PICTURE, LIST = (4, 4, 2), (3,)
+
+
+class Row(NamedTuple):
+    inputs: tuple  # shapes that it can take
+    options: Callable  # from the dice and the input's shape, at random
+    keras: Callable  # from the `keras` module and the options: the real thing, without the activation
+    keeps_shape: bool = False  # so that a random lesson can have it anywhere
+
+
+def activation(dice):
+    name = dice.pick("relu", "relu", *get_args(ActivationName))
+    slope = {"negative_slope": dice.pick(0.2, 0.125, 0.01)} if name == "leaky_relu" else {}
+    return {"activation": name, **slope}
+
+
+def _window(dice, shape, padding):
+    return tuple(dice.between(1, min(3, side) if padding != "same" else 4) for side in shape[:2])
+
+
+def _strides(dice):
+    return dice.pick(1, 1, 2, 3), dice.pick(1, 1, 2, 3)
+
+
+def _conv(dice, shape):
+    margins = tuple((dice.between(0, 2), dice.between(0, 2)) for _ in range(2))
+    padding = dice.pick("valid", "same", margins)
+    return {
+        "filters": dice.between(1, 3),
+        "kernel_size": _window(dice, shape, padding),
+        "strides": dice.pick((1, 1), _strides(dice)),
+        "padding": padding,
+        "use_bias": dice.flip(0.8),
+        **activation(dice),
+    }
+
+
+def _pool(dice, shape):
+    padding = dice.pick("valid", "same")
+    strides = dice.pick(None, _strides(dice))
+    return {"pool_size": _window(dice, shape, padding), "strides": strides, "padding": padding}
+
+
+def _keras_conv(keras, padding, **options):
+    class Conv2D(keras.layers.Conv2D):
+        """On torch 2.13, Keras cannot train a lone float64 filter over several channels ("grad_weight must
+        be contiguous"). A second copy of the filter, whose map is thrown away, changes no number."""
+
+        def convolution_op(self, inputs, kernel):
+            return super().convolution_op(inputs, keras.ops.repeat(kernel, 2, -1))[..., :1]
+
+    kind = Conv2D if options["filters"] == 1 else keras.layers.Conv2D
+    if isinstance(padding, str):
+        return kind(padding=padding, **options)
+    return keras.Sequential([keras.layers.ZeroPadding2D(padding), kind(**options)])
+
+
+def _named(name):
+    return lambda keras, **options: getattr(keras.layers, name)(**options)
+
+
+def _none(dice, shape):
+    return {}
+
+
+TABLE = {
+    "conv2d": Row((PICTURE,), _conv, _keras_conv),
+    "max_pool": Row((PICTURE,), _pool, _named("MaxPooling2D")),
+    "average_pool": Row((PICTURE,), _pool, _named("AveragePooling2D")),
+    "global_average_pool": Row((PICTURE,), _none, _named("GlobalAveragePooling2D")),
+    "flatten": Row((PICTURE, LIST), _none, _named("Flatten")),
+    "activation": Row((PICTURE, LIST), lambda dice, shape: activation(dice), _named("Identity")),
+    "dense": Row(
+        (LIST,), lambda dice, shape: {"units": dice.between(2, 4), **activation(dice)}, _named("Dense")
+    ),
+}
