@@ -88,6 +88,8 @@ def test_a_category_is_one_drop_down_on_every_sheet(built, office, tmp_path):
     saved = office.save(tmp_path / "saved.xlsx")
     assert excelnn.check(saved).ok
     assert lesson_in(saved).data.samples.x[0, 1:4].tolist() == [0, 0, 1]
+    for book, row in ((path, "176, 1, 0, 0, 24,"), (saved, "176, 0, 0, 1, 24,")):
+        assert row in excelnn.export(book, tmp_path / f"{book.stem}.py").read_text("utf-8")
     office.type({drop_down(path, 0, record.pad["sample"].sheet): None})
     assert words("pad.unfilled") in page(office.cells(), "Try it")
     assert excelnn.check(office.save(tmp_path / "unfilled.xlsx")).ok

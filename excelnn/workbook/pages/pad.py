@@ -70,14 +70,14 @@ def _drawing(book: LessonBook, draft: PageDraft) -> Box:
     return replace(both, draw=draw)
 
 
-def _blank(book: LessonBook) -> Live:
+def _blank(book: LessonBook, page: Page) -> Live:
     pad = book.pad[book.network.sample]
     # In a table 0 is a value like any other, and only an empty cell is missing.
     if book.names.pictures:
         return AND(MAX(pad.all).equals(0), MIN(pad.all).equals(0))
     typed = [area for area, allowed in book.canvas.inputs if area.sheet == pad.sheet and allowed.may_be_empty]
-    count = sum(np.size(area.values) for area in typed)
-    return function("COUNTA", count, *(area.all for area in typed)) < count
+    filled = page.work_list([function("COUNTA", np.size(area.values), area.all) for area in typed]).all
+    return function("SUM", filled.value.sum(), filled) < filled.value.sum()
 
 
 def _amounts(book: LessonBook, draft: PageDraft, width: int, blank: Callable[[], Live]) -> Box:
@@ -100,7 +100,7 @@ def _amounts(book: LessonBook, draft: PageDraft, width: int, blank: Callable[[],
 def pad(book: LessonBook, draft: PageDraft) -> Box:
     network, words, pictures = book.network, book.words, book.names.pictures
     drawing, results, width = _drawing(book, draft), book.long["pad"], max(draft.across(400), 2)
-    blank = cache(lambda: draft.page.work(IF(_blank(book), 1, 0)) > 0)
+    blank = cache(lambda: draft.page.work(IF(_blank(book, draft.page), 1, 0)) > 0)
     if network.classifies:
         answer = bars(draft, lambda at: results[network.output].cell(at, 0), width, blank)
     else:
