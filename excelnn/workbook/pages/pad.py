@@ -77,7 +77,8 @@ def _blank(book: LessonBook, page: Page) -> Live:
         return AND(MAX(pad.all).equals(0), MIN(pad.all).equals(0))
     typed = [area for area, allowed in book.canvas.inputs if area.sheet == pad.sheet and allowed.may_be_empty]
     filled = page.work_list([function("COUNTA", np.size(area.values), area.all) for area in typed]).all
-    return function("SUM", filled.value.sum(), filled) < filled.value.sum()
+    count = int(filled.value.sum())
+    return function("SUM", count, filled) < count
 
 
 def _amounts(book: LessonBook, draft: PageDraft, width: int, blank: Callable[[], Live]) -> Box:
