@@ -128,7 +128,7 @@ class Record(Version):
     pad: Locations
 
     shown: Locations  # where the lesson sheets work out the chosen step
-    long: dict[str, Locations]  # steps, trials, held_out, map, pad: each with its columns as a last axis
+    long: dict[str, Locations]  # steps, kept, trials, held_out, map, pad: with the columns as a last axis
     epochs: Locations  # each score's mean
     copies: list[tuple[Location, Location]]  # an original, and cells that only repeat it
     formulas: dict[str, Bitmap]  # by sheet, indexed by row and column
@@ -136,3 +136,4 @@ class Record(Version):
     # Since format 2.
     inputs: list[tuple[Location, Allowed]] = []  # all cells to type in
     watched: dict[str, Watched] = {}  # by sheet
+    kept_steps: list[int] = []  # from 0: those before `first_step` that the pages can show

@@ -1,6 +1,6 @@
 """Training with numpy: the numbers that the workbook's formulas must arrive at."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,7 @@ _LOOK_EVERY = 8  # steps
 
 @dataclass(frozen=True)
 class Run:
-    states: Values  # before each step and after the last; only the last, unless the run was kept
+    states: Values  # before each step that was kept, and after the last step
     scores: Values  # for each sample that went through, before its step's update
 
     @property
@@ -44,20 +44,25 @@ def train(
     batches: list[range],
     *,
     first_step: int = 0,
-    keep: bool = True,
+    keep: Container[int] | None = None,
     advance: Advance = lambda steps: None,
 ) -> Run:
-    """Take a step for each batch of `samples`. `fixed` holds the rate and the scaling."""
+    """Take a step for each batch of `samples`. `fixed` holds the rate and the scaling.
+
+    `keep` names the steps, from 0, whose states are wanted. Without it, all are.
+    """
     gradients = list(network.gradients.values())
-    # The scores of a kept run can be had later for all steps at once, which is far quicker.
-    scored = [] if keep else network.scores
+    # The scores of a wholly kept run can be had later for all steps at once, which is far quicker.
+    scored = [] if keep is None else network.scores
     sample_pass = Program([*gradients, *scored])
     update = Program(network.following.values(), gradients)
     bound = _GROWTH * max(1, _largest([samples[network.answer], *(state[each] for each in network.weights)]))
-    states = [state]
+    states = []
     scores: dict[Block, list[float]] = {block: [] for block in scored}
     with np.errstate(over="raise", invalid="raise"):
         for step, batch in enumerate(batches, first_step + 1):
+            if keep is None or step - 1 in keep:
+                states.append(state)
             try:
                 values = sample_pass(fixed | state | pick(samples, slice(batch.start, batch.stop)))
                 for gradient, mean in network.means.items():
@@ -72,12 +77,10 @@ def train(
                     f"Training had diverged by step {step:,}: the weights grew without bound. "
                     "Lower train.learning_rate, to a tenth at first, or scale the data."
                 ) from None
-            if keep:
-                states.append(state)
             for block, so_far in scores.items():
                 so_far += values[block].tolist()
             advance(1)
-    return Run(stack(states) if keep else state, {block: np.array(each) for block, each in scores.items()})
+    return Run(stack([*states, state]), {block: np.array(each) for block, each in scores.items()})
 
 
 def _largest(arrays: Iterable[Floats]) -> float:

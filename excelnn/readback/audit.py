@@ -10,7 +10,7 @@ import numpy as np
 
 from excelnn.maths.blocks import Block, Floats, Mask, needed, operands
 from excelnn.maths.evaluate import Values
-from excelnn.maths.schedule import batch_means
+from excelnn.maths.schedule import Schedule, batch_means, batch_starts
 from excelnn.maths.training import for_each, pick
 from excelnn.readback.book import SavedBook
 from excelnn.readback.faults import Problems, spelled
@@ -150,21 +150,41 @@ class Audit:
         return int(np.clip(np.nan_to_num(self.book.numbers(place.region)), low, high)) if place else low
 
     def _shown(self) -> None:
-        network, batches, first = self.network, self.book.batches, self.record.first_step + 1
-        if batches:
-            at = self._choice("step", first, first + len(batches) - 1) - first
-            sample = batches[at][self._choice("member", 1, len(batches[at])) - 1]
-            means = {mean: self.averages[mean] for mean in network.means.values()}
-            given = self.fixed | pick(self.states | means, [at])
-        else:
-            sample = self._choice("step", 1, len(self.book.lesson.data.samples)) - 1
-            given = {block: np.zeros((*block.shape, 1)) for block in network.state} | self.fixed
+        given = self.fixed | (self._at_step() if self.book.batches else self._at_sample())
         regions = self._regions(self.record.shown)
-        given |= pick(self.samples, [sample])
         if not self.sound_workings:
             given |= {block: np.full_like(given[block], np.nan) for block in given if block in regions}
         self.now = self._feed(regions, given)
         self._follow(regions, self.now)
+
+    def _at_sample(self) -> Values:
+        memory = {
+            block: np.zeros((*block.shape, 1)) for block in self.network.state if block not in self.fixed
+        }
+        return memory | pick(self.samples, [self._choice("step", 1, len(self.book.lesson.data.samples)) - 1])
+
+    def _at_step(self) -> Values:
+        network, batches, first = self.network, self.book.batches, self.record.first_step
+        kept = self.record.kept_steps
+        step = self._choice("step", 1 if kept else first + 1, first + len(batches)) - 1
+        if step < first:
+            step = min([*kept, first], key=lambda each: abs(each - step))
+        if step < first:
+            return self._as_built(kept.index(step))
+        batch = batches[step - first]
+        means = {mean: self.averages[mean] for mean in network.means.values()}
+        sample = batch[self._choice("member", 1, len(batch)) - 1]
+        return pick(self.states | means, [step - first]) | pick(self.samples, [sample])
+
+    def _as_built(self, at: int) -> Values:
+        """What the pages fetch for one of the kept steps."""
+        network, record = self.network, self.record
+        starts = batch_starts(list(map(Schedule.of(record.train, record.samples).batch, record.kept_steps)))
+        member = self._choice("member", 1, starts[at + 1] - starts[at]) - 1
+        columns = dict.fromkeys([*network.state, *network.means.values()], starts[at])
+        columns |= dict.fromkeys([network.sample, network.answer], starts[at] + member)
+        rows = self._regions(record.long["kept"])
+        return self._read({block: rows[block][..., [column]] for block, column in columns.items()})
 
     def _others(self) -> None:
         """The forward passes under other weights, or for other samples."""

@@ -1,25 +1,45 @@
 """The numbers of a lesson's training run, and which of its steps are live."""
 
 from bisect import bisect_left
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from excelnn import limits
 from excelnn.lesson import Lesson, Remark, Samples
-from excelnn.maths.blocks import Block, needed
+from excelnn.maths.blocks import Block, Ints, needed
 from excelnn.maths.evaluate import Program, Values
 from excelnn.maths.schedule import batch_means, batch_starts
 from excelnn.maths.training import for_each, pick, train
 from excelnn.progress import Advance
+from excelnn.workbook.kept import kept_steps, of_members
 from excelnn.workbook.size import cells, least_length, most_formulas, per_sample, per_step
 
 _BROWSABLE_NUMBERS = 100_000  # of samples in a workbook that does not train
 _BROWSABLE_SAMPLES = 1_000
 
 
+class Stretch:
+    """Some steps side by side, as a long sheet has them: a column for each sample that they take."""
+
+    def __init__(self, history: "History", steps: Sequence[int], states: Values, blocks: list[Block]) -> None:
+        network, batches = history.network, list(map(history.schedule.batch, steps))
+        self.steps, self.states = np.array(steps), states
+        self.starts = batch_starts(batches)  # each step's first column, and the end
+        self.column_steps = np.repeat(np.arange(len(steps)), np.diff(self.starts))
+        self.column_samples = np.array([sample for batch in batches for sample in batch])
+        self.trace = history.fixed | pick(history.samples, self.column_samples)
+        if blocks:
+            weights = pick({block: states[block] for block in network.weights}, self.column_steps)
+            self.trace |= for_each(network, blocks, self.trace | weights)
+        self.means = {
+            mean: batch_means(self.trace[gradient], self.starts) for gradient, mean in network.means.items()
+        }
+
+
 class History:
-    """Steps count from 0. Before `first`, numpy alone trained; from there on, each sample is a column."""
+    """Steps count from 0. Before `first`, numpy alone trained, and some are `kept`; the rest are `live`."""
 
     def __init__(self, lesson: Lesson) -> None:
         self.lesson, self.network, self.schedule = lesson, lesson.network, lesson.schedule
@@ -88,47 +108,40 @@ class History:
         self.fixed, self.start = lesson.fixed_values(), lesson.starting_state()
         self.samples = lesson.sample_values(lesson.data.samples)
         self.early_scores: Values = {}
-        self.states = self.final = self.start
+        self.final = self.start
         if not self.steps:
             return
+        run = partial(train, network, self.fixed, samples=self.samples, advance=advance)
         if self.first:
-            batches = schedule.batches()[: self.first]
-            early = train(network, self.fixed, self.start, self.samples, batches, keep=False, advance=advance)
+            steps = kept_steps(lesson, self.first)
+            early = run(self.start, batches=schedule.batches()[: self.first], keep=set(steps))
             self.start, self.early_scores = early.final, early.scores
-        live = schedule.batches(self.first)
-        run = train(
-            network, self.fixed, self.start, self.samples, live, first_step=self.first, advance=advance
-        )
-        self.states, self.final = run.states, run.final
+            self.kept = Stretch(self, steps, pick(early.states, slice(-1)), of_members(network))
+        late = run(self.start, batches=schedule.batches(self.first), first_step=self.first)
+        self.live = Stretch(self, range(self.first, self.steps), late.states, per_sample(network))
+        self.final = late.final
 
-        self.starts = batch_starts(live)  # each live step's first column, and the end
-        self.column_steps = np.repeat(np.arange(len(live)), np.diff(self.starts))
-        self.column_samples = (np.arange(self.starts[-1]) + live[0].start) % schedule.samples
-        weights = pick({block: self.states[block] for block in network.weights}, self.column_steps)
-        given = self.fixed | weights | pick(self.samples, self.column_samples)
-        self.trace = given | for_each(network, per_sample(network), given)
-        self.means = {
-            mean: batch_means(self.trace[gradient], self.starts) for gradient, mean in network.means.items()
-        }
+    @property
+    def starts(self) -> Ints:
+        """Each live step's first column, and that of the final weights."""
+        return self.live.starts
 
-    @cached_property
+    @property
     def opening(self) -> tuple[int, int]:
         """The step, and the place in its batch, that the workbook opens on."""
-        if not self.first:
-            return 0, 0
-        # Late in a run most samples teach the network nothing; the worst one still has deltas to see.
-        column = int(self.trace[self.network.loss].argmax())
-        step = int(self.column_steps[column])
-        return self.first + step, column - int(self.starts[step])
+        return 0, 0
+
+    def stretch_of(self, step: int) -> Stretch:
+        return self.kept if step < self.first else self.live
 
     def values_at(self, step: int, member: int = 0) -> Values:
-        """Every block of one step, for one sample. Without training, a step is just a sample."""
-        sample = self.schedule.batch(step)[member] if self.steps else step
-        given = self.fixed | pick(self.samples, slice(sample, sample + 1))
-        at = slice(step - self.first, step - self.first + 1)
-        given |= pick(self.states, at) | pick(self.means, at) if self.steps else self.start
+        """Every block of a live or kept step, for one sample. Without training, a step is just a sample."""
+        sample, state = step, self.start
+        if self.steps:
+            stretch, sample = self.stretch_of(step), self.schedule.batch(step)[member]
+            state = pick(stretch.states | stretch.means, [stretch.steps.tolist().index(step)])
         with np.errstate(all="ignore"):
-            return Program(self.wanted)(given)
+            return Program(self.wanted)(self.fixed | state | pick(self.samples, [sample]))
 
     @cached_property
     def wanted(self) -> list[Block]:

@@ -18,7 +18,7 @@ from excelnn.workbook.history import History
 from excelnn.workbook.watch import Watch
 from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import INDEX, Live, clamped, function
+from excelnn.xlsx.live import IF, INDEX, MAX, MIN, Live, clamped, function
 from excelnn.xlsx.sheet import Book, Formulas
 
 if TYPE_CHECKING:
@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 def single(values: Values) -> dict[Block, Floats]:
     """Without the axis of the samples."""
     return {block: array[..., 0] for block, array in values.items()}
+
+
+def _either(condition: Live, then: Formulas, otherwise: Formulas, page: Page) -> Formulas:
+    test = page.work(IF(condition, 1, 0)).on(page.sheet.name)
+    return lambda: [f"IF({test}=1,{one},{other})" for one, other in zip(then(), otherwise(), strict=True)]
 
 
 class LessonBook:
@@ -63,13 +68,26 @@ class LessonBook:
             fetchers[block] = partial(self._fetch_state, block)
 
     def _fetch_sample(self, block: Block, page: Page) -> Formulas:
-        return page.fetch(self.typed[block], self.gate() * self.sample)
+        typed = page.fetch(self.typed[block], self.gate() * self._held_sample)
+        return self._or_kept(typed, block, page, lambda: self._kept_column + self._member)
 
     def _fetch_state(self, block: Block, page: Page) -> Formulas:
         if not self.trains:  # an optimizer's memory, before any step
             zero = (self.gate() * 0).on(page.sheet.name)
             return lambda: [zero] * block.size
-        return page.fetch(self.long["steps"][block], self.gate() * self.column)
+        return self.fetch_step(block, page)
+
+    def fetch_step(self, block: Block, page: Page, member: int = 0) -> Formulas:
+        """A block of the step shown, as the long sheets have it for one sample of the batch."""
+        live = page.fetch(self.long["steps"][block], self.gate() * (self.column + member))
+        return self._or_kept(live, block, page, lambda: self._kept_column + member)
+
+    def _or_kept(self, live: Formulas, block: Block, page: Page, column: Callable[[], Live]) -> Formulas:
+        if not self.history.first:
+            return live
+        return _either(
+            self.as_built, page.fetch(self.long["kept"][block], self.gate() * column()), live, page
+        )
 
     def gate(self, topic: str = "") -> Live:
         """A factor of 1, which is an error while a typed cell that a long sheet depends on is faulty."""
@@ -95,36 +113,70 @@ class LessonBook:
 
     @property
     def step_range(self) -> tuple[int, int]:
-        return self.history.first + 1, self.history.steps or len(self.history.held)
+        return 1, self.history.steps or len(self.history.held)
 
     @cached_property
-    def step(self) -> Live:
-        """The step shown, from 1, kept in range whatever was typed."""
+    def asked(self) -> Live:
+        """The step that was typed, from 1, brought into range."""
         step = clamped(self.choices["step"], *self.step_range)
         return self.work(function("IFERROR", step.value, step, self.step_range[0]))
 
     @cached_property
+    def step(self) -> Live:
+        """The step shown, from 1: the one asked for, or else the nearest one kept. Of two, the earlier."""
+        if not (first := self.history.first):
+            return self.asked
+        steps, work_list = np.append(self.history.kept.steps, first) + 1, self.canvas.pages[0].work_list
+        nearest_from = work_list([1, *((steps[:-1] + steps[1:]) // 2 + 1).tolist()]).all
+        at = int(nearest_from.value.searchsorted(self.asked.value, "right"))
+        nearest = INDEX(work_list(steps.tolist()).all, function("MATCH", at, self.asked, nearest_from, 1))
+        return self.work(IF(self.asked > first, self.asked, nearest))
+
+    @cached_property
+    def as_built(self) -> Live:
+        """Whether the step shown is one that numpy ran, whose weights and samples no edit reaches."""
+        return self.work(IF(self.step <= self.history.first, 1, 0)).equals(1)
+
+    def _first_column(self, steps: Area, step: Live) -> Live:
+        at = int(steps.values.searchsorted(step.value))
+        return self.work(function("MATCH", at + 1, step, steps.all, 0) - 1)
+
+    @cached_property
     def column(self) -> Live:
-        """The step's first column on the training sheet, from 0."""
-        steps = self.series["step"].all
-        return self.work(
-            function("MATCH", int(steps.value.searchsorted(self.step.value)) + 1, self.step, steps, 0) - 1
-        )
+        """The step's first column on the training sheet, from 0. For a kept step, the sheet's first."""
+        first = self.history.first
+        return self._first_column(self.series["step"], MAX(self.step, first + 1) if first else self.step)
+
+    @cached_property
+    def _kept_column(self) -> Live:
+        return self._first_column(self.series["kept_step"], IF(self.as_built, self.step, 1))
+
+    @cached_property
+    def _first_sample(self) -> Live:
+        """Of the step's batch, from 0."""
+        schedule = self.history.schedule
+        return self.work((self.step - 1) % schedule.per_epoch * schedule.batch_size)
 
     @cached_property
     def batch_size(self) -> Live:
-        steps = self.series["step"].all
-        return self.work(function("COUNTIF", int((steps.value == self.step.value).sum()), steps, self.step))
+        schedule = self.history.schedule
+        return self.work(MIN(schedule.batch_size, schedule.samples - self._first_sample))
+
+    @cached_property
+    def _member(self) -> Live | int:
+        chosen = self.choices.get("member")
+        return self.work(clamped(chosen, 1, self.batch_size) - 1) if chosen else 0
 
     @cached_property
     def sample(self) -> Live:
-        """The sample shown, from 0, among those that the workbook holds."""
+        """The sample shown, from 0 at the first that the workbook holds. A kept step's may lie before it."""
         if not self.trains:
             return self.work(self.step - 1)
-        member = clamped(self.choices["member"], 1, self.batch_size) if "member" in self.choices else 1
-        # By row and column: along a row, Gnumeric's INDEX does not take one number alone.
-        number = self.series["sample"].cell(self.column + (member - 1))
-        return self.work(number - (self.history.held.start + 1))
+        return self.work(self._first_sample + self._member - self.history.held.start)
+
+    @cached_property
+    def _held_sample(self) -> Live:
+        return self.work(MAX(self.sample, 0))
 
     @cached_property
     def _classes(self) -> Live:

@@ -81,7 +81,7 @@ def _judged(record: Record, book: LessonBook) -> list[Location]:
             place
             for topic, places in record.long.items()
             for name, place in places.items()
-            if (topic, name) not in moved
+            if topic != "kept" and (topic, name) not in moved
         ),
     ]
 
@@ -106,6 +106,7 @@ def _record(book: LessonBook) -> Record:
         samples=len(data.samples),
         first_sample=history.held.start,
         first_step=history.first,
+        kept_steps=history.kept.steps.tolist() if history.first else [],
         early_sums={score.name: each[-early:].sum() for score, each in history.early_scores.items() if early},
         choices={name: _place_of(cell) for name, cell in book.choices.items()},
         typed=places(book.typed),

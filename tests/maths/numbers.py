@@ -24,7 +24,7 @@ def blocks(lesson, state=None):
     return {name: np.moveaxis(values[block], -1, 0) for name, block in found.items()}
 
 
-def run(lesson, *, keep=True):
+def run(lesson, *, keep=None):
     schedule = lesson.schedule
     return training.train(
         lesson.network,
@@ -41,7 +41,7 @@ def named(state):
 
 
 def epoch_losses(lesson):
-    losses = run(lesson, keep=False).scores[lesson.network.loss]
+    losses = run(lesson, keep=()).scores[lesson.network.loss]
     return losses.reshape(lesson.train.epochs, -1).mean(1)
 
 

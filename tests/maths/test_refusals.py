@@ -69,7 +69,7 @@ def test_limits_refuse_before_allocating(make):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("keep", [True, False])
+@pytest.mark.parametrize("keep", [None, ()])
 @pytest.mark.parametrize("epochs", [40, 400])
 def test_divergence_names_its_step(keep, epochs):
     # Each step multiplies the weight by 1 − 2 × 1000: it has grown a millionfold at step 2.

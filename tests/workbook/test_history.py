@@ -26,10 +26,11 @@ def test_live_steps_keep_within_a_sheets_columns(monkeypatch):
     assert history.steps - history.first == 30
 
 
-def test_a_live_tail_opens_on_its_worst_sample(built):
+def test_a_long_run_opens_on_its_starting_weights(built):
     record, cells = record_of(built(adam_tail)), stored(built(adam_tail))
-    losses = read(cells, record.long["steps"]["loss"])[:-1]
-    assert read(cells, record.shown["loss"]) == pytest.approx(losses.max())
+    assert read(cells, record.choices["step"]) == 1
+    for name, weights in adam_tail().weights.items():
+        np.testing.assert_allclose(read(cells, record.shown[name]), weights)
 
 
 @pytest.mark.parametrize(("count", "held"), [(7, 7), (1_500, 1_000)])

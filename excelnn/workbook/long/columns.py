@@ -18,6 +18,7 @@ from excelnn.maths.axes import listing
 from excelnn.maths.blocks import Block, Expr, Floats, Fold, Ints, factors, nodes, without_asides
 from excelnn.maths.evaluate import Values
 from excelnn.maths.training import for_each
+from excelnn.workbook.history import Stretch
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.size import written
 from excelnn.workbook.watch import blank_errors
@@ -82,6 +83,19 @@ class Columns:
         self.sheet.frozen = (self.row, _LABELS)
         self.row += 1
         return area
+
+    def step_headings(self, stretch: Stretch) -> tuple[Area, Area]:
+        """Each column's step, epoch and sample. It returns the first and the last of these rows."""
+        words, steps = self.book.words, stretch.steps[stretch.column_steps]
+        first = self.heading(words("axis.step"), steps + 1)
+        self.heading(words("axis.epoch"), steps // self.book.history.schedule.per_epoch + 1)
+        return first, self.heading(words("axis.sample"), stretch.column_samples + 1)
+
+    def fix(self, block: Block, values: Floats, columns: Ints) -> None:
+        """Give a block its rows, with fixed numbers in some of the columns."""
+        area = self.reserve(block, spread(values, columns, self.count))
+        at = [along[..., columns] for along in area.positions]
+        self.sheet.patches.append(Patch(at[0], at[1], values, _style(values)))
 
     def reserve(self, block: Block, values: Floats, labels: list[str] | None = None) -> Area:
         """Give a block its rows. `values` has an entry for each column."""
@@ -174,6 +188,13 @@ class Columns:
             assert block.expr
             area = self.reserve(block, values)
             self.write(area, every, values, self.printer(block.expr, area), {OWN: every})
+
+
+def spread(values: Floats, columns: Ints, count: int) -> Floats:
+    """The values in those of `count` columns, and 0 in the others."""
+    every = np.zeros((*values.shape[:-1], count))
+    every[..., columns] = values
+    return every
 
 
 def _style(values: Floats) -> Style:

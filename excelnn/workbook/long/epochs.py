@@ -41,7 +41,7 @@ def add_epochs(book: LessonBook) -> None:
     book.series["epoch"] = column(2, words("axis.epoch"), np.arange(1, epochs + 1))
     sheet.fill(book.series["epoch"], NUMBER)
     for at, score in enumerate(book.network.scores, 3):
-        scores = np.concatenate([history.early_scores.get(score, []), history.trace[score]])
+        scores = np.concatenate([history.early_scores.get(score, []), history.live.trace[score]])
         means = scores.reshape(epochs, samples).mean(1)
         book.series[score.name] = column(at, words(f"axis.{score.name}"), means)
         style = NUMBER.but(number_format="0.0%" if score.name == "right" else number_format(6))

@@ -9,51 +9,49 @@ from excelnn.maths.blocks import Block, Floats, Ints
 from excelnn.maths.evaluate import Program
 from excelnn.maths.training import pick
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns
+from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns, spread
+from excelnn.workbook.long.kept import add_kept
 from excelnn.workbook.size import per_sample, per_step
 from excelnn.xlsx.grid import Area
 
 
 def add_steps(book: LessonBook) -> None:
-    history, network, words = book.history, book.network, book.words
+    history, network = book.history, book.network
     # One more column holds the weights after the last step.
     sheet = Columns(book, "steps", int(history.starts[-1]) + 1, backward=True)
-    steps = history.column_steps + history.first
-    book.series["step"] = sheet.heading(words("axis.step"), steps + 1)
-    sheet.heading(words("axis.epoch"), steps // history.schedule.per_epoch + 1)
-    book.series["sample"] = sheet.heading(words("axis.sample"), history.column_samples + 1)
+    book.series["step"], book.series["sample"] = sheet.step_headings(history.live)
     sheet.share(network.rate, history.fixed[network.rate], book.at_home(network.rate))
     sheet.share_scaling()
     for block in network.state:
-        first = _reserve_per_step(sheet, block, history.states[block]).column(0)
+        first = _reserve_per_step(sheet, block, history.live.states[block]).column(0)
         if block in network.weights:
             sheet.copy(first, partial(book.typed.__getitem__, block))
         else:
             sheet.sheet.fill(first, NUMBER)
     _each_sample(book, sheet)
     _each_step(book, sheet)
+    if history.first:
+        add_kept(book)
 
 
 def _reserve_per_step(sheet: Columns, block: Block, values: Floats) -> Area:
     """A step's own blocks stand in its first column alone."""
-    spread = np.zeros((*block.shape, sheet.count))
-    spread[..., sheet.book.history.starts[: values.shape[-1]]] = values
-    return sheet.reserve(block, spread)
+    return sheet.reserve(block, spread(values, sheet.book.history.starts[: values.shape[-1]], sheet.count))
 
 
 def _each_sample(book: LessonBook, sheet: Columns) -> None:
     history, network = book.history, book.network
     for block in (network.sample, network.answer):
-        picks = history.column_samples - history.held.start
-        sheet.feed(block, history.trace[block], partial(book.typed.__getitem__, block), picks)
+        picks = history.live.column_samples - history.held.start
+        sheet.feed(block, history.live.trace[block], partial(book.typed.__getitem__, block), picks)
     blocks = per_sample(network)
     for block in blocks:
-        sheet.reserve(block, history.trace[block])
+        sheet.reserve(block, history.live.trace[block])
     every = np.arange(history.starts[-1])
     places, slots = dict(sheet.places), {OWN: every}
     if network.means:
         places |= {weight: replace(places[weight], slot=OTHER) for weight in network.weights}
-        slots[OTHER] = history.starts[history.column_steps]
+        slots[OTHER] = history.starts[history.live.column_steps]
     for block in blocks:
         assert block.expr
         area = sheet.areas[block]
@@ -65,15 +63,15 @@ def _each_step(book: LessonBook, sheet: Columns) -> None:
     own, following = history.starts[:-1], history.starts[1:]
     for gradient, mean in network.means.items():
         rows = sheet.areas[gradient].column(0).positions[0]
-        area = _reserve_per_step(sheet, mean, history.means[mean])
+        area = _reserve_per_step(sheet, mean, history.live.means[mean])
         sheet.write(
-            area, own, history.means[mean], partial(_averages, rows), {OWN: own, OTHER: following - 1}
+            area, own, history.live.means[mean], partial(_averages, rows), {OWN: own, OTHER: following - 1}
         )
 
     # A new weight is not written twice: its place is the weight's own row, in the next step's column.
     carried = {later: block for block, later in network.following.items()}
     between = [block for block in per_step(network) if block not in carried]
-    values = Program(between, network.state)(history.fixed | pick(history.states, slice(-1)))
+    values = Program(between, network.state)(history.fixed | pick(history.live.states, slice(-1)))
     for block in between:
         _reserve_per_step(sheet, block, values[block])
     places = sheet.places | {

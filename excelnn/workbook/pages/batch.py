@@ -25,8 +25,8 @@ def batch(book: LessonBook, draft: PageDraft) -> Box:
 
 def _members(book: LessonBook, draft: PageDraft, block: Block, *, averaged: bool = False) -> Box:
     history, page = book.history, draft.page
-    at = history.opening[0] - history.first
-    own = history.trace[block][..., history.starts[at] : history.starts[at + 1]]
+    opening = history.stretch_of(0)
+    own = opening.trace[block][..., : opening.starts[1]]
     areas: list[Area] = []
 
     def size() -> str:
@@ -35,7 +35,7 @@ def _members(book: LessonBook, draft: PageDraft, block: Block, *, averaged: bool
     def member(place: int, area: Area) -> Formulas:
         """A short last batch leaves its empty places at 0."""
         areas.append(area)
-        fetched, count = page.fetch(book.long["steps"][block], book.column + place), size()
+        fetched, count = book.fetch_step(block, page, place), size()
         return lambda: [f"IF({count}>{place},{formula},0)" for formula in fetched()]
 
     def mean(_: Area) -> Formulas:

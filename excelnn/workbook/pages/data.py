@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -33,8 +33,13 @@ _TITLE = STRONG.but(size=15, align="center", wrap=False, shrink=True)
 def training_samples(book: LessonBook, draft: PageDraft) -> Box:
     first = book.history.held.start + 1
 
+    @cache
+    def marked() -> Live:
+        """A kept step has a copy of its own, so an edit here would not show."""
+        return book.work(IF(book.as_built, -1, book.sample)) if book.history.first else book.sample
+
     def title(at: int, text: str) -> Live:
-        return IF(book.sample.equals(at), f"{_SHOWN} {text}", text)
+        return IF(marked().equals(at), f"{_SHOWN} {text}", text)
 
     return _Shelf(book, draft, book.history.held_samples, book.typed, first, title).box()
 
