@@ -6,6 +6,7 @@ from pathlib import Path
 
 from excelnn.errors import ExcelnnError
 from excelnn.files import write_text
+from excelnn.layout.screen import DEFAULT, Screen
 from excelnn.lesson import Lesson
 from excelnn.progress import Progress, silently
 from excelnn.sources.data.options import DataFlags
@@ -33,6 +34,8 @@ def build(
     output: str | Path | None = None,
     *,
     lang: str = "en",
+    screen: str = DEFAULT,
+    sliders: bool = True,
     data: str | Path | None = None,
     target: str | None = None,
     scale: str | None = None,
@@ -53,6 +56,7 @@ def build(
     if data and path.resolve() == data.resolve():
         raise ExcelnnError(f"{path} is the data itself. Choose another name with -o.")
     check_replaceable(path, force=force)
+    window = Screen.of(screen, sliders=sliders)
     words, flags = load_words(lang), DataFlags(target=target, scale=scale, decimal=decimal)
     with progress("Reading", 1) as advance:
         if save_lesson:
@@ -61,7 +65,7 @@ def build(
         advance(1)
     with progress("Training", history.steps) as advance:
         history.run(advance)
-    book = assemble(history, words, progress)
+    book = assemble(history, words, window, progress)
     file = book.canvas.book
     with progress("Writing", file.cells) as advance:
         save(file, path, force=force, advance=advance)

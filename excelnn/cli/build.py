@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import excelnn
-from excelnn.cli.terminal import PATH, decimal_option, force_option, lang_option, progress
+from excelnn.cli.terminal import PATH, decimal_option, force_option, lang_option, progress, screen_option
 
 
 @click.command()
@@ -15,6 +15,14 @@ from excelnn.cli.terminal import PATH, decimal_option, force_option, lang_option
     "-o", "--output", type=PATH, metavar="FILE", help="Where to write; by default SOURCE.xlsx, here."
 )
 @lang_option
+@screen_option
+@click.option(
+    "--no-sliders",
+    "sliders",
+    flag_value=False,
+    default=True,
+    help="Leave the sliders out; typing does the same.",
+)
 @click.option("--data", type=PATH, help="A table, or a folder of pictures for each class.")
 @click.option("--target", metavar="COLUMN", help="The table's column that holds the answers.")
 @click.option("--scale", metavar="HOW", help="none, standard, or a number to divide the data by.")

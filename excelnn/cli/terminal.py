@@ -24,6 +24,12 @@ decimal_option = click.option(
     type=click.Choice([".", ","]),
     help="The table's decimal mark, where it is in doubt.",
 )
+screen_option = click.option(
+    "--screen",
+    default="1366x768",
+    metavar="WxH",
+    help="The window that each sheet fills; by default 1366x768.",
+)
 lang_option = click.option(
     "--lang", default="en", metavar="LANG", help="en, fr, ko, zh-TW, zh-CN, or a wording file."
 )

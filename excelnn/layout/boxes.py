@@ -106,7 +106,7 @@ def text_lines(text: str, style: Style, width: int) -> int:
 
 @lru_cache(maxsize=10_000)
 def text_height(text: str, style: Style, width: int) -> int:
-    leading = 1.95 if any(east_asian_width(letter) == "W" for letter in text) else 1.66
+    leading = 1.95 if any(east_asian_width(letter) == "W" for letter in text) else 1.56
     return round(text_lines(text, style, width) * style.size * leading) + 5
 
 

@@ -13,12 +13,15 @@ from excelnn.xlsx.live import INDEX, MAX, MIN, Live, function, join, live
 
 Coordinate = Live | int  # from 0
 
-_CANDIDATES = 1_024  # cells from the start of a block, among which an example is sought
+CANDIDATES = 1_024  # cells from the start of a block, among which an example is sought
 
 
-def clearest(page: Page, block: Block, merit: Expr) -> Live:
-    """The number, from 1, of the block's cell with the largest merit. Of equals, the first."""
-    order, count = listing(block.axes), min(block.size, _CANDIDATES)
+def clearest(page: Page, block: Block, merit: Expr) -> tuple[Live, Live]:
+    """The number, from 1, of the block's cell with the largest merit. Of equals, the first.
+
+    And whether any cell has merit.
+    """
+    order, count = listing(block.axes), min(block.size, CANDIDATES)
     listed = np.unravel_index(np.arange(count), [block.shape[axis] for axis in order])
     axes = (Axis("cell", count),)
     merits = Block(
@@ -28,7 +31,7 @@ def clearest(page: Page, block: Block, merit: Expr) -> Live:
     page.canvas.keep(top, page.work_list([MAX(MAX(cells), -MIN(cells), 1e-290)]))
     # Programs differ in the last digits, which must not decide between equals.
     ranks = page.area(Block("rank", "forward", axes, merits / top - const(np.arange(count) / 1e7))).all
-    return function("MATCH", int(ranks.value.argmax()) + 1, MAX(ranks), ranks, 0)
+    return function("MATCH", int(ranks.value.argmax()) + 1, MAX(ranks), ranks, 0), MAX(cells) > 0
 
 
 def strength(block: Block) -> Expr:

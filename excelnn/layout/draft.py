@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -22,16 +23,16 @@ from excelnn.layout.boxes import (
 )
 from excelnn.layout.inputs import accept
 from excelnn.layout.page import Page
-from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
+from excelnn.layout.theme import PANEL, PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
 from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.charts import Axis, Trace, add_chart
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.live import Live
+from excelnn.xlsx.live import Live, clamped, function
 from excelnn.xlsx.sheet import Content
 from excelnn.xlsx.style import Style
 
-SCREEN_WIDTH = 1750  # what a 1920×1080 window leaves for cells, in pixels
-_CAPTION = 42
+MARGIN_COLUMNS = (140, 140, 12)  # to the left of the body, in pixels
+_CAPTION = 32
 _LABEL = 32  # letters
 
 Text = Content | Callable[[], Content]  # a function is called once all pages are laid out
@@ -44,14 +45,16 @@ class PageDraft:
     cell_width: int
     wrapped: bool = False  # some sum had to be broken over lines
     tallest_map: int = 0  # in rows
+    above_pictures: int = 60  # pixels of the first screen that other things take
+    hides_numbers: bool = False  # some cells are too small for them
 
     def __post_init__(self) -> None:
         self.canvas = self.page.canvas
         self.words, self.names = self.canvas.words, self.canvas.names
-        self.columns = SCREEN_WIDTH // self.cell_width
+        self.columns = (self.canvas.screen.width - sum(MARGIN_COLUMNS)) // self.cell_width
         self._tall = self.words("language.tall") == "yes"
-        self.label_row = 26 if self._tall else 22
-        self.caption_rows = self.rows(_CAPTION + 8 * (self._tall or self.cell_height > 66))
+        self.label_row = 20 if self._tall else 18
+        self.caption_rows = self.rows(_CAPTION + 6 * (self._tall or self.cell_height > 50))
 
     def rows(self, pixels: int) -> tuple[int, ...]:
         """Rows that make up this height without stretching the cells beside them."""
@@ -96,7 +99,7 @@ class PageDraft:
     def caption(self, role: str, text: str, width: int = 1, heights: Sequence[int] = ()) -> Box:
         """In the largest lettering that fits the width; if none does, as wide as the smallest needs."""
         text, heights = marked(role, text), heights or self.caption_rows
-        for size in (16, 14, 13, 11.5):
+        for size in (13, 12, 11, 10):
             style = banner(role, size)
             lines = min(2, max(1, int(sum(heights) // (size * (1.9 if self._tall else 1.58)))))
             if (needs := self.fitting(text, style, lines)) <= width:
@@ -105,7 +108,7 @@ class PageDraft:
 
     def labels(self, texts: Sequence[str]) -> Box:
         """A name to the left of each row of cells. It runs on into the empty cells to its left."""
-        size = 16 if self.cell_height > 60 else min(13, self.cell_height // 2)
+        size = 13 if self.cell_height > 40 else 11 if self.cell_height > 20 else 8
         style, sheet = SMALL.but(size=size, align="right", colour=THEME.text), self.page.sheet
         longest = shortened(max(texts, key=lambda text: len(text.encode())), _LABEL)
         width = self.across(text_width(longest, style) * 1.05 + margin(style))
@@ -119,18 +122,22 @@ class PageDraft:
     def heads(self, texts: Sequence[str]) -> Box:
         """A name above each column of cells, upright where it would not fit."""
         style = SMALL.but(
-            size=15 if self.cell_width > 110 else 12, valign="bottom", wrap=True, colour=THEME.text
+            size=13 if self.cell_width > 90 else 10.5, valign="bottom", wrap=True, colour=THEME.text
         )
         if max(longest_word(text, style) for text in texts) + margin(style) <= self.cell_width:
             height = max(text_height(text, style, self.cell_width) for text in texts)
         else:
-            style = style.but(size=min(12, self.cell_width // 2), upright=True, wrap=False, shrink=True)
+            style = style.but(
+                size=min(11, max(self.cell_width // 2, 8)), upright=True, wrap=False, shrink=True
+            )
             height = min(max(text_width(text, style) for text in texts) + 12, 170)
         return beside(*(self.cell(text, style, [height], 1) for text in texts))
 
     def operator(self, sign: str, target: Box) -> Box:
-        style = Style(size=min(26, self.cell_height // 2 + 4), colour=THEME.quiet, bold=True, shrink=True)
-        width = self.across(28)
+        style = Style(
+            size=min(22, max(self.cell_height // 2 + 2, 14)), colour=THEME.quiet, bold=True, shrink=True
+        )
+        width = self.across(26)
 
         def draw(row: int, column: int) -> None:
             for first, rows in target.operator_rows:
@@ -168,12 +175,61 @@ class PageDraft:
 
         def draw(row: int, column: int) -> None:
             accept(self.page, Area(sheet.name, row, column, Grid(()), np.array(value)), allowed)
-            placed(sheet.put(row, column, value, TYPED, (len(heights), width)))
+            placed(sheet.put(row, column, value, TYPED.but(size=13), (len(heights), width)))
 
         return Box(tuple(heights), width, draw)
 
+    def slider(
+        self, cell: Callable[[], Live], low: int, high: int, heights: Sequence[int], width: int
+    ) -> Box:
+        def draw(row: int, column: int) -> None:
+            if self.canvas.screen.sliders:
+                size = len(heights), width
+                self.canvas.later(lambda: self.page.sheet.add_slider(row, column, size, cell(), low, high))
+
+        return Box(tuple(heights), width, draw)
+
+    def chooser(
+        self,
+        value: int,
+        allowed: Allowed,
+        heights: Sequence[int],
+        pixels: int,
+        placed: Callable[[Live], object] = lambda cell: None,
+    ) -> tuple[Box, Callable[[], Live]]:
+        """A whole number to type or to slide, and the number that it stands for, whatever was typed."""
+        cells: list[Live] = []
+        low, high = int(allowed.low), int(allowed.high)
+
+        def note(cell: Live) -> None:
+            cells.append(cell)
+            placed(cell)
+
+        entry = self.entry(value, allowed, note, pixels=56, heights=heights)
+        width = (
+            max(round(pixels / self.cell_width) - entry.width, self.across(90)) * self.canvas.screen.sliders
+        )
+        box = beside(entry, self.slider(lambda: cells[0], low, high, heights, width))
+        return box, cache(
+            lambda: self.page.work(function("IFERROR", value, clamped(cells[0], low, high), low))
+        )
+
+    def titled(self, title: str, control: Box, fill: str) -> Box:
+        style = STRONG.but(size=11, colour="FFFFFF", fill=fill, align="center", wrap=False, shrink=True)
+        width = max(round(text_width(title, style) / self.cell_width + 0.2), 1)
+        return beside(self.cell(title, style, control.heights, width), control)
+
+    def control_row(self, title: str, control: Box, text: Text, more: Box | None = None) -> Box:
+        """Across the page: a title, a `chooser`, what was chosen, and perhaps `more`."""
+        first, last = self.titled(title, control, THEME.spotlight), more or space()
+        rest, style = (
+            max(self.columns - first.width - last.width, 1),
+            PANEL.but(size=11, wrap=False, shrink=True),
+        )
+        return beside(first, self.cell(text, style, control.heights, rest), last)
+
     def headed(self, title: str, box: Box) -> Box:
-        style = STRONG.but(size=13, fill=THEME.panel, wrap=False, shrink=True)
+        style = STRONG.but(size=11, fill=THEME.panel, wrap=False, shrink=True)
         return above(
             self.cell(title, style, [self.label_row + 4], max(box.width, self.fitting(title, style))), box
         )

@@ -76,7 +76,7 @@ def _read(expr: Expr, instead: Mapping[Block, Expr]) -> _Reading:
             body, both = _read(expr.body, instead), [ref.block for ref in factors(expr)]
             if len(both) < 2:
                 return _Reading(body.terms)
-            slides = all(block.is_picture for block in both)
+            slides = expr.terms > 1 and all(block.is_picture for block in both)
             terms = tuple(("⊛" if slides and sign == "×" else sign, block) for sign, block in body.terms)
             return body._replace(terms=terms)
         case Call("NEG", (inner,)) if (reading := _read(inner, instead)).precedence >= PRODUCT:
@@ -112,7 +112,11 @@ def rule(block: Block, names: Names) -> str:
     """The block's equation in a line of text: its own wording, or else its expression in symbols."""
 
     def named(block: Block) -> str:
-        return names.symbol(block) or names.plain(block).lower()
+        return (
+            f"{block.symbol}({named(block.of)})"
+            if block.role == "delta" and block.of
+            else names.symbol(block) or names.plain(block).lower()
+        )
 
     def text(expr: Expr, needs: int = 0) -> str:
         match expr:

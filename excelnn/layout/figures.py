@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -11,28 +12,22 @@ from excelnn.layout.contents import Content, Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import SCIENTIFIC, Shade
-from excelnn.layout.theme import DIGITS, SMALL, THEME, TYPED, colour
+from excelnn.layout.theme import DIGITS, SMALL, THEME, TYPED
 from excelnn.maths.axes import WHOLE, Axis, listing
 from excelnn.maths.blocks import Block, Call, Const, Floats, Fold, operands
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.style import Style
 
+_SMALLEST = 8  # points
 _OPERATOR_ROWS = 8  # an operator beside a long list stays near its top
 
 
-def decimals(
-    now: Floats, late: Floats | None = None, *, digits: int = 3, least: int = 2, most: int = 4
-) -> int:
-    """Enough for `digits` of the largest number now, and for one digit of it at the end of training."""
-    size, late_size = (float(np.abs(array).max()) for array in (now, now if late is None else late))
+def decimals(numbers: Floats, *, digits: int = 3, least: int = 2, most: int = 4) -> int:
+    """Enough for `digits` of the largest number."""
+    size = float(np.abs(numbers).max())
     if size >= 100:
         return 1 if size < 1000 else 0
-    wanted = [
-        count - 1 - np.floor(np.log10(each))
-        for count, each in ((digits, size), (1, late_size / 2))
-        if each > 1e-9
-    ]
-    return int(np.clip(max(wanted, default=least), least, most))
+    return int(np.clip(digits - 1 - np.floor(np.log10(size)), least, most)) if size > 1e-9 else least
 
 
 def number_format(places: int) -> str:
@@ -59,6 +54,9 @@ class Look:
 
     decimals: int | None = None
     shading: Shade | None = None
+    scale: Block | None = None  # another block on the page, whose colours it shares
+    windows: tuple[int, int] | None = None  # rows and columns of the tiles to outline
+    numbers: bool = True  # or colour alone
 
 
 @dataclass(frozen=True)
@@ -77,8 +75,8 @@ class Figure:
     def arranged(self, *, panel_rows: int = 0, within: int = 0, across: bool = False) -> "Figure":
         return replace(self, arrangement=Arrangement(panel_rows, within, across))
 
-    def styled(self, *, decimals: int | None = None, shading: Shade | None = None) -> "Figure":
-        return replace(self, look=Look(decimals, shading))
+    def styled(self, **look: Any) -> "Figure":
+        return replace(self, look=replace(self.look, **look))
 
     @property
     def typed(self) -> bool:
@@ -152,9 +150,11 @@ class Figure:
         maps = block.is_picture or any(axis.merged for axis in block.axes)
         fine = block.role in ("delta", "gradient") or (block.role == "forward" and not maps)
         fine |= not draft.names.network.train
-        if draft.cell_width < 46:
-            return decimals(self.numbers, digits=2, least=1, most=3), False
-        return decimals(self.numbers, late, digits=2 + fine, least=2 + fine), False
+        if draft.cell_width < 42:
+            return decimals(self.numbers, digits=2, least=2 if draft.cell_width > 34 else 1, most=2), False
+        return decimals(
+            self.numbers, digits=2 + fine, least=2 + fine, most=3 + (draft.cell_width > 60)
+        ), False
 
     @property
     def _faint(self) -> bool:
@@ -162,19 +162,45 @@ class Figure:
         return self.look.decimals is None and 0 < np.abs(self.numbers).max() < 1e-4
 
     @property
-    def style(self) -> Style:
+    def _width(self) -> int:
+        """Of one number, in columns. A lone one stays legible among pictures."""
+        return self.draft.across(48) if self.block.size == 1 and not self.grid.panels else 1
+
+    @property
+    def _size(self) -> int:
+        """Of the lettering, or 0 if it would be too small to read."""
         draft, (places, short) = self.draft, self.precision
+        width = draft.cell_width * self._width
+        places = max(places, 2 if width > 44 else 0) if short else places
         digits = (
-            len(str(int(np.abs(self.numbers).max()))) + max(places, 2 if draft.cell_width > 44 else 1) + 1.3
+            len(str(int(np.abs(self.numbers).max())))
+            + places
+            + 0.6 * bool(places)
+            + 0.6 * (width > 30 or self.numbers.min() < 0)
         )
-        size = min(draft.cell_height * 0.4, (draft.cell_width - 6) / digits / 0.68, 28)
+        size = min(
+            max(draft.cell_height * 0.44, 9 * (draft.cell_height > 14)), (width - 4) / digits / 0.68, 22
+        )
+        return int(size) if size >= _SMALLEST and self.look.numbers else 0
+
+    @property
+    def style(self) -> Style:
+        draft, (places, short), size = self.draft, self.precision, self._size
+        draft.hides_numbers |= not size and self.look.numbers
         style = Style(
-            size=max(round(size), 4),
+            size=size or 8,
             colour=THEME.text,
             font=DIGITS,
-            border=colour(self.block.role) if draft.cell_width > 30 else THEME.rule,
-            shrink=not short,  # General rounds to the cell's width by itself
-            number_format="General" if short else SCIENTIFIC if self._faint else number_format(places),
+            border=THEME.rule if draft.cell_width > 14 else None,
+            shrink=bool(size),
+            number_format=";;;"
+            if not size
+            else "General"
+            if short
+            else SCIENTIFIC
+            if self._faint
+            else number_format(places),
+            tile=self.look.windows,
         )
         return style.but(fill=TYPED.fill, border=TYPED.border, locked=False) if self.typed else style
 
@@ -186,17 +212,19 @@ class Figure:
         match block.expr:
             case Fold("FIRST"):  # a place, not an amount
                 return "none"
-            case Fold("SUM", Call("IF", (_, Const(), Const()))):  # yes or no
+            case Call("IF", (Call(">" | "="), Const(), Const(no))) if (
+                block.is_picture and not no.any()
+            ):  # yes or no
                 return "ink"
         original = operands(block.expr)[0] if block.expr and block.is_copy else block
         if block.is_picture and original in (network.sample, network.x) and self.numbers.min() >= 0:
             return "ink"
-        return "none" if self.typed or block.size == 1 else "heat"
+        return "none" if (self.typed and self._size) or block.size == 1 else "heat"
 
     def cells(self) -> Box:
         """The numbers alone, with a name under each panel."""
         draft, grid = self.draft, self.grid
-        (rows, width), height = grid.extent, grid.panel[0]
+        (rows, width), height, style = grid.extent, grid.panel[0], self.style
         rows_each = max(height, self.arrangement.panel_rows)
         inset = (rows_each - height) // 2
         if grid.panels:
@@ -211,23 +239,23 @@ class Figure:
 
         def draw(row: int, column: int) -> None:
             area = Area(draft.page.sheet.name, row + inset, column, grid, self.numbers)
-            self._fill(area)
+            self._fill(area, style)
+            draft.page.sheet.merge(area.top, area.left, (1, self._width))
             if grid.count > 1:
                 self._name_panels(area)
 
-        return Box(heights, width, draw, operator_rows)
+        return Box(heights, width * self._width, draw, operator_rows)
 
-    def _fill(self, area: Area) -> None:
+    def _fill(self, area: Area, style: Style) -> None:
         page, block = self.draft.page, self.block
         places, short = self.precision
         # General keeps a tiny number from reading 0 only in a wide cell.
-        page.shown[area] = Shown(
-            area, self._shading, decimals=None if self._faint else max(places, 2 * short)
-        )
+        fixed = None if self._faint or not self._size else max(places, 2 * short)
+        page.shown[area] = Shown(area, self._shading, decimals=fixed, scale=self.look.scale)
         if self.content.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)
-        self.content.fill(page, block, area, self.style)
+        self.content.fill(page, block, area, style)
 
     def _name_panels(self, area: Area) -> None:
         draft, grid = self.draft, area.grid
@@ -240,7 +268,7 @@ class Figure:
         ]
         names = list(map(" · ".join, product(draft.names.labels(axes[first]), *along)))
         height, width = grid.panel
-        style = SMALL.but(size=12, valign="top", shrink=True)
+        style = SMALL.but(size=10, valign="top", shrink=True)
         if max(text_width(name, style) for name in names) > width * draft.cell_width * 1.3:
             names = [str(at + 1) for at in range(len(names))]
         for panel, name in enumerate(names):
@@ -273,17 +301,21 @@ class Figure:
         return beside(space(width=max(width - operator.width - caption.width, 0)), caption, operator, cells)
 
 
-def stacked(figures: Sequence[Figure]) -> Box:
+def stacked(figures: Sequence[Figure], *, named: bool = False) -> Box:
     """A layer's weights under one caption: the first, and beneath it the others."""
     first, *others = figures
-    draft, whole = first.draft, first.box()
+    draft, whole = first.draft, first.box(heads=(first.heads if named else ()) if first.heads else None)
     for figure in others:
         cells = figure.arranged(across=figure.block.size <= first.grid.extent[1]).cells()
-        name = draft.names.symbol(figure.block)
-        if figure.block in draft.names.network.weights:
-            name = draft.names.caption(figure.block)
-        style = SMALL.but(size=12, valign="bottom", shrink=True, colour=THEME.text)
+        stage = draft.names.network.stage_of(figure.block)
+        weight = next(
+            each for each in (stage.weights if stage else ()) if figure.block.name.startswith(each.name)
+        )
+        style = SMALL.but(size=10, valign="bottom", shrink=True, colour=THEME.text)
         rows = (*whole.operator_rows, (len(whole.heights) + 1, min(len(cells.heights), _OPERATOR_ROWS)))
-        label = draft.cell(name, style, [draft.label_row], whole.width)
+        label = draft.cell(draft.names.caption(weight), style, [draft.label_row], whole.width)
         whole = replace(above(whole, label, cells, centred=True), operator_rows=rows)
+    if named and first.side:
+        lead = space([*draft.caption_rows, *[4] * bool(first.heads)])
+        return beside(above(lead, draft.labels(draft.names.labels(first.side))), whole)
     return whole

@@ -11,16 +11,13 @@ from excelnn.layout.page import Page
 Body = Callable[[PageDraft], Box]
 Size = tuple[int, int]  # a cell's height and width, in pixels
 
-_ONE_SCREEN = (88, 80, 72, 66, 60, 56, 52, 49, 46, 43, 40, 37, 34, 31)
-_SCROLLING = (40, 36, 32)
-_HEAT_MAP = (28, 25, 22, 20, 18, 16)
-_PICTURE_HEIGHT = 640  # a map that is higher cannot be seen whole
+_ONE_SCREEN = (72, 64, 58, 52, 48, 44, 41, 38, 36, 34, 32, 30, 28, 26, 24, 22)
+_SCROLLING = (30, 27, 24, 22)
+_COLOUR_ALONE = (28, 24, 20, 17, 15, 13, 12, 11, 10, 9, 8, 6)
 
 
-def largest_fit(
-    page: Page, body: Body, room: Callable[[PageDraft], int], widest: float, tallest: int
-) -> tuple[PageDraft, Box]:
-    """On one screen if possible, else scrolling downward, else as heat maps, else with sums broken up."""
+def largest_fit(page: Page, body: Body, room: int, widest: float, tallest: int) -> tuple[PageDraft, Box]:
+    """On one screen if possible, else scrolling downward, else with pictures as colour, else broken up."""
 
     @cache
     def attempt(size: Size) -> tuple[PageDraft, Box]:
@@ -28,29 +25,32 @@ def largest_fit(
         return draft, body(draft)
 
     def in_view(size: Size) -> bool:
+        """Each picture can be seen whole, and the first of them without scrolling."""
         draft, box = attempt(size)
-        return box.width <= draft.columns and draft.tallest_map * draft.cell_height <= _PICTURE_HEIGHT
+        return box.width <= draft.columns and draft.tallest_map * size[0] <= room - draft.above_pictures
 
     def unbroken(size: Size) -> bool:
         return in_view(size) and not attempt(size)[0].wrapped
 
     def on_one_screen(size: Size) -> bool:
-        draft, box = attempt(size)
-        return unbroken(size) and sum(box.heights) <= room(draft)
+        return unbroken(size) and sum(attempt(size)[1].heights) <= room
 
-    shapes = sorted({widest, (widest + 1) / 2, min(widest, 1.15), 1}, reverse=True)
+    def legible(size: Size | None) -> Size | None:
+        return size if size and not attempt(size)[0].hides_numbers else None
+
+    shapes = sorted({widest, (widest + 1) / 2, (widest + 3) / 4, min(widest, 1.15), 1}, reverse=True)
     size = (
-        _best([height for height in _ONE_SCREEN if height <= tallest], shapes, on_one_screen)
-        or _best(_SCROLLING, shapes, unbroken)
-        or _best(_HEAT_MAP, [1], unbroken)
-        or _best(_HEAT_MAP, [1], in_view)
+        legible(_best([height for height in _ONE_SCREEN if height <= tallest], shapes, on_one_screen))
+        or legible(_best(_SCROLLING, [*shapes, 1.7] if widest > 1 else shapes, unbroken))
+        or _best(_COLOUR_ALONE, [1], unbroken)
+        or _best(_COLOUR_ALONE, [1], in_view)
     )
-    return attempt(size or (_HEAT_MAP[-1], _HEAT_MAP[-1]))
+    return attempt(size or (_COLOUR_ALONE[-1], _COLOUR_ALONE[-1]))
 
 
 def _legibility(size: Size) -> tuple[float, Size]:
-    # A number needs a cell about half as wide again as it is high.
-    return min(size[0] * 1.5, size[1]), size
+    # A number needs a cell about 1.7 times as wide as it is high.
+    return min(size[0] * 1.7, size[1]), size
 
 
 def _best(heights: Sequence[int], shapes: Sequence[float], fits: Callable[[Size], bool]) -> Size | None:

@@ -1,19 +1,23 @@
-"""The frame that every page shares, and the choice of a cell size at which a page fills one screen."""
+"""The frame that every page shares: the way on and the words at the left, and the title above the body.
 
-from collections.abc import Sequence
+Its left columns are as wide on every page, so that the links and the slider stay under the mouse.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from excelnn import limits
 from excelnn.layout.boxes import Box, above, beside, space, text_height, text_width
-from excelnn.layout.draft import PageDraft, Text
+from excelnn.layout.draft import MARGIN_COLUMNS, PageDraft, Text
 from excelnn.layout.fit import Body, largest_fit
 from excelnn.layout.page import WORKINGS, Page
-from excelnn.layout.theme import LINK, PANEL, PLAIN, SMALL, STRONG, THEME, banner, colour, marked
+from excelnn.layout.theme import LINK, PANEL, PLAIN, SMALL, STRONG, THEME, colour, marked
 from excelnn.xlsx.grid import span
 from excelnn.xlsx.style import Style
 
-SCREEN_HEIGHT = 870
-_LEFT = WORKINGS + 2
+_LEFT = WORKINGS + 1
+_TITLE, _STATUS, _WARNING = 34, 24, 18  # heights, in pixels
+HEADER = _TITLE + _STATUS + _WARNING
 
 
 @dataclass(frozen=True)
@@ -32,132 +36,106 @@ class Frame:
     keras: str = ""
     note: str = ""
     route: Sequence[tuple[str, bool]] = ()  # the stops through the network, and whether this page is there
-    status: Text = None
-    control: Link | None = None  # to where the status is changed
+    status: Link | None = None  # which leads to where it is changed
+    slider: Callable[[PageDraft, int], Box] | None = None  # given its columns
     warning: Text = None
     previous: Link | None = None
     next: Link | None = None
 
 
-def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: int = 88) -> None:
+def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: int = 72) -> None:
     """Draw the page with the largest cells that suit it. `widest` is how far from square they may be."""
-    draft, whole = _fit(page, frame, body, widest, tallest)
+    room = page.canvas.screen.height - HEADER
+    draft, box = largest_fit(page, body, room, widest, tallest)
+    slack = max(0, room - sum(box.heights))
+    middle = above(
+        space(_thin(slack // 3), draft.columns), box, space(_thin(slack - slack // 3)), centred=True
+    )
+    whole = above(_header(draft, frame), beside(_margin(draft, frame, middle.heights, room), middle))
     remedy = "Use fewer inputs, units or filters."
     limits.within(whole.width, limits.COLUMNS, f"Columns on sheet {page.sheet.name}", remedy)
     whole.draw(1, _LEFT)
     sheet = page.sheet
     sheet.heights.update(enumerate(whole.heights, 1))
     sheet.set_widths(WORKINGS, WORKINGS, 60, hidden=True)
-    sheet.set_widths(WORKINGS + 1, WORKINGS + 1, 10)
-    sheet.set_widths(_LEFT, _LEFT + whole.width - 1, draft.cell_width)
+    for column, pixels in enumerate(MARGIN_COLUMNS, _LEFT):
+        sheet.set_widths(column, column, pixels)
+    sheet.set_widths(_LEFT + len(MARGIN_COLUMNS), _LEFT + whole.width - 1, draft.cell_width)
+    if sum(box.heights) > room:
+        sheet.frozen = (3, 0)
     sheet.worksheet.sheet_properties.tabColor = f"FF{colour(frame.role)}"
-    selection = sheet.worksheet.sheet_view.selection[0]
-    selection.activeCell = selection.sqref = span(1, WORKINGS + 1, 1, 1)
+    view = sheet.worksheet.sheet_view
+    view.zoomScale = page.canvas.screen.zoom
+    # In the gap beside the links, where the cursor covers nothing.
+    view.selection[0].activeCell = view.selection[0].sqref = span(1, _LEFT + 2, 1, 1)
     sheet.print_on_one_page(span(1, _LEFT, len(whole.heights), whole.width))
     sheet.protect()
 
 
-def _fit(page: Page, frame: Frame, body: Body, widest: float, tallest: int) -> tuple[PageDraft, Box]:
-    def room_in(draft: PageDraft) -> int:
-        return SCREEN_HEIGHT - sum(_header(draft, frame).heights) - sum(_footer(draft, frame).heights) - 12
-
-    draft, box = largest_fit(page, body, room_in, widest, tallest)
-    room = room_in(draft)
-    slack = max(0, room - sum(box.heights))
-    middle = above(space([4 + slack * 2 // 5], draft.columns), box, space([8 + slack * 3 // 5]), centred=True)
-    # Under a page that scrolls, nobody would find the footer.
-    parts = (
-        (middle, _footer(draft, frame))
-        if sum(box.heights) <= room
-        else (space([6]), _footer(draft, frame), middle)
-    )
-    return draft, above(_header(draft, frame), *parts)
+def _thin(pixels: int) -> list[int]:
+    """Empty rows, many enough for the margin's texts to part between them."""
+    count = -(-pixels // 18)
+    return [(pixels + at) // count for at in range(count)]
 
 
 def link(draft: PageDraft, target: Link | None, style: Style, heights: Sequence[int], width: int) -> Box:
     if not target:
         return space(heights, width)
+    sheet = draft.page.sheet
     return draft.cell(
-        target.text,
-        style,
-        heights,
-        width,
-        lambda row, column: draft.page.sheet.link(row, column, target.sheet),
-    )
-
-
-def _paragraph(draft: PageDraft, text: str, style: Style, width: int) -> Box:
-    return (
-        draft.cell(text, style, [text_height(text, style, width * draft.cell_width)], width)
-        if text
-        else space()
+        target.text, style, heights, width, lambda row, column: sheet.link(row, column, target.sheet)
     )
 
 
 def _header(draft: PageDraft, frame: Frame) -> Box:
-    columns, step = draft.columns, draft.across(170)
-    title = STRONG.but(size=22, colour=colour(frame.role), wrap=False, shrink=True)
-    top = beside(
-        draft.cell(frame.title, title, [40], columns - 2 * step),
-        link(draft, frame.previous, LINK, [40], step),
-        link(draft, frame.next, LINK, [40], step),
+    columns, way = draft.columns, LINK.but(size=11, fill=THEME.panel, border="FFFFFF")
+    links = beside(*(link(draft, each, way, [_TITLE], 1) for each in (frame.previous, frame.next)))
+    title = STRONG.but(size=19, colour=colour(frame.role), wrap=False, shrink=True)
+    status = link(
+        draft, frame.status, STRONG.but(size=12, wrap=False, shrink=True), [_STATUS], draft.across(370)
     )
-    status = draft.cell(
-        frame.status, STRONG.but(align="right", wrap=False, shrink=True), [26], draft.across(480)
-    )
-    route = _route(draft, frame, columns - status.width - step)
-    where = beside(route, status, link(draft, frame.control, LINK, [26], step))
-    maths = PLAIN.but(size=16, italic=True, colour=colour(frame.role))
-    alarm = STRONG.but(size=13, colour=THEME.warning, wrap=False, shrink=True)
+    slider = frame.slider(draft, 2) if frame.slider else space(width=2)
+    alarm = STRONG.but(size=11, colour=THEME.warning, wrap=False, shrink=True)
     return above(
-        top,
-        where if frame.route or frame.status else space(),
-        space([4]),
-        _paragraph(draft, frame.intro, PLAIN.but(size=16), columns),
-        _paragraph(draft, frame.equation, maths, columns),
-        draft.cell(frame.warning, alarm, [20], columns),
+        beside(links, draft.cell(frame.title, title, [_TITLE], columns), gap=1),
+        beside(slider, space(width=1), status, _route(draft, frame, columns - status.width)),
+        draft.cell(frame.warning, alarm, [_WARNING], len(MARGIN_COLUMNS) + columns),
     )
 
 
 def _route(draft: PageDraft, frame: Frame, columns: int) -> Box:
     """The stops nearest to this page, as many as there is room for."""
-    other = SMALL.but(size=12, fill=THEME.panel, shrink=True)
-    current = banner(frame.role).but(wrap=False, shrink=True)
-    backward = frame.role == "delta"
-    chips = []
-    for at, (name, here) in enumerate(frame.route):
-        text = f"{name}  {'◄' if backward else '►'}" if at < len(frame.route) - 1 else name
-        chips.append(
-            (
-                draft.cell(
-                    text, current if here else other, [26], draft.across(min(text_width(text, other), 200))
-                ),
-                here,
-            )
-        )
-    while sum(chip.width for chip, _ in chips) > columns:
-        at = next((at for at, (_, here) in enumerate(chips) if here), 0)
-        chips.pop(0 if at > len(chips) / 2 else -1)
-    row = beside(*(chip for chip, _ in chips)) if chips else space()
-    return beside(row, space(width=columns - row.width))
+    style, arrow = SMALL.but(size=10, align="right"), " ◄ " if frame.role == "delta" else " ► "
+    stops = [f"[ {name.upper()} ]" if here else name for name, here in frame.route]
+    here = next((at for at, (_, here) in enumerate(frame.route) if here), 0)
+    first, last = 0, len(stops)
+
+    def text() -> str:
+        return arrow.join(["…"] * (first > 0) + stops[first:last] + ["…"] * (last < len(stops)))
+
+    while last - first > 1 and text_width(text(), style) > columns * draft.cell_width - 16:
+        first, last = (first + 1, last) if here - first > last - here - 1 else (first, last - 1)
+    return draft.cell(text(), style, [_STATUS], columns) if stops else space()
 
 
-def _footer(draft: PageDraft, frame: Frame) -> Box:
-    words, columns = draft.words, draft.columns
-    code = PANEL.but(size=11, font="Courier New")
-    code_width = (
-        min(draft.across(max(map(len, frame.keras.split("\n"))) * 9 + 40), columns // 2) if frame.keras else 0
-    )
-    cards = []
-    if frame.try_this:
-        text = marked("typed", f"{words('frame.try_this')} {frame.try_this}")
-        cards.append(_paragraph(draft, text, PLAIN.but(fill="FFFCE8"), columns - code_width))
-    if frame.keras:
-        lines = sum(
-            -(-(len(line) * 9 + 30) // (code_width * draft.cell_width)) for line in frame.keras.split("\n")
-        )
-        cards.append(draft.cell(frame.keras, code, [lines * 17 + 8], code_width))
-    note = _paragraph(
-        draft, frame.note and f"{words('frame.note')} {frame.note}", PANEL.but(italic=True), columns
-    )
-    return above(beside(*cards) if cards else space(), note, gap=4)
+def _margin(draft: PageDraft, frame: Frame, rows: Sequence[int], room: int) -> Box:
+    """The page's words, in the largest lettering that fits. They share the body's rows."""
+    words, pixels = draft.words, sum(MARGIN_COLUMNS[:2])
+    attempt = frame.try_this and marked("typed", f"{words('frame.try_this')} {frame.try_this}")
+    for size in (14, 13, 12.5, 12, 11.5, 11, 10.5, 10):
+        cards = [
+            (frame.intro, PLAIN.but(size=size, valign="top")),
+            (frame.equation, PANEL.but(size=size, bold=True, colour=colour(frame.role))),
+            (frame.note and f"{words('frame.note')} {frame.note}", PANEL.but(size=size, italic=True)),
+            (attempt, PLAIN.but(size=size - 0.5, fill="FFFCE8")),
+            (frame.keras and f"Keras: {frame.keras}", SMALL.but(size=10, align="left", wrap=True)),
+        ]
+        left, boxes = list(rows), []
+        for text, style in (card for card in cards if card[0]):
+            own, wanted = list[int](), text_height(text, style, pixels)
+            while sum(own) < wanted:
+                own.append(left.pop(0) if left else wanted - sum(own))
+            boxes.append(draft.cell(text, style, own, 2))
+        if sum((margin := above(space(width=len(MARGIN_COLUMNS)), *boxes)).heights) <= room:
+            break
+    return margin

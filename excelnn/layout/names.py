@@ -1,5 +1,6 @@
 """What blocks, and the entries along their axes, are called."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import product
@@ -7,12 +8,14 @@ from itertools import product
 from excelnn.lesson import Lesson
 from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block
+from excelnn.maths.stage import Stage
 from excelnn.words import Words
 
 
 class Names:
     def __init__(self, lesson: Lesson, words: Words) -> None:
         self.words, self.network = words, lesson.network
+        self._builtin = lesson.builtin
         data, network = lesson.data, self.network
         inputs, outputs = network.sample.axes[-1], network.output.axes[-1]
         self.pictures = network.sample.is_picture
@@ -45,25 +48,38 @@ class Names:
         """A name for each entry along the block's last axis."""
         return self.labels(block.axes[-1])
 
+    def layer(self, stage: Stage) -> str:
+        """In plain words, unless the lesson has given the layer a name of its own."""
+        layer = stage.layer
+        numbered = re.fullmatch(r"(\D+)(\d+)", layer.name)
+        if not numbered or not layer.type.startswith(numbered[1]):
+            return layer.name
+        name = self.words(f"layer.{layer.type}.name")
+        alike = sum(each.layer.type == layer.type for each in self.network.stages)
+        return f"{name} {numbered[2]}" if alike > 1 else name
+
     def key(self, block: Block, ending: str = "") -> str:
         """The block's own entry in the wording, with this ending. Empty if it has none."""
         keys = [key + ending for key in block.wording or [f"block.{block.name}"]]
-        return next((key for key in keys if key in self.words), "")
+        own = [f"lessons.{self._builtin}.{key.partition('.')[2]}" for key in keys]
+        return next((key for key in (*own, *keys) if key in self.words), "")
 
     def plain(self, block: Block) -> str:
+        if block.role == "delta" and block.of:
+            return self.words("block.delta")
         return self.words(self.key(block) or block.wording[0])
 
     def symbol(self, block: Block) -> str:
         return "p" if block is self.network.output and self.network.gives_chances else block.symbol
 
     def caption(self, block: Block) -> str:
-        if block.of and block.of.role != "weight" and not block.of.symbol and block.part.endswith("_delta"):
-            return f"{self.plain(block)}: {self.plain(block.of)}"
+        if block.role == "delta" and block.of:
+            return self.words("block.delta_of", symbol=block.symbol, name=self.plain(block.of))
         return f"{self.plain(block)} {self.symbol(block)}".strip()
 
     def full(self, block: Block) -> str:
         stage = self.network.stage_of(block)
-        return f"{stage.layer.name} · {self.caption(block)}" if stage else self.caption(block)
+        return f"{self.layer(stage)} · {self.caption(block)}" if stage else self.caption(block)
 
     def axes(self, block: Block) -> list[str]:
         """The word for each of the block's axes. Of two that are alike, the first is what goes in."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from excelnn.layout.formulas import OperandCells, formulas
 from excelnn.layout.names import Names
+from excelnn.layout.screen import Screen
 from excelnn.layout.shading import Light, Shade, keep_legible, shade
 from excelnn.layout.theme import SMALL
 from excelnn.maths.axes import listing
@@ -39,6 +40,7 @@ class Canvas:
     names: Names
     values: dict[Block, Floats]
     late: dict[Block, Floats]  # the same blocks at the last step, which must be legible too
+    screen: Screen = field(default_factory=Screen)
     # Where a block is worked out; wherever else it is shown, it is copied from there.
     homes: dict[Block, Area] = field(default_factory=dict)
     # How to fetch a block that has no expression.
@@ -63,9 +65,10 @@ class Canvas:
             self.values[block] = Program([block], given)(given)[block][..., 0]
         return self.values[block]
 
-    def keep(self, block: Block, cell: Area) -> None:
-        """Let a single cell stand for a block in other expressions."""
-        self.homes[block], self.values[block] = replace(cell, grid=Grid(())), np.array(float(cell.values[0]))
+    def keep(self, block: Block, area: Area) -> None:
+        """Let some cells stand for a block in other expressions."""
+        self.homes[block] = area if block.axes else replace(area, grid=Grid(()))
+        self.values[block] = np.reshape(area.values, block.shape).astype(float)
 
     def say(self, key: str, /, **details: Operand) -> Live:
         """A sentence with live details."""
@@ -85,6 +88,7 @@ class Shown:
     largest: Live | None = None  # else that of its own cells
     lights: list[Light] = field(default_factory=list)
     decimals: int | None = None  # that are shown, if they are fixed
+    scale: Block | None = None  # another block on the page, whose colours it shares
     middle: float = 0  # the value that is white
 
 
@@ -188,7 +192,11 @@ class Page:
 
     def shade(self) -> None:
         for shown in self.shown.values():
-            cells, ranges, middle = shown.area.all, shown.area.bands, shown.middle
+            cells, ranges, middle = (
+                (self.area(shown.scale) if shown.scale else shown.area).all,
+                shown.area.bands,
+                shown.middle,
+            )
             dark = None
             if shown.shading != "none":
                 largest = shown.largest or self.work(MAX(MAX(cells) - middle, -MIN(cells) + middle, 1e-290))

@@ -9,8 +9,9 @@ from openpyxl.styles import Font
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 
-from excelnn.layout.theme import THEME
-from excelnn.xlsx.live import AND, Live, live, number
+from excelnn.layout.theme import THEME, colour
+from excelnn.xlsx.grid import address
+from excelnn.xlsx.live import AND, Live, function, live, number
 from excelnn.xlsx.sheet import Sheet
 from excelnn.xlsx.style import frame, solid
 
@@ -32,6 +33,7 @@ def look(fill: str | None = None, text: str | None = None, *, framed: bool = Fal
 # Outlines alone, so that a lit cell keeps its own colour.
 FEEDS = DifferentialStyle(font=Font(bold=True), border=frame(THEME.spotlight, "thick"))
 CHOSEN = DifferentialStyle(font=Font(bold=True), border=frame("000000", "thick"))
+CONTRAST = DifferentialStyle(font=Font(bold=True), border=frame(colour("weight"), "thick"))
 _PLAIN = DifferentialStyle()
 _variants: dict[tuple[int, str], DifferentialStyle] = {}
 
@@ -49,6 +51,16 @@ def _variant(style: DifferentialStyle, kind: Literal["tiny", "dark"]) -> Differe
 def highlight(sheet: Sheet, ranges: str, lights: Sequence[Light]) -> None:
     for condition, style in lights:
         sheet.add_rule(ranges, Rule("expression", formula=[condition.on(sheet.name)]), style)
+
+
+def colour_by_mark(sheet: Sheet, row: int, column: int) -> None:
+    """Green if the cell's text begins with ✓, and red if with ✗."""
+    mark = function("LEFT", "", Live(address(row, column), ""), 1)
+    lights = [
+        (mark.equals("✓"), look(THEME.good, "FFFFFF")),
+        (mark.equals("✗"), look(THEME.warning, "FFFFFF")),
+    ]
+    highlight(sheet, address(row, column), lights)
 
 
 def keep_legible(

@@ -3,20 +3,20 @@
 It reads the block's expression, so it works for any block.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside
-from excelnn.layout.choice import Choice, Coordinate, clearest, strength
+from excelnn.layout.boxes import Box, beside, space
+from excelnn.layout.choice import CANDIDATES, Choice, Coordinate, clearest, strength
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import SIGNS
 from excelnn.layout.figures import decimals
 from excelnn.layout.page import Page
 from excelnn.layout.shading import CHOSEN, FEEDS
-from excelnn.layout.theme import PANEL, STRONG, THEME
-from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, as_ref, leaves
+from excelnn.layout.theme import PANEL, colour
+from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, as_ref, leaves, nodes
 from excelnn.maths.evaluate import apply
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.grid import Area
@@ -29,7 +29,6 @@ from excelnn.xlsx.live import (
     SUM,
     Live,
     binary,
-    clamped,
     function,
     join,
     live,
@@ -47,27 +46,35 @@ class Spotlight:
     """The block must be worked out on the page."""
 
     def __init__(self, page: Page, block: Block) -> None:
-        self.page, self.block, self._typed = page, block, live(0)
+        self.page, self.block = page, block
+        self._typed: Callable[[], Live] = lambda: live(0)
 
-    def box(self, draft: PageDraft, columns: int) -> Box:
-        words, heights = draft.words, [draft.label_row + 4]
-        label, plain = (
-            STRONG.but(size=12, colour="FFFFFF", fill=THEME.spotlight, wrap=False),
-            PANEL.but(size=12, wrap=False, shrink=True),
+    def chooser(self, draft: PageDraft, more: Box | None = None) -> Box:
+        """With `more` controls beside it, the cell is named elsewhere."""
+        if self.block.size == 1:
+            return more or space()
+        control, self._typed = draft.chooser(0, counting_to(self.block.size, 0), [draft.label_row + 6], 200)
+        text = draft.words("spotlight.automatic") if more else self._which
+        return draft.control_row(draft.words("spotlight.title"), control, text, more)
+
+    def sum(self, draft: PageDraft, title: str = "") -> Box:
+        terms = max(
+            (node.terms for node in nodes(self.block.expr or self.block) if isinstance(node, Fold)), default=1
         )
-        controls = [
-            draft.cell(
-                words("spotlight.title"), label, heights, draft.fitting(words("spotlight.title"), label)
-            )
-        ]
-        if self.block.size > 1:
-            allowed = counting_to(self.block.size, 0)
-            controls.append(
-                draft.entry(0, allowed, lambda cell: setattr(self, "_typed", cell), heights=heights)
-            )
-        top = beside(*controls)
-        top = beside(top, draft.cell(self._which, plain, heights, max(columns - top.width, 1)))
-        return above(top, draft.cell(self._switch_on, PANEL.but(size=14), [44], top.width))
+        heights, style = (
+            [30 if terms <= _ALL_LISTED else 42],
+            PANEL.but(size=14 if terms <= _ALL_LISTED else 12),
+        )
+        named = style.but(size=12, bold=True, colour=colour(self.block.role))
+        label = draft.cell(title, named, heights, draft.fitting(title, named)) if title else space()
+        return beside(label, draft.cell(self._switch_on, style, heights, draft.columns - label.width))
+
+    def outline(self, area: Area) -> None:
+        """The chosen cell, in a figure of the same shape."""
+        lights = self.page.shown[area].lights
+        self.page.canvas.later(
+            lambda: lights.insert(0, (within(area, self.choice.at, self.choice.at), CHOSEN))
+        )
 
     @cached_property
     def choice(self) -> Choice:
@@ -75,17 +82,15 @@ class Spotlight:
         if block.size == 1:
             return Choice.numbered(self.page, block, live(1))
         clear = stage and stage.layer.clear_cells(stage, block)
-        merit = strength(block) * (clear + 0.01) if clear and block.size <= _MOST_COUNTED else strength(block)
-        typed = self.page.work(clamped(self._typed, 0, block.size))
-        return Choice.numbered(self.page, block, IF(typed > 0, typed, clearest(self.page, block, merit)))
+        merit = strength(block) * (clear + 0.01) if clear and block.size <= CANDIDATES else strength(block)
+        typed = self._typed()
+        return Choice.numbered(self.page, block, IF(typed > 0, typed, clearest(self.page, block, merit)[0]))
 
     def _which(self) -> Live:
-        canvas = self.page.canvas
-        name = join(canvas.names.caption(self.block), ": " * (self.block.size > 1), self.choice.name)
-        return (
-            IF(self._typed.equals(0), canvas.say("spotlight.example", cell=name), name)
-            if self.block.size > 1
-            else name
+        return IF(
+            self._typed() > 0,
+            self.choice.name,
+            self.page.canvas.say("spotlight.example", cell=self.choice.name),
         )
 
     @cached_property
@@ -100,11 +105,11 @@ class Spotlight:
         """Light the cells, and return the arithmetic."""
         at, expr = self.choice.at, self.block.expr
         assert expr
-        self.page.shown[self._home].lights.insert(0, (_within(self._home, at, at), CHOSEN))
+        self.outline(self._home)
         for ref, fold in _references(expr):
             if (area := self._area(ref)) in self.page.shown:
                 boxes = self._rectangles(ref, fold)
-                self.page.shown[area].lights += [(_within(area, *corners), FEEDS) for corners in boxes]
+                self.page.shown[area].lights += [(within(area, *corners), FEEDS) for corners in boxes]
         return join(self._spell(expr), " = ", readable(self.page.work(self._home.cell(*at)), self._decimals))
 
     def _area(self, ref: Ref) -> Area:
@@ -126,7 +131,7 @@ class Spotlight:
         low = [follow(np.where(met & (each >= 0), each, size).min(-1)) for each, size in along]
         return [(low, [follow(np.where(met, each, -1).max(-1)) for each, _ in along])]
 
-    def _value(self, expr: Expr, term: Term) -> Live:
+    def value(self, expr: Expr, term: Term) -> Live:
         """Of an expression that holds no fold."""
         follow = self.choice.follow
         match expr:
@@ -138,7 +143,7 @@ class Spotlight:
                 cell = self._area(ref).cell(*(follow(each.clip(0, size - 1), *term) for each, size in along))
                 return cell if term or ref.inside.all() else cell * follow(ref.inside * 1)
         assert isinstance(expr, Call)
-        arguments = [self._value(each, term) for each in expr.arguments]
+        arguments = [self.value(each, term) for each in expr.arguments]
         if expr.name in PRECEDENCE:
             return binary(expr.name, *arguments)
         with np.errstate(all="ignore"):
@@ -151,7 +156,7 @@ class Spotlight:
             case Const(values) if values.size == 1:
                 return live(f"{round(values.item(), 11):g}".replace("-", "−", int(values.item() < 0)))
             case Const() | Block() | Ref():
-                value = self.page.work(self._value(expr, term))
+                value = self.page.work(self.value(expr, term))
                 text = self.page.work(readable(value, self._decimals))
                 text = IF(function("LEFT", text.value[:1], text, 1).equals("−"), join("(", text, ")"), text)
                 is_named = isinstance(expr, Block) and expr.role == "weight"
@@ -166,7 +171,7 @@ class Spotlight:
                 return canvas.say(f"function.{expr.name.lower()}", of=self._spell_terms(expr))
             case Call("IF", (Call(sign, (left, right)) as test, *branches)):
                 return IF(
-                    self._value(test, term),
+                    self.value(test, term),
                     *(
                         canvas.say(
                             canvas.names.key(self.block, f"_{outcome}") or f"spotlight.{outcome}",
@@ -189,29 +194,42 @@ class Spotlight:
             needs > PRODUCT and expr.name == "NEG",
         )
 
+    def counting_terms(self, fold: Fold, most: int, *, zeros_too: bool = False) -> tuple[Live, list[Live]]:
+        """How many of the chosen cell's terms are not 0, and which are the first of those."""
+        page, present = self.page, np.atleast_1d(fold.present * 1)
+        flags = [live(self.choice.follow(present, term)) for term in range(min(fold.terms, _MOST_COUNTED))]
+        if not zeros_too:
+            flags = [
+                IF(ABS(self.value(fold.body, (term,))) * 1e200 > 1e-9, flag, 0)
+                for term, flag in enumerate(flags)
+            ]
+        so_far = page.work_totals(flags)
+        count = so_far.cell(len(flags) - 1)
+
+        def find(place: int) -> Live:
+            at = int(np.append(np.flatnonzero(so_far.values == place), 0)[0])
+            return page.work(IF(count < place, 1, function("MATCH", at + 1, place, so_far.all, 0)) - 1)
+
+        return count, [find(place + 1) for place in range(min(fold.terms, most))]
+
     def _spell_terms(self, fold: Fold) -> Live:
         """In a long sum, the terms that are 0 are only counted."""
-        page, say = self.page, self.page.canvas.say
+        page, say, present = self.page, self.page.canvas.say, np.atleast_1d(fold.present * 1)
         separator, counts_zeros = (
             " + " if fold.name == "SUM" else " ; ",
             fold.name == "SUM" and fold.terms > _ALL_LISTED,
         )
-        present = np.atleast_1d(fold.present * 1)
-        flags = [live(self.choice.follow(present, term)) for term in range(min(fold.terms, _MOST_COUNTED))]
-        if counts_zeros:
-            flags = [
-                IF(ABS(self._value(fold.body, (term,))) * 1e200 > 1e-9, flag, 0)
-                for term, flag in enumerate(flags)
-            ]
-        so_far = page.work_totals(flags)
-        count, pieces = so_far.cell(len(flags) - 1), []
-        for place in range(1, min(fold.terms, _MOST_LISTED) + 1):
-            found = np.append(np.flatnonzero(so_far.values == place), 0)[0]
-            term = page.work(
-                IF(count < place, 1, function("MATCH", int(found) + 1, place, so_far.all, 0)) - 1
+        count, terms = self.counting_terms(fold, _MOST_LISTED, zeros_too=not counts_zeros)
+        pieces = [
+            page.work(
+                IF(
+                    count > at,
+                    join(separator * (at > 0), self._spell(fold.body, (term,), SUM)),
+                    "" if at else "0",
+                )
             )
-            text = join(separator * (place > 1), self._spell(fold.body, (term,), SUM))
-            pieces.append(page.work(IF(count < place, "0" * (place == 1), text)))
+            for at, term in enumerate(terms)
+        ]
         more = join(separator, say("spotlight.more", count=count - _MOST_LISTED))
         pieces.append(
             join(separator, "…") if fold.terms > _MOST_COUNTED else IF(count > _MOST_LISTED, more, "")
@@ -254,7 +272,7 @@ def _reads_rectangles(ref: Ref, fold: Fold, block: Block) -> bool:
     return bool(((np.prod(spans, 0) == distinct) | (distinct == 0)).all())
 
 
-def _within(area: Area, low: list[Coordinate], high: list[Coordinate]) -> Live:
+def within(area: Area, low: list[Coordinate], high: list[Coordinate]) -> Live:
     here = area.grid.coordinates(function("ROW", 0) - area.top, function("COLUMN", 0) - area.left)
     bounds = zip(here, low, high, area.grid.shape, strict=True)
     tests = [test for at, first, last, size in bounds for test in (at >= first, at <= last, at < size)]

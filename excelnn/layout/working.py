@@ -1,26 +1,38 @@
 """The equations of some blocks as lines of figures, each carrying on while it still reads as a sum."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from excelnn.layout.boxes import Box, above, shifted
+from excelnn.layout.boxes import Box, above, beside, shifted
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Equation, Items
 from excelnn.layout.figures import Figure
 from excelnn.maths.axes import WHOLE
 from excelnn.maths.blocks import Block, Fold, factors, operands
 
+_LONG_TABLE = 12  # rows
+
 Show = Callable[[Block], Figure]
 
 
 def lines(draft: PageDraft, blocks: Sequence[Block], show: Show | None = None) -> list[Box]:
     """`blocks` have their operands before them. Each is worked out where it first stands."""
+    return [_line(draft, group, show or (lambda block: Figure(draft, block))) for group in _groups(blocks)]
+
+
+def shown(blocks: Sequence[Block]) -> list[Block]:
+    """What the `lines` hold: each block as often as it stands there."""
+    return [block for group in _groups(blocks) for block in dict.fromkeys(_shown(group))]
+
+
+def _groups(blocks: Sequence[Block]) -> list[list[Equation]]:
     groups: list[list[Equation]] = []
     for equation in equations(blocks):
-        if groups and _carries_on(groups[-1], equation.from_(groups[-1][-1].result)):
-            groups[-1].append(equation.from_(groups[-1][-1].result))
+        if groups and _carries_on(groups[-1], turned := equation.from_(groups[-1][-1].result)):
+            groups[-1].append(turned)
         else:
             groups.append([equation])
-    return [_line(draft, group, show or (lambda block: Figure(draft, block))) for group in groups]
+    return groups
 
 
 def equations(blocks: Sequence[Block]) -> list[Equation]:
@@ -44,6 +56,13 @@ def _carries_on(group: Sequence[Equation], equation: Equation) -> bool:
         return True
     # After an equals sign, more terms would make the line untrue.
     return equation.operands[0] is last.result and last.sign != "=" and not (equation.table or group[0].table)
+
+
+def _adds_panels(equation: Equation) -> bool:
+    """Its operands have a panel for each filter, and its result is the sum over those."""
+    axis = equation.operands[0].axes[-1:]
+    shared = all(each.is_picture and each.axes[-1:] == axis for each in equation.operands)
+    return shared and axis[0] not in equation.result.axes
 
 
 def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
@@ -74,7 +93,11 @@ def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
 
     first, *rest = group
     if not (table := first.table):
-        return draft.line(*first.items(box), *carry_on(first.result, rest))
+        start, *items = first.items(box)
+        if first.sign == "=" and first.terms[1:] and _adds_panels(first) and isinstance(start, Box):
+            later = replace(start, operator_rows=start.operator_rows[1:])
+            start = beside(draft.operator("+", later), start)
+        return draft.line(start, *items, *carry_on(first.result, rest))
 
     # A list stands beside the table or across it, so that each number is in line with its own row or column.
     terms = [*first.terms, (first.sign, first.result)]
@@ -95,8 +118,9 @@ def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
     inset = (draft.line(items[2 * tables[-1]]).width - table.shape[1]) // 2 if tables[-1] else 0
     strips = [figure(block).strip(0, sign) for _, sign, block in across]
     lead = max(end.width - inset, *(strip.width for strip in strips)) - table.shape[1]
+    is_long = table.shape[0] > _LONG_TABLE  # under which nobody would find the result
     over, under = (
-        [figure(block).strip(lead, sign) for at, sign, block in across if (at < 2) == is_factor]
+        [figure(block).strip(lead, sign) for at, sign, block in across if (at < 2 or is_long) == is_factor]
         for is_factor in (True, False)
     )
     body = draft.line(*items, *carry_on(terms[-1][1], rest))

@@ -6,7 +6,19 @@ from typing import Any, ClassVar, Literal
 
 from excelnn import limits
 from excelnn.maths.axes import Axes
-from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, along_last, call, const, dot, operands, summed
+from excelnn.maths.blocks import (
+    CLEAR,
+    MARGIN,
+    Block,
+    Expr,
+    Fold,
+    along_last,
+    call,
+    const,
+    dot,
+    operands,
+    summed,
+)
 from excelnn.maths.code import Code
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import FEW, Numbers, Task
@@ -28,6 +40,9 @@ class Function(ABC):
 
     def keras(self) -> str:
         return f'"{self.name}"'
+
+    def contrast(self, stage: Stage) -> Expr | None:
+        return None
 
     def forward_tasks(self, stage: Stage) -> list[Task]:
         return []
@@ -90,6 +105,11 @@ class Relu(CellByCell):
 
     def torch(self, z: Block) -> Code:
         return Code("nn.ReLU()")
+
+    def contrast(self, stage: Stage) -> Expr | None:
+        """Gates that stay shut under a small nudge, and first those that stop a delta."""
+        arriving = call("IF", call(">", call("ABS", stage.deltas[stage.output]), MARGIN), 2, 1)
+        return call("IF", call(">", -CLEAR, stage.result), arriving, 0)
 
     def forward_tasks(self, stage: Stage) -> list[Task]:
         return []  # each answer would be 0 or a copy

@@ -24,6 +24,7 @@ Role = Literal["input", "weight", "forward", "delta", "gradient"]
 
 # Spreadsheets compare to 15 digits and numpy to 17. With this margin both see the same ties.
 MARGIN = 1e-12
+CLEAR = 0.002  # a gap that the smallest nudge does not cross
 
 
 class Expr:
@@ -262,7 +263,7 @@ def without_asides(expr: Expr) -> Expr:
         case Block(aside=True, expr=Expr() as inner):
             return without_asides(inner)
         case Ref(Block(aside=True, expr=Expr() as inner), coordinates):
-            return reindexed(without_asides(inner), coordinates)
+            return reindexed(without_asides(inner), coordinates)  # which must all lie inside it
         case Call():
             return Call(expr.name, tuple(map(without_asides, expr.arguments)))
         case Fold():

@@ -90,7 +90,7 @@ def _delta(stage: Stage, block: Block, total: Expr) -> Block:
     if block is stage.result:
         return stage.keep("delta", "delta", block.axes, total, "δ", of=block)
     part = f"{block.part if stage.blocks.get(block.part) is block else 'inner'}_delta"
-    return stage.keep(part, "delta", block.axes, total, f"δ{block.symbol}", of=block, wording=["block.delta"])
+    return stage.keep(part, "delta", block.axes, total, "δ", of=block)
 
 
 def _working(stage: Stage, block: Block, expr: Expr) -> Block:

@@ -43,12 +43,16 @@ class Network:
         self.weights = [weight for stage in self.stages for weight in stage.weights]
 
         axes = self.output.axes
-        self.answer = Block("label", "input", ()) if labelled else Block("target", "input", axes, symbol="y")
+        self.answer = (
+            Block("label", "input", ())
+            if labelled
+            else Block("target", "input", axes, symbol="" if scales_targets else "y")
+        )
         self.target = self._one_hot() if labelled else self.answer
         if scales_targets:
             names = ("target_offset", "target_spread")
             offset, spread = self.target_scaling = [Block(name, "input", axes) for name in names]
-            self.target = Block("scaled_target", "forward", axes, (self.answer - offset) / spread, "y′")
+            self.target = Block("scaled_target", "forward", axes, (self.answer - offset) / spread, "y")
             self.prediction = Block("prediction", "forward", axes, self.output * spread + offset)
         self.scaling = [*self.input_scaling, *self.target_scaling]
         last = model.layers[-1]

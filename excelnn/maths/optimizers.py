@@ -77,7 +77,7 @@ class Sgd:
         )
 
     def _change(self, add: Callable[..., Block], gradient: Block) -> Block:
-        return add("change", "Δ{}", -self.rate * gradient, aside=True)
+        return add("change", "", -self.rate * gradient, aside=True)
 
     def keras(self) -> str:
         return invoke("SGD", learning_rate=self.train.learning_rate, momentum=self.train.momentum or None)
@@ -106,7 +106,7 @@ class Momentum(Sgd):
 
     def _change(self, add: Callable[..., Block], gradient: Block) -> Block:
         velocity = add("velocity")
-        self.following[velocity] = add("change", "Δ{}", self.train.momentum * velocity - self.rate * gradient)
+        self.following[velocity] = add("change", "", self.train.momentum * velocity - self.rate * gradient)
         return self.following[velocity]
 
     def torch(self, steps_done: int) -> Code:
@@ -155,7 +155,7 @@ class Adam(Sgd):
         train, old_m, old_v = self.train, add("m", "m"), add("v", "v")
         m = self.following[old_m] = add("m_new", "m", _blend(train.beta_1, old_m, gradient))
         v = self.following[old_v] = add("v_new", "v", _blend(train.beta_2, old_v, gradient * gradient))
-        return add("change", "Δ{}", -self.pace * m / (call("SQRT", v) + train.epsilon), aside=True)
+        return add("change", "", -self.pace * m / (call("SQRT", v) + train.epsilon), aside=True)
 
     def keras(self) -> str:
         given = self.train.model_dump(include={"beta_1", "beta_2", "epsilon"}, exclude_defaults=True)

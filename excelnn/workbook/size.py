@@ -7,14 +7,18 @@ and close to it.
 import math
 from collections.abc import Iterable, Iterator
 
+from excelnn.layout.choice import CANDIDATES
+from excelnn.layout.working import shown
 from excelnn.lesson import Lesson
 from excelnn.maths.axes import Shape
-from excelnn.maths.blocks import Block, Fold, factors, needed, operands
+from excelnn.maths.blocks import Block, Fold, factors, needed, nodes, operands
 from excelnn.maths.network import Network
+from excelnn.workbook.sections import Sections
 
 # As the sheets have them.
 _MAP_POINTS, _MAP_CELLS, _MAP_SAMPLES = 21**2, 4 * 11**2, 1_000
-_FIXED_TRIALS = 3  # after the update, and nudged each way
+_FIXED_TRIALS = 2  # after the update, and after one weight's step
+_EXAMPLE_CELLS = 64
 _SCORE_BUDGET, _ERROR_ROWS = 100_000, 12
 _ONE_BY_ONE = 1_000  # typed cells of one area that each get a test
 
@@ -51,10 +55,12 @@ def least_length(lesson: Lesson) -> int:
 
 
 def most_formulas(lesson: Lesson, in_live_steps: int, samples_held: int) -> int:
+    sections = Sections(lesson.network)
     return (
         in_live_steps
         + _on_long_sheets(lesson, samples_held)
-        + cells(_on_pages(lesson))
+        + cells(_on_pages(lesson, sections))
+        + _for_examples(lesson, sections)
         + _for_typed_cells(lesson, samples_held)
         + most_singles(lesson, samples_held)
     )
@@ -63,9 +69,16 @@ def most_formulas(lesson: Lesson, in_live_steps: int, samples_held: int) -> int:
 def most_singles(lesson: Lesson, samples_held: int) -> int:
     """Formulas outside the blocks: sentences, titles, spotlights, and the workings of charts and colours."""
     network = lesson.network
+    folds = [
+        node
+        for block in network.blocks.values()
+        for node in nodes(block.expr or block)
+        if isinstance(node, Fold)
+    ]
     return (
         1_500
         + 600 * len(network.stages)
+        + 2 * sum(min(node.terms, CANDIDATES) for node in folds)  # the spotlights count their terms
         + 4 * (samples_held + len(lesson.data.held_out or ()))
         + 24 * network.output.size
         + 3 * lesson.schedule.batch_size * (len(network.means) + 2)
@@ -88,7 +101,7 @@ def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
         count += shared + lesson.schedule.epochs * len(network.scores)
     if lesson.train:
         trials = _FIXED_TRIALS + curve_points(network)
-        count += shared + weights + forward + trials * (weights + worked_out)
+        count += shared + 2 * weights + forward + trials * (weights + worked_out)
     if lesson.train and network.model.input == (2,):
         classes = max(network.output.size, 2) if network.classifies else 0
         count += shared + _MAP_POINTS * cells(written(network.verdict, [])) + _MAP_CELLS
@@ -117,19 +130,41 @@ def _tests(shape: Shape) -> int:
     return size if size <= _ONE_BY_ONE else math.prod(shape[2:]) + 4 * math.isqrt(size) + width
 
 
-def _on_pages(lesson: Lesson) -> Iterator[Block]:
+def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:
     """Each block, once for each time that it is shown as formulas."""
     network, trains = lesson.network, bool(lesson.schedule.steps)
-    for block in network.blocks.values():
-        if trains or block not in network.weights:
-            yield block
-        yield from operands(block.expr) if block.expr else ()
+    for section in (*sections.forward, *sections.deltas, *sections.gradients, *sections.onward):
+        typed = () if trains or section not in sections.forward else network.weights
+        yield from (block for block in shown(section.blocks) if block not in typed)
     yield from (network.sample, network.x, network.answer, network.target) if network.scaling else ()
-    yield from [network.output] * 4 + [network.target] + network.scores * 3  # on many a page
+    yield from [network.output] * 7 + network.scores * 3  # on many a page
+    yield from (stage.output for stage in network.stages if not stage.output.is_copy)  # on the pad
+    yield from [network.sample] * 2 * (network.sample.size <= _EXAMPLE_CELLS)
+    if lesson.train:
+        yield from (network.x, network.chain[0].back)  # what it looked at
+        for weight, working in network.optimizer.working.items():
+            yield from (weight, *working.values(), weight, network.rate)
     if trains:
-        yield network.rate
-        yield from [*network.weights, *network.weights]  # on the Check sheet, and their differences
-        yield from [network.weights[0]] * 2  # before and after training
+        yield from network.weights * 3  # on the Check sheet: at the start, at the end, and the differences
+        first = next(stage for stage in network.stages if stage.weights)
+        yield from [network.weights[0]] * 3 + [network.x, first.output]  # what it learnt
     if network.means:
         yield from [network.output, network.loss, *network.means] * lesson.schedule.batch_size
         yield from network.means.values()
+
+
+def _for_examples(lesson: Lesson, sections: Sections) -> int:
+    """The nudges' sums, and the search for each spotlight's example."""
+    every = [*sections.forward, *sections.deltas, *sections.gradients, *sections.onward]
+    searched = [section.lit for section in every] + [
+        nudge.slope for nudge in sections.nudges if nudge.contrast
+    ]
+    count = 0
+    if lesson.train:
+        searched += [lesson.network.chain[0].back, lesson.network.weights[0]]
+        count += 2 * min(cells(lesson.network.weights), CANDIDATES)
+    for block in searched:  # small ones may be searched for ties too
+        count += 4 * block.size if block.size <= CANDIDATES else 2 * CANDIDATES
+    changing = {block for nudge in sections.nudges for block in nudge.moved}
+    read = {operand for block in changing for operand in operands(block.expr or block)}
+    return count + cells(changing | read) + sum(cells(nudge.moved) for nudge in sections.nudges)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +40,10 @@ class Patch:
     formulas: Formulas | None = None
 
 
+def _some(printed: Formulas, wanted: list[bool]) -> list[str]:
+    return list(compress(printed(), wanted))
+
+
 class Sheet:
     def __init__(self, book: "Book", name: str) -> None:
         self.name = re.sub(r"[\[\]:*?/\\]", " ", clean(name))[:31].strip("' ")
@@ -56,11 +62,10 @@ class Sheet:
         self, row: int, column: int, content: Content, style: Style, size: tuple[int, int] = (1, 1)
     ) -> Live:
         """Fill a cell, merged to `size`, and return a reference to it."""
-        if size != (1, 1):
-            self.worksheet.merged_cells.ranges.add(CellRange(span(row, column, *size)))
-            if style.border:  # Excel draws a merged cell's border from the cells under it
-                for down, across in np.ndindex(size):
-                    self.cells[row + down, column + across] = (None, style)
+        self.merge(row, column, size)
+        if style.border and size != (1, 1):  # Excel draws a merged cell's border from the cells under it
+            for down, across in np.ndindex(size):
+                self.cells[row + down, column + across] = (None, style)
         self.cells[row, column] = (content, style)
         return reference(
             self.name, address(row, column, "$"), content.value if isinstance(content, Live) else content
@@ -68,7 +73,24 @@ class Sheet:
 
     def fill(self, area: Area, style: Style, formulas: Formulas | None = None) -> None:
         values = area.values if isinstance(area.values, list) else np.asarray(area.values, dtype=np.float64)
-        self.patches.append(Patch(*area.positions, values, style, formulas))
+        if not style.tile or isinstance(values, list):
+            self.patches.append(Patch(*area.positions, values, style, formulas))
+            return
+        at, (height, width) = np.indices(area.grid.shape), style.tile
+        row, column = at[area.grid.down or 0] % height, at[area.grid.across or 0] % width
+        sides = np.stack([column == 0, column == width - 1, row == 0, row == height - 1], -1)
+        printed = formulas and cache(formulas)
+        for heavy in np.unique(sides.reshape(-1, 4), axis=0):
+            own = (sides == heavy).all(-1)
+            some = printed and partial(_some, printed, own.ravel().tolist())
+            edged = style.but(tile=None, heavy=tuple(heavy.tolist()))
+            self.patches.append(
+                Patch(area.positions[0][own], area.positions[1][own], values[own], edged, some)
+            )
+
+    def merge(self, row: int, column: int, size: tuple[int, int]) -> None:
+        if size != (1, 1):
+            self.worksheet.merged_cells.ranges.add(CellRange(span(row, column, *size)))
 
     @property
     def corner(self) -> tuple[int, int]:

@@ -26,6 +26,8 @@ class Style(NamedTuple):
     upright: bool = False  # text that reads upwards
     number_format: str = "General"
     locked: bool = True
+    tile: tuple[int, int] | None = None  # of an area: the rows and columns that each get a heavy outline
+    heavy: tuple[bool, ...] = ()  # of a cell: its left, right, top and bottom side
 
     def but(self, **changes: Any) -> "Style":
         return self._replace(**changes)
@@ -45,6 +47,12 @@ class Style(NamedTuple):
             cell.fill = solid(self.fill)
         if self.border:
             cell.border = frame(self.border, self.line)
+        if any(self.heavy):
+            sides = (
+                Side("medium", color=f"FF{self.colour}") if each else cell.border.left for each in self.heavy
+            )
+            left, right, top, bottom = sides
+            cell.border = Border(left=left, right=right, top=top, bottom=bottom)
         cell.alignment = Alignment(
             horizontal=self.align,
             vertical=self.valign,

@@ -36,7 +36,9 @@ def test_its_wording_is_whole(lesson):
         f"layer.{kind}.{way}.{part}" for way in ("forward", "backward") for part in ("tab", "title", "intro")
     ]
     assert [key for key in sheets if key not in WORDS] == []
-    assert [block.wording for block in lesson.network.blocks.values() if not names.key(block)] == []
+    assert [
+        block.wording for block in lesson.network.blocks.values() if not (names.key(block) or block.of)
+    ] == []
 
 
 def test_its_sheets_show_all_its_working(lesson, tmp_path):

@@ -113,7 +113,7 @@ class Panels:
     def _caption(self, block: Block) -> str:
         task, names = self.question.task, self.draft.names
         if block is task.stage.deltas.get(task.stage.result):  # which the next layer may have sent as it is
-            return f"{self.draft.words('block.delta')} δ"
+            block = replace(block, symbol="δ")
         return names.caption(task.called if task.called and block is task.target else block)
 
     def _label(self, block: Block, cells: Mapping[CellIndex, object]) -> str:

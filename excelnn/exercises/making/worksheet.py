@@ -26,7 +26,7 @@ from excelnn.xlsx.live import Live, function, join
 from excelnn.xlsx.sheet import Book
 from excelnn.xlsx.style import Style
 
-_ACROSS, _PER_PAGE = 2, 4
+_ACROSS, _PER_PAGE = 2, 2
 _EARNED, _MISSED = look("E3F4E8", THEME.good), look("FDE8EA", THEME.warning)
 
 

@@ -56,6 +56,14 @@ class Layer(Options):
         """1 for the block's cells that make a clear example and 0 for the others, if they differ."""
         return None
 
+    def contrast(self, stage: Stage, block: Block) -> Expr | None:
+        """Above 0 for the cells of a delta that show why some get nothing, if the layer has such."""
+        return None
+
+    def windows_in(self, stage: Stage, block: Block) -> tuple[int, int] | None:
+        """The size of the windows to outline in a block on this layer's sheets."""
+        return None
+
     def output_shape(self, shape: Shape) -> Shape:
         return self._trial(shape).output.shape
 
@@ -107,6 +115,9 @@ class Activated(Layer):
 
     def activate(self, stage: Stage, result: Block) -> Block:
         return self.function.build(stage, result)
+
+    def contrast(self, stage: Stage, block: Block) -> Expr | None:
+        return self.function.contrast(stage) if block is stage.blocks.get("delta") else None
 
     def add_result(self, stage: Stage, axes: Axes, expr: Expr) -> Block:
         return stage.add("z", axes, expr, "z", wording=[f"activation.{self.activation}.z"])

@@ -8,7 +8,7 @@ import numpy as np
 
 from excelnn import limits
 from excelnn.maths.axes import Axis, Shape, indices
-from excelnn.maths.blocks import Block, Expr, Fold, dot
+from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, call, dot
 from excelnn.maths.code import Code, in_turn, invoke, unless
 from excelnn.maths.layers.base import Weighted
 from excelnn.maths.layers.windows import Margins, Padding, Slide, picture_axes, slides, torch_margins
@@ -51,6 +51,10 @@ class Conv2D(Weighted):
         z = self.add_result(
             stage, axes, self.plus_bias(stage, dot(seen, kernel.at(u, v, channel, filter_)), filters)
         )
+        if (
+            channels.kind == "channel" and channels.size == 1
+        ):  # the patch of a grey picture that gives the most
+            stage.add("sought", kernel.axes, call("IF", call(">", kernel, MARGIN), 1, 0))
         stage.rules[z] = partial(self._backward, stage, x)
         return z
 
@@ -70,11 +74,13 @@ class Conv2D(Weighted):
 
         # A pixel met the kernel's cells in reverse order, so deltas go back through the turned kernel.
         turned = stage.keep("turned", "weight", kernel.axes, _half_turned(kernel))
+        # With a border of zeros, the kernel has a whole window at every pixel.
+        axes = *picture_axes(x.shape[0] + height - 1, x.shape[1] + width - 1), delta.axes[2]
+        row, column, filter_ = indices(axes)
+        inner = delta.at(row + down.before - height + 1, column + across.before - width + 1, filter_)
+        bordered = stage.keep("bordered", "delta", axes, inner, aside=True)
         row, column, channel, filter_, u, v = indices(x.axes, over=(kernel.axes[3], *kernel.axes[:2]))
-        reached = delta.at(
-            row + down.before - height + 1 + u, column + across.before - width + 1 + v, filter_
-        )
-        return shares | {x: dot(reached, turned.at(u, v, channel, filter_))}
+        return shares | {x: dot(bordered.at(row + u, column + v, filter_), turned.at(u, v, channel, filter_))}
 
     def _spread(self, stage: Stage, delta: Block) -> Block:
         """The deltas with zeros where the stride skipped, after which the rules for stride 1 hold."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from excelnn.maths.axes import indices
-from excelnn.maths.blocks import Block, Expr, Fold, call, const, winner
+from excelnn.maths.blocks import CLEAR, Block, Expr, Fold, Ref, call, const, dot, reindexed, winner
 from excelnn.maths.code import Code
 from excelnn.maths.layers.windows import Pool, Slide, picture_axes, torch_margins
 from excelnn.maths.stage import Stage
@@ -21,29 +21,44 @@ class MaxPool(Pool):
         axes, windows = self.windows(stage, x)
         z = stage.add("z", axes, Fold("MAX", windows))
         stage.add("winner", axes, winner(windows, _for_each_term(z)))
-        stage.add("won", x.axes, self._to_winners(stage, None))
-        stage.rules[z] = lambda delta: {x: self._to_winners(stage, delta)}
+        window, place = self._holders(x)
+        has_won = call("=", stage["winner"].at(*window), const(place))
+        if self.overlaps:  # a cell may win several windows
+            stage.add("won", x.axes, Fold("SUM", call("IF", has_won, 1, 0)))
+            stage.rules[z] = lambda delta: {x: Fold("SUM", call("IF", has_won, delta.at(*window), 0))}
+        else:
+            in_its_window = reindexed(has_won, [*indices(x.axes), np.array(0)])
+            won = stage.add("won", x.axes, call("IF", in_its_window, 1, 0), aside=True)
+            stage.rules[z] = lambda delta: {x: dot(_for_each_term(won), delta.at(*window))}
         return z
 
-    def _to_winners(self, stage: Stage, prize: Block | None) -> Expr:
-        """Each window gives its prize, or else 1, to its winner alone. Overlapping windows add."""
-        down, across = self.slides(stage.input.shape)
+    def _holders(self, x: Block) -> tuple[tuple[Any, Any, Any], Any]:
+        """For each cell: the windows that hold it, and its place, from 1, in each of them."""
+        down, across = self.slides(x.shape)
         overlaps = picture_axes(-(-down.window // down.stride), -(-across.window // across.stride))
-        row, column, channel, rows_back, columns_back = indices(stage.input.axes, over=overlaps)
+        row, column, channel, rows_back, columns_back = indices(x.axes, over=overlaps)
         (window_row, u), (window_column, v) = (
             _holder(down, row, rows_back),
             _holder(across, column, columns_back),
         )
-        window = window_row, window_column, channel
-        has_won = call("=", stage["winner"].at(*window), const(u * across.window + v + 1))
-        return Fold("SUM", call("IF", has_won, prize.at(*window) if prize else 1, 0))
+        return (window_row, window_column, channel), u * across.window + v + 1
 
     def clear_cells(self, stage: Stage, block: Block) -> Block | None:
-        """Those of windows with one winner."""
+        """Those of windows with one clear winner."""
         z, (axes, windows) = stage.result, self.windows(stage, stage.input)
-        rivals = Fold("SUM", call("IF", call(">=", windows, _for_each_term(z) - 1e-3), 1, 0))
+        rivals = Fold("SUM", call("IF", call(">=", windows, _for_each_term(z) - CLEAR), 1, 0))
         alone = Block("alone", "forward", axes, call("IF", call("=", rivals, 1), 1, 0))
-        return alone if block is z else Block("alone", "forward", block.axes, self._to_winners(stage, alone))
+        if block is z:
+            return alone
+        return Block("alone", "forward", block.axes, Fold("SUM", alone.at(*self._holders(stage.input)[0])))
+
+    def contrast(self, stage: Stage, block: Block) -> Expr | None:
+        """Losers, the highest first, that a small nudge does not turn into winners."""
+        x, z = stage.input, stage.result
+        if self.overlaps or math.prod(self.pool_size) == 1:
+            return None
+        best = reindexed(z.at(*self._holders(x)[0]), [*indices(x.axes), np.array(0)])
+        return call("IF", call(">", best, x + CLEAR), 1 + call("ABS", x), 0)
 
     def refine(self, task: Task) -> Task | None:
         stage, count, usual = task.stage, math.prod(self.pool_size), super().refine(task)
@@ -52,7 +67,7 @@ class MaxPool(Pool):
         if not usual or not 1 < count <= 9:
             return None
         others = tuple(("wrong_pool_cell", {stage["winner"]: const(at + 1)}) for at in range(count))
-        unfolded = stage["winner"], stage.result
+        unfolded = stage["won"], stage["winner"], stage.result
         return replace(usual, unfolded=unfolded, mistakes=others, picks=True, together=self._window_of)
 
     def _window_of(self, cell: CellIndex) -> list[CellIndex]:
@@ -67,7 +82,7 @@ class MaxPool(Pool):
         return Code(f"nn.ConstantPad2d({margins}, -torch.inf), {pool}" if margins else pool)
 
 
-def _for_each_term(z: Block) -> Expr:
+def _for_each_term(z: Block) -> Ref:
     return z.at(*(along[..., np.newaxis] for along in indices(z.axes)))
 
 

@@ -94,11 +94,21 @@ class Pool(Layer):
     def refine(self, task: Task) -> Task | None:
         if task.target is task.stage.result:
             return replace(task, kind="pooling")
-        strides, count = self.strides or self.pool_size, math.prod(self.pool_size)
-        overlaps = any(step < size for step, size in zip(strides, self.pool_size, strict=True))
-        if overlaps or self.padding != "valid":
+        if self.overlaps or self.padding != "valid":
             return None
-        return replace(task, kind="unpooling", details={"count": count})
+        return replace(task, kind="unpooling", details={"count": math.prod(self.pool_size)})
+
+    @property
+    def overlaps(self) -> bool:
+        return any(
+            step < size for step, size in zip(self.strides or self.pool_size, self.pool_size, strict=True)
+        )
+
+    def windows_in(self, stage: Stage, block: Block) -> tuple[int, int] | None:
+        tiles = self.strides in (None, self.pool_size) and not any(
+            each.before for each in self.slides(stage.input.shape)
+        )
+        return self.pool_size if tiles and block.axes == stage.input.axes else None
 
     def in_keras(self, name: str) -> Code:
         strides = unless(self.strides, self.pool_size)

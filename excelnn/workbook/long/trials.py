@@ -1,83 +1,86 @@
 """The shown sample's loss under other weights: after the update, and with one weight moved."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from excelnn.maths.axes import listing
-from excelnn.maths.blocks import Block, Floats, call, const
+from excelnn.maths.blocks import Block, call, const
 from excelnn.maths.evaluate import Program
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, OWN, Columns
-from excelnn.workbook.size import cells, written
+from excelnn.workbook.size import curve_points
 from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.live import Live
+from excelnn.xlsx.sheet import Content
 
-NUDGE = 1e-4
-UPDATED, NUDGED, FOLLOWED = 0, 1, 3  # the first column of each kind of trial
-
-
-def curve_shifts(book: LessonBook) -> Floats:
-    """How far the followed weight is moved. Each point costs a forward pass, so large models get fewer."""
-    cost = cells([*book.network.weights, *written([book.network.loss], [])])
-    return np.linspace(-1, 1, 21 if cost < 3_000 else 9 if cost < 10_000 else 5).round(2)
+UPDATED, STEPPED, CURVE = range(3)  # the columns: all weights new; one of them new; that one moved along
 
 
-def first_choice(book: LessonBook) -> int:
-    """Of the first weights, that with the steepest slope, numbered from 1."""
-    gradient = book.network.gradients[book.network.weights[0]]
-    return int(np.abs(book.canvas.values[gradient]).transpose(listing(gradient.axes)).round(9).argmax()) + 1
+class TrialSums:
+    """`weights`, `gradients`, `new` and `names` are lists of all weights, which find one by its number."""
 
+    choice: Callable[[], tuple[Live, Live]]  # set by the page that chooses: a weight's number and change
 
-def add_trials(book: LessonBook) -> None:
-    network, words = book.network, book.words
-    shifts = np.concatenate([[0, -NUDGE, NUDGE], curve_shifts(book)])
-    sheet = Columns(book, "trials", len(shifts))
-    chosen, shift = Block("chosen", "input", ()), Block("shift", "input", ())
-    choices = sheet.reserve(
-        chosen, np.where(np.arange(len(shifts)), first_choice(book), 0.0), [words("long.trials.chosen")]
-    )
-    sheet.sheet.put(choices.top, choices.left, 0, NUMBER)
+    def __init__(self, book: LessonBook) -> None:
+        self._book, network = book, book.network
+        self.shifts = np.linspace(-1.5, 1.5, curve_points(network)).round(3)
+        book.canvas.later(lambda: self._move(*self.choice()))
+        self._sheet = sheet = Columns(book, "trials", CURVE + len(self.shifts))
+        self._chosen, self._shift = Block("chosen", "input", ()), Block("shift", "input", ())
+        for block in (self._chosen, self._shift):
+            sheet.reserve(block, np.zeros(sheet.count), [book.words(f"long.trials.{block.name}")])
+        sheet.share_scaling()
+        for block in (network.sample, network.answer):
+            sheet.share(block, book.now[block], book.at_home(block))
+        # Stand-ins, since the weights themselves differ from column to column here.
+        self._unmoved = {weight: replace(weight) for weight in network.weights}
+        self.weights = self._one_list({stand_in: weight for weight, stand_in in self._unmoved.items()})
+        self.gradients = self._one_list({each: each for each in network.gradients.values()})
+        self.new = self._one_list(
+            {network.following[each]: network.following[each] for each in network.weights}
+        )
+        names = [
+            name for weight in network.weights for name in book.names.cells(weight, listing(weight.axes))
+        ]
+        self.names = replace(self.weights, left=1, values=names)
 
-    def point_at_choices() -> None:
-        for column in range(NUDGED, len(shifts)):
-            choice = book.chosen_weight("nudged" if column < FOLLOWED else "followed")
-            sheet.sheet.put(choices.top, choices.left + column, choice, NUMBER)
+    @property
+    def losses(self) -> Area:
+        return self._sheet.areas[self._book.network.loss]
 
-    book.canvas.later(point_at_choices)
-    book.series["shift"] = sheet.reserve(shift, shifts, [words("long.trials.shift")])
-    sheet.sheet.fill(book.series["shift"], NUMBER)
-    sheet.share_scaling()
-    for block in (network.sample, network.answer):
-        sheet.share(block, book.now[block], book.at_home(block))
+    def _move(self, number: Live, change: Live) -> None:
+        """Work out the trials, for the weight with this number."""
+        book, sheet = self._book, self._sheet
+        contents: list[Content]
+        for block, moving in (
+            (self._chosen, [number] * (sheet.count - 1)),
+            (self._shift, [change, *self.shifts.tolist()]),
+        ):
+            contents = [0, *moving]
+            row = sheet.areas[block]
+            row.values[:] = [
+                sheet.sheet.put(row.top, row.left + at, each, NUMBER).value
+                for at, each in enumerate(contents)
+            ]
+        columns = np.arange(STEPPED, sheet.count)
+        for weight, stand_in in self._unmoved.items():
+            numbers = sheet.places[stand_in].area.positions[0] - self.weights.top + 1
+            moved = stand_in + call("IF", call("=", self._chosen, const(numbers)), self._shift, 0)
+            block, new = Block("moved", "weight", weight.axes, moved), book.network.following[weight]
+            values = Program([block])(sheet.values)[block]
+            values[..., UPDATED] = book.now[new][..., 0]
+            area = sheet.reserve(weight, values)
+            sheet.copy(area.column(UPDATED), book.at_home(new))
+            sheet.write(area, columns, values[..., STEPPED:], sheet.printer(moved, area), {OWN: columns})
+        sheet.work_out([book.network.loss])
 
-    # Stand-ins, since the weights themselves differ from column to column here.
-    unmoved = {weight: replace(weight) for weight in network.weights}
-    weights = _one_list(sheet, {stand_in: weight for weight, stand_in in unmoved.items()})
-    names = [name for weight in unmoved for name in book.names.cells(weight, listing(weight.axes))]
-    book.series["weights"], book.series["weight_names"] = weights, replace(weights, left=1, values=names)
-    book.series["gradients"] = _one_list(
-        sheet, {gradient: gradient for gradient in network.gradients.values()}
-    )
-
-    columns = np.arange(NUDGED, len(shifts))
-    for weight, stand_in in unmoved.items():
-        numbers = sheet.places[stand_in].area.positions[0] - weights.top + 1
-        moved = stand_in + call("IF", call("=", chosen, const(numbers)), shift, 0)
-        block, new = Block("moved", "weight", weight.axes, moved), network.following[weight]
-        values = Program([block])(sheet.values)[block]
-        values[..., UPDATED] = book.now[new][..., 0]
-        area = sheet.reserve(weight, values)
-        sheet.copy(area.column(UPDATED), book.at_home(new))
-        sheet.write(area, columns, values[..., NUDGED:], sheet.printer(moved, area), {OWN: columns})
-    sheet.work_out([network.loss])
-
-
-def _one_list(sheet: Columns, originals: dict[Block, Block]) -> Area:
-    """Share blocks of the shown step one under another, so that a weight's number finds its entry."""
-    book = sheet.book
-    areas = [
-        sheet.share(block, book.now[original], book.at_home(original))
-        for block, original in originals.items()
-    ]
-    values = np.concatenate([area.values.transpose(area.grid.panels).ravel() for area in areas])
-    return replace(areas[0], grid=Grid(values.shape, down=0), values=values)
+    def _one_list(self, originals: dict[Block, Block]) -> Area:
+        book = self._book
+        areas = [
+            self._sheet.share(block, book.now[original], book.at_home(original))
+            for block, original in originals.items()
+        ]
+        values = np.concatenate([area.values.transpose(area.grid.panels).ravel() for area in areas])
+        return replace(areas[0], grid=Grid(values.shape, down=0), values=values)

@@ -33,7 +33,7 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
     columns = [network.x, *(stage.output for stage in network.stages)]
 
     width = min(draft.columns, draft.across(640 * len(columns)))
-    clear = 52 * (len(columns) - 0.4) / (width * draft.cell_width)  # a circle's radius, in layers
+    clear = 40 * (len(columns) - 0.4) / (width * draft.cell_width)  # a circle's radius, in layers
 
     def place(column: int, unit: int) -> Point:
         return column, 1 - (unit + 0.5) / columns[column].size
@@ -64,7 +64,7 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
                 for stretch in ((clear, _LABEL_AT - clear), (_LABEL_AT + clear, 1 - clear)):
                     lines.append(trace([_along(start, end, share) for share in stretch], "B79CDB", width=3))
                 labels.append(
-                    label(_along(start, end, _LABEL_AT), join("× ", number(table, source, unit)), 18)
+                    label(_along(start, end, _LABEL_AT), join("× ", number(table, source, unit)), 14)
                 )
         for column, block in enumerate(columns):
             added = list(network.stages[column - 1].weights)[1:] if column else []
@@ -73,16 +73,16 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
                 extras = [
                     join(f"  ({book.names.plain(each).lower()} ", number(each, unit), ")") for each in added
                 ]
-                labels.append(label((x, y + 0.11), join(name, *extras), 17))
+                labels.append(label((x, y + 0.11), join(name, *extras), 13))
                 if squashed := activation(column, unit):
-                    labels.append(label((x, y - 0.11), squashed, 17))
+                    labels.append(label((x, y - 0.11), squashed, 13))
                 labels.append(
-                    label((x, y), join(number(block, unit)), 18, "9EDBD4" if column else THEME.rule, 72)
+                    label((x, y), join(number(block, unit)), 14, "9EDBD4" if column else THEME.rule, 54)
                 )
         return lines + labels
 
     x, y = Axis(low=-0.3, high=len(columns) - 0.7, hidden=True), Axis(low=0, high=1.05, hidden=True)
-    return draft.chart(width, 640, x, y, traces)
+    return draft.chart(width, draft.canvas.screen.height - 90, x, y, traces)
 
 
 def _along(start: Point, end: Point, share: float) -> Point:

@@ -1,85 +1,129 @@
-"""A layer's pages, forward and backward, from the equations of its blocks."""
+"""A section's page: one idea of a step, forward or backward, from the equations of its blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from excelnn.layout.boxes import Box, above
-from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
-from excelnn.layout.figures import Figure, stacked
+from excelnn.layout.figures import Figure
 from excelnn.layout.spotlight import Spotlight
-from excelnn.layout.theme import PLAIN
+from excelnn.layout.theme import PLAIN, THEME, colour
 from excelnn.layout.working import lines
+from excelnn.maths.activations import CellByCell
 from excelnn.maths.blocks import Block
-from excelnn.maths.stage import Stage
+from excelnn.maths.evaluate import Program
+from excelnn.maths.layers import Activated
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.pages.verdict import verdict
+from excelnn.workbook.long.nudges import NudgeSums
+from excelnn.workbook.pages import verdict
+from excelnn.workbook.pages.measure import Measurement
+from excelnn.workbook.sections import Section
+from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.live import IF, Live, readable
 
-_SPELLED_OUT = 4  # outputs, few enough for a sentence on each
-_LONG_LIST = 16
+_SPELLED_OUT = 3  # outputs, few enough for a sentence on each
+_NARROW = 12  # columns of figures, beside which a curve has room
+_REACH = 4  # of an activation's curve, on each side of 0
 
 
-def _lit(draft: PageDraft, blocks: Sequence[Block], body: Box) -> Box:
-    lights = [Spotlight(draft.page, block).box(draft, draft.columns) for block in blocks if not block.is_copy]
-    return above(*lights, body, gap=10, centred=True)
+def _figures(book: LessonBook, section: Section, draft: PageDraft, *, own_weights: bool) -> Box:
+    stage = section.stages[0]
 
-
-def forward(book: LessonBook, stage: Stage, blocks: Sequence[Block], judged: bool, draft: PageDraft) -> Box:
     def show(block: Block) -> Figure:
-        return book.weight(draft, block) if block in stage.weights else Figure(draft, block)
+        figure = book.weight(draft, block) if own_weights and block in stage.weights else Figure(draft, block)
+        return figure.styled(windows=stage.layer.windows_in(stage, block))
 
-    sections = lines(draft, blocks, show)
-    if book.trains and stage.weights:
-        sections.append(stacked([book.starting_weight(draft, weight) for weight in stage.weights]))
-    if judged:  # under a long table of weights, nobody would find the answer
-        sections.insert(0 if stage.input.size > _LONG_LIST else len(sections), verdict(book, draft))
-    return _lit(draft, [stage.result], draft.flow(*sections))
+    return draft.flow(*lines(draft, section.blocks, show))
 
 
-def backward(stage: Stage, blocks: Sequence[Block], draft: PageDraft) -> Box:
-    return _lit(draft, [stage.back], draft.flow(*lines(draft, blocks)))
+def _under(draft: PageDraft, top: Box, body: Box) -> Box:
+    draft.above_pictures += sum(top.heights)
+    return above(top, body, gap=8, centred=True)
 
 
-def rule_one(book: LessonBook, blocks: Sequence[Block], draft: PageDraft) -> Box:
-    sections, count = lines(draft, blocks), book.network.output.size
+def forward(book: LessonBook, section: Section, draft: PageDraft) -> Box:
+    stage, body = section.stages[0], _figures(book, section, draft, own_weights=True)
+    if section.lit.is_copy:
+        return body
+    spotlight, activates = Spotlight(draft.page, section.lit), section.lit is not stage.result
+    function = stage.layer.function if activates and isinstance(stage.layer, Activated) else None
+    if isinstance(function, CellByCell) and body.width <= _NARROW:
+        body = draft.flow(body, _curve(draft, function, stage.result, spotlight, draft.across(290)))
+    if activates and section.lit is book.network.output and (answer := verdict.answer(book, draft)):
+        body = (
+            draft.flow(body, answer)
+            if section.lit.size > verdict.FEW_BARS
+            else above(body, answer, gap=14, centred=True)
+        )
+    return _under(draft, above(spotlight.chooser(draft), spotlight.sum(draft)), body)
+
+
+def _curve(draft: PageDraft, function: CellByCell, z: Block, spotlight: Spotlight, width: int) -> Box:
+    """The function, with a dot at the spotlight's cell."""
+    page, a, point = draft.page, spotlight.block, Block("z", "input", ())
+    curve, along = Block("a", "forward", (), function.of(point)), np.linspace(-_REACH, _REACH, 8 * _REACH + 1)
+
+    def traces() -> list[Trace]:
+        x, y = (
+            page.work_list(each.round(4).tolist()).all
+            for each in (along, Program([curve])({point: along})[curve])
+        )
+        dot = [page.work(page.cell(block, *spotlight.choice.at)) for block in (z, a)]
+        return [Trace(x, y, colour("forward")), Trace(dot[0], dot[1], THEME.text, 0, 11)]
+
+    return draft.chart(width, 230, Axis(draft.names.caption(z)), Axis(draft.names.caption(a)), traces)
+
+
+def backward(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, draft: PageDraft) -> Box:
+    """First the measurement, then the rule that saves us from measuring."""
+    spotlight, body = Spotlight(draft.page, section.lit), _figures(book, section, draft, own_weights=False)
+    if section.lit is book.network.scoring.delta:
+        body = _with_readings(book, draft, body)
+    label = book.words("measure.rule_title") if section.nudges else ""
+    return _under(
+        draft,
+        above(_controls(book, sums, section, spotlight, draft), spotlight.sum(draft, label), gap=3),
+        body,
+    )
+
+
+def _controls(
+    book: LessonBook, sums: Callable[[], NudgeSums], section: Section, spotlight: Spotlight, draft: PageDraft
+) -> Box:
+    if not section.nudges:
+        return spotlight.chooser(draft)
+    return Measurement(book, sums(), section.nudges, spotlight, draft).box()
+
+
+def _with_readings(book: LessonBook, draft: PageDraft, body: Box) -> Box:
+    network, count = book.network, book.network.output.size
+    raised = network.scoring.delta.of
+    if raised and raised is not network.output:
+        body = draft.line(Figure(draft, raised).named(), "→", body)
     readings = [
-        draft.cell(partial(_reading, book, draft, at), PLAIN.but(size=15), draft.rows(52), draft.across(640))
+        draft.cell(partial(_reading, book, draft, at), PLAIN.but(size=13), [28], draft.columns)
         for at in range(count if count <= _SPELLED_OUT else 0)
     ]
-    return _lit(draft, blocks[:1], above(*sections, above(*readings), gap=12, centred=True))
+    return above(body, above(*readings), gap=12, centred=True)
 
 
 def _reading(book: LessonBook, draft: PageDraft, at: int) -> Live:
     """One output's error, in words."""
     output, target = (draft.page.cell(block, at) for block in (book.network.output, book.network.target))
     low, high, right = (
-        book.say(f"rule.{key}", name=book.names.outputs[at], output=readable(output, 3))
+        book.say(
+            f"rule.{key}", name=book.names.outputs[at], output=readable(output, 3), wanted=readable(target, 3)
+        )
         for key in ("too_low", "too_high", "just_right")
     )
     return IF(output < target - 1e-9, low, IF(output > target + 1e-9, high, right))
 
 
-def gradients(book: LessonBook, blocks: dict[Stage, list[Block]], draft: PageDraft) -> Box:
-    sections = [
-        draft.headed(stage.layer.name, draft.flow(*lines(draft, own))) for stage, own in blocks.items()
-    ]
-    lit = [stage.deltas[next(iter(stage.weights))] for stage in blocks]
-    if len(blocks) > 2:
-        return above(*(_lit(draft, [block], box) for block, box in zip(lit, sections, strict=True)), gap=10)
-    return _lit(draft, lit, draft.flow(*sections))
-
-
-def looked_at(book: LessonBook, blocks: Sequence[Block], draft: PageDraft) -> Box:
-    """The rest of the way back, which training does not need: to the input itself. The answer comes first."""
-    slopes = book.network.chain[0].back
-    answer = Copied(book.at_home(slopes), values=draft.canvas.values[slopes])
-    pair = draft.line(
-        Figure(draft, book.network.x).named(),
-        "",
-        Figure(draft, slopes, book.words("figure.looked_at"), answer).named(),
-    )
-    working = above(*lines(draft, blocks), gap=14)
-    return draft.flow(
-        draft.headed(book.words("look.result"), pair), draft.headed(book.words("rule.two"), working)
-    )
+def looked_at(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, draft: PageDraft) -> Box:
+    """The input beside its own deltas."""
+    spotlight = Spotlight(draft.page, section.lit)
+    slopes = Figure(draft, section.lit, book.words("figure.looked_at"), placed=spotlight.outline)
+    pair = draft.line(Figure(draft, book.network.x, placed=spotlight.outline).named(), "", slopes.named())
+    return _under(draft, _controls(book, sums, section, spotlight, draft), pair)

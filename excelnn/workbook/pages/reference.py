@@ -1,52 +1,83 @@
-"""The sheets that are only read: the glossary and the teacher's notes."""
+"""The sheets that are only read: the glossary and the teacher's notes. Each may take several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from excelnn.layout.boxes import Box, above, beside, text_height
-from excelnn.layout.draft import PageDraft
+from excelnn.layout.draft import MARGIN_COLUMNS, PageDraft
+from excelnn.layout.fit import Body
+from excelnn.layout.frame import HEADER
 from excelnn.layout.theme import PLAIN, THEME, banner
-from excelnn.xlsx.style import Style
+from excelnn.maths.layers import Activated
+from excelnn.workbook.lesson_book import LessonBook
 
 NOTE_PARTS = ("point", "question", "answer", "mistake")
+CELL = 30  # pixels
+
+Row = Sequence[str]
+
+_STYLE = PLAIN.but(size=11)
 
 
-def _table(draft: PageDraft, rows: Sequence[Sequence[str]], widths: Sequence[int], style: Style) -> Box:
-    lines = []
-    for at, row in enumerate(rows):
-        striped = style.but(fill=None if at % 2 else THEME.panel)
-        columns = [
-            (text, striped.but(bold=not place), width)
-            for place, (text, width) in enumerate(zip(row, widths, strict=True))
-        ]
-        height = max(text_height(text, each, width * draft.cell_width) for text, each, width in columns)
-        lines.append(beside(*(draft.cell(text, each, [height + 4], width) for text, each, width in columns)))
-    return above(*lines)
+def glossary(book: LessonBook) -> list[Body]:
+    """The words that this lesson uses, in the order in which it meets them."""
+    network, lesson = book.network, book.lesson
+    owners = ["glossary.always"]
+    for layer in (stage.layer for stage in network.stages):
+        owners += [f"layer.{layer.type}.glossary"]
+        owners += [f"activation.{layer.activation}.glossary"] if isinstance(layer, Activated) else []
+    uses = {
+        "loss": network.model.loss,
+        "backward": lesson.train,
+        "training": book.trains,
+        "batch": network.means,
+    }
+    owners += [f"loss.{network.model.loss}.glossary", *(f"glossary.{key}" for key in uses if uses[key])]
+    owners += ["glossary.held_out"] * bool(lesson.data.held_out)
+    rows: dict[str, str] = {}
+    for entries in map(book.words.under, owners):
+        rows |= {
+            term: entries[f"{key[:-4]}meaning"] for key, term in entries.items() if key.endswith(".term")
+        }
+    return list(_pages(book, (), list(rows.items()), (1, 4)))
 
 
-def glossary(draft: PageDraft) -> Box:
-    entries = draft.words.under("glossary")
-    rows = [
-        (term, entries[key.replace(".term", ".meaning")])
-        for key, term in entries.items()
-        if key.endswith(".term")
-    ]
-    half, term = (draft.columns - 1) // 2, draft.across(190)
-    middle = -(-len(rows) // 2)
-    style = PLAIN.but(size=draft.cell_height // 2 - 1)
-    return beside(
-        *(_table(draft, part, (term, half - term), style) for part in (rows[:middle], rows[middle:])), gap=1
-    )
-
-
-def notes(rows: Sequence[Sequence[str]], draft: PageDraft) -> Box:
+def notes(book: LessonBook, rows: Sequence[Row]) -> list[Body]:
     """Each row is a sheet's name and its `NOTE_PARTS`."""
-    name = draft.across(150)
-    widths = [name, *[(draft.columns - name) // len(NOTE_PARTS)] * len(NOTE_PARTS)]
-    titles = [draft.words(f"notes.{part}") for part in ("sheet", *NOTE_PARTS)]
-    head = beside(
-        *(
-            draft.cell(title, banner("input").but(align="left"), [26], width)
-            for title, width in zip(titles, widths, strict=True)
-        )
+    return list(
+        _pages(book, [book.words(f"notes.{part}") for part in ("sheet", *NOTE_PARTS)], rows, (4, 7, 7, 7, 7))
     )
-    return above(head, _table(draft, rows, widths, PLAIN.but(size=draft.cell_height // 3 + 2)))
+
+
+def _pages(book: LessonBook, heads: Row, rows: Sequence[Row], shares: Sequence[int]) -> Iterator[Body]:
+    screen = book.canvas.screen
+    widths = [(screen.width - sum(MARGIN_COLUMNS)) // CELL * share // sum(shares) for share in shares]
+    heights = [
+        max(text_height(text, _STYLE.but(bold=not at), widths[at] * CELL) for at, text in enumerate(row))
+        for row in rows
+    ]
+    room, start = screen.height - HEADER - 26 * bool(heads), 0
+    for stop in range(1, len(rows) + 1):
+        if stop == len(rows) or sum(heights[start : stop + 1]) > room:
+            yield partial(_table, heads, list(zip(rows, heights, strict=True))[start:stop], widths)
+            start = stop
+
+
+def _table(heads: Row, rows: Sequence[tuple[Row, int]], widths: Sequence[int], draft: PageDraft) -> Box:
+    style = banner("input").but(align="left", wrap=False, shrink=True)
+    lines = (
+        [beside(*(draft.cell(text, style, [26], widths[at]) for at, text in enumerate(heads)))]
+        if heads
+        else []
+    )
+    for number, (row, height) in enumerate(rows):
+        striped = _STYLE.but(fill=None if number % 2 else THEME.panel)
+        lines.append(
+            beside(
+                *(
+                    draft.cell(text, striped.but(bold=not at), [height], widths[at])
+                    for at, text in enumerate(row)
+                )
+            )
+        )
+    return above(*lines)

@@ -1,111 +1,138 @@
-"""The first sheet: a map of the network with links, the step to show, and how to read the rest."""
+"""The first sheet: the question, the step to show, a way to every other sheet, and what the colours mean."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
+
+import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside, text_height, wrap
+from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.figures import Figure
 from excelnn.layout.frame import Link, link
 from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, marked
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.verdict import prediction, predicts_one_amount
 from excelnn.xlsx.allowed import counting_to
-from excelnn.xlsx.live import Live, join, readable
+from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.live import Live
 from excelnn.xlsx.style import Style
 
-_NAME = LINK.but(size=20, bold=True, fill=THEME.panel)
+GROUPS = {
+    "forward": "forward",
+    "backward": "delta",
+    "update": "weight",
+    "explore": "input",
+}  # with their roles
+_EXAMPLES, _LARGEST_EXAMPLE = 2, 8  # pictures, and their side
 
 
-@dataclass(frozen=True)
-class Stop:
+class Stop(NamedTuple):
     sheet: str
-    role: str
-    group: str  # forward, backward or explore
-    detail: str
-    point: str
+    group: str
 
 
-def start(book: LessonBook, stops: Sequence[Stop], facts: Sequence[str], draft: PageDraft) -> Box:
-    words, half = book.words, draft.columns // 2
-    roles = ("typed", "weight", "forward", "backward")[: 4 if book.lesson.train else 3]
-    keys = [marked(role, words(f"start.key.{role}")) for role in roles]
-    legend = beside(
-        *(
-            draft.cell(key, banner(role, 14), [40], half // len(roles))
-            for role, key in zip(roles, keys, strict=True)
-        )
-    )
-    reading = above(legend, draft.cell(words("start.how"), PLAIN, [76], legend.width))
-    parts = [beside(_controls(book, draft, draft.columns - legend.width - 1), reading, gap=1)]
-    for group in ("forward", "backward", "explore"):
-        if own := [stop for stop in stops if stop.group == group]:
-            cards = (
-                _links(draft, own) if group == "explore" else _cards(draft, own, backward=group == "backward")
+def start(book: LessonBook, stops: Sequence[Stop], hook: str, facts: Sequence[str], draft: PageDraft) -> Box:
+    pictures = [_picture(book, draft, at) for at in examples(book)]
+    room = draft.columns - sum(box.width + 1 for box in pictures)
+    asked = _spanning(draft, hook, STRONG.but(size=16), room, pictures)
+    parts = [
+        beside(*pictures, asked, gap=1),
+        _controls(book, draft),
+        _links(book, draft, stops),
+        _legend(book, draft),
+    ]
+    if facts:
+        parts.append(
+            draft.text(
+                "\n".join(f"• {fact}" for fact in facts),
+                draft.columns,
+                PLAIN.but(size=10, colour=THEME.quiet),
             )
-            parts.append(
-                above(
-                    draft.cell(
-                        words(f"start.{group}"), STRONG.but(size=15), [draft.label_row + 8], draft.columns
-                    ),
-                    cards,
+        )
+    return above(*parts, gap=8)
+
+
+def _spanning(draft: PageDraft, text: str, style: Style, width: int, level_with: Sequence[Box]) -> Box:
+    heights = (
+        level_with[0].heights if level_with else [text_height(text, style, width * draft.cell_width) + 16]
+    )
+    return draft.cell(text, style, heights, width)
+
+
+def examples(book: LessonBook) -> list[int]:
+    """The first small grey picture of each of the first classes."""
+    samples, shape = book.history.held_samples, book.network.sample.shape
+    if not (
+        book.names.pictures and book.network.labelled and shape[2] == 1 and max(shape) <= _LARGEST_EXAMPLE
+    ):
+        return []
+    return [] if samples.y is None else np.unique(samples.y, return_index=True)[1][:_EXAMPLES].tolist()
+
+
+def _picture(book: LessonBook, draft: PageDraft, at: int) -> Box:
+    sample = book.network.sample
+    values = book.history.held_samples.x[at]
+
+    def original() -> Area:
+        gallery = book.typed[sample]
+        rows, columns = (int(along[0, 0, 0, at]) for along in gallery.positions)
+        return Area(gallery.sheet, rows, columns, Grid(sample.shape, 0, 1, (2,)), values)
+
+    cells = Figure(draft, sample, content=Copied(original, values=values)).styled(numbers=False).cells()
+    name = draft.cell(
+        lambda: book.class_name(book.typed[book.network.answer].cell(at)),
+        STRONG.but(align="center", wrap=False, shrink=True),
+        cells.heights[-1:],
+        cells.width,
+    )
+    return above(Box(cells.heights[:-1], cells.width, cells.draw), name)
+
+
+def _links(book: LessonBook, draft: PageDraft, stops: Sequence[Stop]) -> Box:
+    lead, rows = draft.across(150), []
+    width = (draft.columns - lead) // max((draft.columns - lead) // draft.across(105), 1)
+    style = LINK.but(size=10, fill=THEME.panel, border="FFFFFF", line="thick")
+    for group, role in GROUPS.items():
+        own = [
+            link(draft, Link(stop.sheet, stop.sheet), style, [24], width)
+            for stop in stops
+            if stop.group == group
+        ]
+        if lines := wrap(own, draft.columns - lead, 0):
+            heading = banner(role, 11).but(wrap=False, shrink=True, border="FFFFFF", line="thick")
+            rows.append(
+                beside(
+                    draft.cell(book.words(f"start.{group}"), heading, [24] * len(lines), lead), above(*lines)
                 )
             )
-    if facts:
-        parts.append(_facts(draft, facts))
-    return above(*parts, gap=12)
+    return above(*rows)
 
 
-def _facts(draft: PageDraft, facts: Sequence[str]) -> Box:
-    """Each on a line of its own, and two abreast where there are many."""
-    style, abreast = PANEL.but(size=13, valign="top"), 2 if len(facts) > 2 else 1
-    width, each = draft.columns // abreast, -(-len(facts) // abreast)
-    texts = ["\n".join(f"• {fact}" for fact in facts[at : at + each]) for at in range(0, len(facts), each)]
-    heights = draft.rows(max(text_height(text, style, width * draft.cell_width) for text in texts) + 4)
-    return beside(*(draft.cell(text, style, heights, width) for text in texts))
-
-
-def _links(draft: PageDraft, stops: Sequence[Stop]) -> Box:
-    width = max(draft.across(170), draft.columns // len(stops))
-    style = _NAME.but(size=15, bold=False, border="FFFFFF", line="thick")
-    return above(
-        *wrap(
-            (link(draft, Link(stop.sheet, stop.sheet), style, [46], width) for stop in stops),
-            draft.columns,
-            0,
-        )
+def _legend(book: LessonBook, draft: PageDraft) -> Box:
+    roles = ("typed", "weight", "forward", "backward")[: 4 if book.lesson.train else 3]
+    keys = [(marked(role, book.words(f"start.key.{role}")), banner(role, 10)) for role in roles]
+    keys += [
+        (book.words(f"start.key.{sign}"), PLAIN.but(size=10, align="center", fill=getattr(THEME, sign)[-1]))
+        for sign in ("positive", "negative")
+    ]
+    width = draft.columns // len(keys)
+    return beside(
+        *(draft.cell(text, style.but(wrap=False, shrink=True), [22], width) for text, style in keys)
     )
 
 
-def _cards(draft: PageDraft, stops: Sequence[Stop], *, backward: bool) -> Box:
-    width = max(draft.across(210), (draft.columns + 1) // len(stops) - 1)
-    band, name = draft.cell_height + 2, draft.cell_height * 8 // 5
-    about = PANEL.but(size=14, align="center", valign="top")
-    height = max(text_height(stop.point, about, width * draft.cell_width) for stop in stops) + 8
-    arrow = draft.cell("◄" if backward else "►", Style(size=18, colour=THEME.quiet), [band, name, height], 1)
-    cards = []
-    for at, stop in enumerate(stops):
-        # LibreOffice gives every link its own dark blue, so a link cannot stand on the colour.
-        card = above(
-            draft.cell(stop.detail, banner(stop.role, 16).but(wrap=False, shrink=True), [band], width),
-            link(draft, Link(stop.sheet, stop.sheet), _NAME, [name], width),
-            draft.cell(stop.point, about, [height], width),
-        )
-        cards.append(card if not at else beside(card, arrow) if backward else beside(arrow, card))
-    # The error runs from right to left.
-    return above(*wrap(cards, draft.columns, 0, reverse=backward), gap=6)
-
-
-def _controls(book: LessonBook, draft: PageDraft, width: int) -> Box:
+def _controls(book: LessonBook, draft: PageDraft) -> Box:
     history, words, (first, last) = book.history, book.words, book.step_range
 
-    def control(name: str, value: int, low: int, high: int, label: str, text: str, height: int) -> Box:
-        entry = draft.entry(
-            value, counting_to(high, low), partial(placed, name), pixels=130, heights=[height]
-        )
-        title = draft.cell(label, STRONG.but(size=18, wrap=False, shrink=True), [height], draft.across(180))
+    def control(name: str, value: int, low: int, high: int, label: str, text: str) -> Box:
+        entry = draft.entry(value, counting_to(high, low), partial(placed, name), pixels=100, heights=[38])
+        title = draft.cell(label, STRONG.but(size=13, wrap=False, shrink=True), [38], draft.across(150))
         return beside(
-            title, entry, draft.cell(text, PLAIN.but(size=13), [height], width - title.width - entry.width)
+            title,
+            entry,
+            draft.cell(text, PLAIN.but(size=11), [38], draft.columns - title.width - entry.width),
         )
 
     def placed(name: str, cell: Live) -> None:
@@ -115,29 +142,20 @@ def _controls(book: LessonBook, draft: PageDraft, width: int) -> Box:
 
     step, member = history.opening
     text = words("start.step" if book.trains else "start.sample", first=first, last=last)
-    rows = [control("step", step + 1, first, last, "training_step", text, 56)]
+    rows = [control("step", step + 1, first, last, "training_step", text)]
     if not book.trains and last == 1:  # nothing to choose, so the cell stays out of sight
-        rows = [Box((), width, lambda row, column: placed("step", draft.page.work(1)))]
+        rows = [Box((), draft.columns, lambda row, column: placed("step", draft.page.work(1)))]
     if book.network.means:
         size = history.schedule.batch_size
         rows.append(
             control(
-                "member",
-                member + 1,
-                1,
-                size,
-                words("start.member"),
-                words("start.member_text", size=size),
-                48,
+                "member", member + 1, 1, size, words("start.member"), words("start.member_text", size=size)
             )
         )
     if book.network.classifies or predicts_one_amount(book):
-        rows.append(draft.cell(partial(_outcome, book, draft), PLAIN.but(size=16), [48], width))
+        rows.append(
+            draft.cell(
+                partial(prediction, book, draft.page), PANEL.but(size=13, bold=True), [28], draft.columns
+            )
+        )
     return above(*rows)
-
-
-def _outcome(book: LessonBook, draft: PageDraft) -> Live:
-    said = prediction(book, draft.page)
-    if "loss" not in (block.name for block in book.canvas.values):
-        return said
-    return join(said, " ", book.say("start.loss", loss=readable(draft.page.cell(book.network.loss), 3)))

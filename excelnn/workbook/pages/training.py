@@ -1,9 +1,7 @@
 """The whole run at a glance."""
 
 from excelnn.layout.boxes import Box, above, beside
-from excelnn.layout.contents import Fixed
 from excelnn.layout.draft import PageDraft
-from excelnn.layout.figures import Figure
 from excelnn.layout.theme import PANEL, colour
 from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
@@ -14,7 +12,7 @@ from excelnn.xlsx.live import Live, join, readable
 
 
 def training(book: LessonBook, draft: PageDraft) -> Box:
-    network, words, epochs = book.network, book.words, book.history.schedule.epochs
+    network, epochs = book.network, book.history.schedule.epochs
 
     def ends(score: Block) -> tuple[Live, Live]:
         return book.series[score.name].cell(0), book.series[score.name].cell(epochs - 1)
@@ -31,31 +29,11 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
             summary, " ", book.say("score.commonest", name=book.class_name(commonest), percent=percent(share))
         )
 
-    side, room = (
-        draft.across(300),
-        f"{summary.value} 0000 {words.entries['score.commonest'] * network.classifies}",
-    )
-    sentence = draft.text(room, side, PANEL.but(size=14), with_baseline if network.classifies else summary)
-    control = above(rate_entry(book, draft).strip(side - 1), sentence, gap=12)
-    charts = [
-        _chart(book, draft, score, (draft.columns - side - 2) // len(network.scores))
-        for score in network.scores
-    ]
-
-    weights = network.weights[0]
-    start = words("training.start", name=book.names.full(weights))
-    at_start = book.from_long(draft, weights, "steps").captioned(start)
-    if book.history.first:  # the start lies before the live steps
-        at_start = Figure(draft, weights, start, Fixed(values=book.lesson.weights[weights.name]))
-    at_end = book.from_long(draft, weights, "steps", int(book.history.starts[-1]))
-    at_end = at_end.captioned(words("training.end", name=book.names.full(weights)))
-    filters = [
-        figure.arranged(within=draft.columns // 2 - 1).styled(decimals=2).box()
-        for figure in (at_start, at_end)
-    ]
-    return above(
-        beside(control, *charts, gap=1), draft.line(filters[0], "→", filters[1]), gap=12, centred=True
-    )
+    rate = rate_entry(book, draft).strip(draft.across(150))
+    said = with_baseline if network.classifies else summary
+    sentence = draft.cell(said, PANEL.but(size=12), [draft.cell_height, 36], draft.columns - rate.width - 1)
+    charts = [_chart(book, draft, score, draft.columns // len(network.scores)) for score in network.scores]
+    return above(beside(rate, sentence, gap=1), beside(*charts), gap=10)
 
 
 def _chart(book: LessonBook, draft: PageDraft, score: Block, width: int) -> Box:
@@ -69,4 +47,4 @@ def _chart(book: LessonBook, draft: PageDraft, score: Block, width: int) -> Box:
     )
     x = Axis(book.words("axis.epoch"), 0, count, "0")
     y = Axis(book.words(f"axis.{score.name}"), 0, None if is_loss else 1.05, "General" if is_loss else "0%")
-    return draft.chart(width, max(260, 7 * draft.cell_height), x, y, lambda: [trace])
+    return draft.chart(width, draft.canvas.screen.height - 200, x, y, lambda: [trace])

@@ -1,4 +1,4 @@
-"""The update: old weight, change, new weight, and what it did to this sample's loss."""
+"""One layer's update: old weight, change, new weight, and what the whole update did to this sample's loss."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,19 +12,10 @@ from excelnn.layout.theme import PANEL
 from excelnn.maths.blocks import Block
 from excelnn.maths.stage import Stage
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.trials import UPDATED
+from excelnn.workbook.long.trials import UPDATED, TrialSums
 from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import IF, Live
-
-
-def update(book: LessonBook, draft: PageDraft) -> Box:
-    sections = [
-        draft.headed(stage.layer.name, _line(book, draft, stage))
-        for stage in book.network.stages
-        if stage.weights
-    ]
-    return above(_summary(book, draft), draft.flow(*sections), gap=10, centred=True)
+from excelnn.xlsx.live import IF, Live, join, readable
 
 
 def rate_entry(book: LessonBook, draft: PageDraft) -> Figure:
@@ -37,46 +28,50 @@ def rate_entry(book: LessonBook, draft: PageDraft) -> Figure:
     return replace(figure, placed=placed, content=Typed(Allowed(low=0)), caption="learning_rate η")
 
 
-def _summary(book: LessonBook, draft: PageDraft) -> Box:
+def update(book: LessonBook, trials: TrialSums, stage: Stage, draft: PageDraft) -> Box:
     network, words = book.network, book.words
-    rate = (
-        Figure(draft, network.rate, content=Copied(lambda: book.typed[network.rate]))
-        if book.trains
-        else rate_entry(book, draft)
-    )
-    before = Figure(draft, network.loss, words("update.before")).styled(decimals=4)
-    after = (
-        book.from_long(draft, network.loss, "trials", UPDATED)
-        .captioned(words("update.after"))
-        .styled(decimals=4)
-    )
-    shared = [Figure(draft, block) for block in network.optimizer.shared]
+    rate = Figure(draft, network.rate, content=Copied(lambda: book.typed[network.rate]))
+    if not book.trains and network.weights[0] in stage.weights:
+        rate = rate_entry(book, draft)
 
     def outcome() -> Live:
-        old, new = draft.page.cell(network.loss), book.long["trials"][network.loss].cell(UPDATED)
-        return IF(
-            new < old - 1e-12,
+        old, new = draft.page.cell(network.loss), trials.losses.cell(UPDATED)
+        way = IF(
+            new < old * (1 - 1e-9),
             words("update.fell"),
-            IF(new > old + 1e-12, words("update.rose"), words("update.same")),
+            IF(new > old * (1 + 1e-9), words("update.rose"), words("update.same")),
         )
+        return join(book.say("update.losses", before=readable(old, 4), after=readable(new, 4)), " ", way)
 
-    strips = [figure.strip(draft.across(150)) for figure in (rate, *shared, before, after)]
-    heights = strips[0].heights
-    return draft.flow(*strips, draft.cell(outcome, PANEL.but(size=13, bold=True), heights, draft.across(480)))
+    strips = [
+        figure.strip(draft.across(130))
+        for figure in (rate, *(Figure(draft, each) for each in network.optimizer.shared))
+    ]
+    room = draft.columns - strips[0].width - draft.across(30)
+    top = draft.flow(*strips, draft.cell(outcome, PANEL.but(size=12), [max(draft.cell_height, 44)], room))
+    return above(top, _line(book, draft, stage), gap=8, centred=True)
 
 
 def _line(book: LessonBook, draft: PageDraft, stage: Stage) -> Box:
-    network, canvas = book.network, draft.canvas
+    network, first = book.network, next(iter(stage.weights))
     *causes, change = zip(
         *(network.optimizer.working[weight].values() for weight in stage.weights), strict=True
     )
-    places = decimals(canvas.values[change[0]], canvas.late[change[0]], digits=2, least=3)
+    places = decimals(draft.canvas.values[change[0]], digits=2, least=3)
 
-    def show(blocks: Iterable[Block], places: int | None = None, caption: str | None = None) -> Box:
-        return stacked([Figure(draft, block, caption).styled(decimals=places) for block in blocks])
+    def on_one_scale(blocks: Iterable[Block], caption: str | None = None) -> Box:
+        """So that a small change looks pale beside the weights."""
+        return stacked(
+            [Figure(draft, block, caption).styled(decimals=places, scale=first) for block in blocks]
+        )
 
-    items: Items = [item for blocks in causes for item in ("→" if blocks[0].expr else "", show(blocks))]
-    old = show(stage.weights, places, book.words("update.old", name=next(iter(stage.weights)).symbol))
-    new = show(map(network.following.__getitem__, stage.weights), places)
-    total = draft.line(show(change, places), "+", old, "=", new)
-    return draft.line(draft.line(*items[1:]), "→", total, may_wrap=True)
+    items: Items = []
+    for blocks in causes:
+        items += [
+            "→" if blocks[0].expr else "",
+            stacked([Figure(draft, block) for block in blocks], named=not items),
+        ]
+    old = on_one_scale(stage.weights, book.words("update.old", name=first.symbol))
+    new = on_one_scale(map(network.following.__getitem__, stage.weights))
+    total = draft.line(on_one_scale(change), "+", old, "=", new)
+    return draft.line(draft.line(*items[1:]), "→", total, may_wrap=bool(causes[1:]))

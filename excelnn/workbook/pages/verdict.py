@@ -1,29 +1,27 @@
 """From the last layer's scores to probabilities, the prediction and the loss."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
-from excelnn.layout import working
-from excelnn.layout.boxes import Box, above, beside
+import numpy as np
+
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
-from excelnn.layout.theme import PANEL, STRONG, colour
-from excelnn.maths.blocks import Block, Fold, factors, needed
-from excelnn.maths.network import Network
+from excelnn.layout.spotlight import Spotlight
+from excelnn.layout.theme import PANEL, STRONG, THEME, colour
+from excelnn.maths.blocks import Fold, factors
 from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.live import IF, Live, clamped, function, join, readable, rounded
 from excelnn.xlsx.style import Style
 
-SENTENCE = PANEL.but(size=17, bold=True, align="center")
-
-
-def chances(network: Network) -> list[Block]:
-    """The last activation's working, if it is more than one block."""
-    blocks = needed([network.output], [network.chain[-1].result])
-    return blocks if blocks[1:] else []
+FEW_BARS = 4
+SENTENCE = PANEL.but(size=14, bold=True, align="center")
 
 
 def bars(
@@ -31,8 +29,8 @@ def bars(
 ) -> Box:
     """A bar for each class's probability, unless `blank` holds. They are text, which every program draws."""
     names = draft.names.outputs
-    heights = [max(min(draft.cell_height, 44 if len(names) < 5 else 30), 22)]
-    label = STRONG.but(size=15, align="right", wrap=False, shrink=True)
+    heights = [max(min(draft.cell_height, 36 if len(names) <= FEW_BARS else 24), 22)]
+    label = STRONG.but(size=13, align="right", wrap=False, shrink=True)
     lead, tail = min(max(draft.fitting(name, label) for name in names), draft.across(240)), draft.across(70)
     room = max(width - lead - tail, 2)
     # The bar and its track always add up to the same length, which is shrunk to fit: fonts differ.
@@ -99,37 +97,52 @@ def _unscaling(book: LessonBook, draft: PageDraft) -> Box:
     )
 
 
-def verdict(book: LessonBook, draft: PageDraft) -> Box:
-    network, page = book.network, draft.page
-    known = book.lesson.data.samples.y is not None
-    lines = working.lines(draft, chances(network))
-    if network.model.loss and known:
-        target, penalty, loss = (
-            Figure(draft, block) for block in (network.target, network.penalty, network.loss)
-        )
-        if isinstance(network.loss.expr, Fold) and factors(network.loss.expr)[1:]:
-            lines.append(draft.line(target.named(), "×", penalty.box(), "=", loss.box()))
-        else:
-            lines.append(
-                draft.line(
-                    Figure(draft, network.output, content=Copied(book.at_home(network.output))).named(),
-                    "",
-                    target.box(),
-                    "→",
-                    penalty.box(),
-                    "→",
-                    loss.box(),
-                )
-            )
-    if network.classifies:
-        width = max([draft.across(520), *(line.width for line in lines)])
-        sentence = draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(48), width)
-        lines.insert(
-            bool(chances(network)), above(bars(draft, partial(page.cell, network.output), width), sentence)
-        )
+def has_answer(book: LessonBook) -> bool:
+    """More to say than the last layer's bare numbers."""
+    return book.network.classifies or bool(book.network.target_scaling) or predicts_one_amount(book)
+
+
+def answer(book: LessonBook, draft: PageDraft) -> Box | None:
+    network, page, width = book.network, draft.page, min(draft.across(520), draft.columns)
+    lines = [bars(draft, partial(page.cell, network.output), width)] if network.classifies else []
     if network.target_scaling:
         lines.append(_unscaling(book, draft))
-    if predicts_one_amount(book):
-        width = max([draft.across(760), *(line.width for line in lines)])
-        lines.append(draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(48), width))
-    return above(*lines, gap=12)
+    if network.classifies or predicts_one_amount(book):
+        sentence = draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(52), width)
+        lines.insert(0 if network.output.size > FEW_BARS else len(lines), sentence)
+    return above(*lines, gap=8, centred=True) if lines else None
+
+
+def verdict(book: LessonBook, draft: PageDraft) -> Box:
+    return answer(book, draft) or space()
+
+
+def loss(book: LessonBook, draft: PageDraft) -> Box:
+    network, page = book.network, draft.page
+    output, target, penalty, total = (
+        Figure(draft, block) for block in (network.output, network.target, network.penalty, network.loss)
+    )
+    if isinstance(network.loss.expr, Fold) and factors(network.loss.expr)[1:]:
+        line = draft.line(output.named(), "→", penalty.box(), "×", target.box(), "→", total.box())
+    else:
+        line = draft.line(output.named(), "", target.box(), "→", penalty.box(), "→", total.box())
+    spotlight = Spotlight(page, network.loss)
+    parts = [spotlight.sum(draft, book.names.caption(network.loss)), line]
+    if network.scoring.activation and network.labelled and (network.output.size == 1 or network.classifies):
+        parts.append(_surprise(book, draft))
+    return above(parts[0], draft.flow(*parts[1:]), gap=8, centred=True)
+
+
+def _surprise(book: LessonBook, draft: PageDraft) -> Box:
+    """The loss against the chance given to the right class."""
+    page, chances = draft.page, np.linspace(0.02, 1, 50)
+
+    def traces() -> list[Trace]:
+        x, y = (page.work_list(along.round(4).tolist()).all for along in (chances, np.log(1 / chances)))
+        now = page.work(page.cell(book.network.loss))
+        chance = page.work(function("EXP", math.exp(-now.value), -now))
+        dot = Trace(chance, now, THEME.text, 0, 11, page.work(book.words("hill.now")), 12, "r")
+        return [Trace(x, y, colour("forward")), dot]
+
+    x = Axis(book.words("verdict.right_chance"), 0, 1, "0%")
+    return draft.chart(draft.across(560), 250, x, Axis(book.words("axis.loss"), 0), traces)

@@ -1,0 +1,98 @@
+"""The loss along one weight as a hill, with its tangent and the step that the update will take."""
+
+from functools import cache
+
+from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.choice import clearest
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.theme import PANEL, THEME, colour
+from excelnn.maths.axes import Axis as BlockAxis
+from excelnn.maths.blocks import Block, call
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.long.path import weight_path
+from excelnn.workbook.long.trials import CURVE, STEPPED, TrialSums
+from excelnn.xlsx.allowed import counting_to
+from excelnn.xlsx.charts import Axis, Trace
+from excelnn.xlsx.live import IF, INDEX, Live, join, readable
+
+_TANGENT = 1.0  # how far it reaches on each side
+
+
+def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
+    words, page, count, heights = book.words, draft.page, len(trials.names.values), [draft.label_row + 6]
+
+    def placed(cell: Live) -> None:
+        book.choices["followed"] = cell
+        trials.choice = lambda: (chosen()[0], chosen()[-1])
+
+    control, typed = draft.chooser(0, counting_to(count, 0), heights, 230, placed)
+
+    @cache
+    def chosen() -> tuple[Live, Live, Live, Live]:
+        """The weight's number, value, gradient and change."""
+        gradients = Block("gradients", "gradient", (BlockAxis("cell", count),))
+        page.canvas.keep(gradients, trials.gradients)
+        number = page.work(IF(typed() > 0, typed(), clearest(page, gradients, call("ABS", gradients))[0]))
+        old, gradient, new = (
+            page.work(INDEX(each.all, number)) for each in (trials.weights, trials.gradients, trials.new)
+        )
+        return number, old, gradient, page.work(new - old)
+
+    def dot(x: Live, y: Live, shade: str, name: str = "", at: str = "t") -> Trace:
+        return Trace(page.work(x), page.work(y), shade, 0, 12, page.work(name) if name else None, 12, at)
+
+    def curve() -> list[Trace]:
+        _, weight, gradient, change = chosen()
+        loss, losses = page.cell(book.network.loss), trials.losses
+        x = page.work_list([weight + shift for shift in trials.shifts.tolist()])
+        tangent = [
+            page.work_list([start + slope * end for end in (-_TANGENT, _TANGENT)]).all
+            for start, slope in ((weight, 1), (loss, gradient))
+        ]
+        return [
+            Trace(x.all, losses.columns(CURVE, len(losses.values)).all, colour("forward"), 2.5),
+            Trace(tangent[0], tangent[1], colour("backward"), 2),
+            dot(weight, loss, THEME.text, words("hill.now")),
+            dot(weight + change, losses.cell(STEPPED), colour("weight"), words("hill.stepped"), "r"),
+        ]
+
+    def path() -> list[Trace]:
+        number, weight, *_ = chosen()
+        x, y = (page.work_list(along).all for along in weight_path(book, number))
+        return [Trace(x, y, colour("weight")), dot(book.step, weight, THEME.text)]
+
+    def sentence() -> Live:
+        _, weight, gradient, change = chosen()
+        way = IF(
+            gradient * 1e200 > 1,
+            words("hill.rises"),
+            IF(gradient * 1e200 < -1, words("hill.falls"), words("hill.flat")),
+        )
+        step = book.say(
+            "hill.step", old=readable(weight, 3), new=readable(weight + change, 3), change=readable(change, 3)
+        )
+        return join(book.say("hill.slope", gradient=readable(gradient, 3)), " ", way, " ", step)
+
+    def name() -> Live:
+        text = INDEX(trials.names.all, chosen()[0])
+        return IF(typed() > 0, text, book.say("spotlight.example", cell=text))
+
+    top = draft.control_row(words("axis.weight"), control, name)
+    small = draft.columns * 3 // 8 if book.trains else 0
+    high = draft.canvas.screen.height - 76 - 150
+    charts = [
+        draft.headed(
+            words("hill.curve"),
+            draft.chart(
+                draft.columns - small, high, Axis(words("axis.weight")), Axis(words("axis.loss"), 0), curve
+            ),
+        )
+    ]
+    if book.trains:
+        steps = Axis(words("axis.step"), 0, book.history.steps, "0")
+        charts.append(
+            draft.headed(
+                words("hill.path"), draft.chart(small, high, steps, Axis(words("axis.weight")), path)
+            )
+        )
+    return above(top, draft.cell(sentence, PANEL.but(size=13), [56], draft.columns), beside(*charts), gap=4)

@@ -1,0 +1,126 @@
+"""The sheets that walk through one step, an idea to each. They follow from the network's blocks alone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from excelnn.maths.blocks import Block, needed, operands
+from excelnn.maths.layers import Activated
+from excelnn.maths.network import Network
+from excelnn.maths.stage import Stage
+
+_NUDGE_BUDGET = 60_000  # formulas, for all the nudges of a workbook
+
+
+@dataclass(frozen=True, eq=False)
+class Nudge:
+    """One cell is raised a little, and all that follows from it is worked out again."""
+
+    slope: Block  # the delta or gradient that this measures
+    contrast: bool  # the cell is one that gets 0, to set beside the chosen one
+    # Each block that changes, with those of its operands that do. The first is the one that is raised.
+    moved: dict[Block, list[Block]]
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    wording: str  # the key above its title and the like
+    stages: Sequence[Stage]
+    blocks: Sequence[Block]  # that are worked out here, operands first
+    lit: Block  # the one under the spotlight
+    nudges: Sequence[Nudge] = ()
+
+
+class Sections:
+    def __init__(self, network: Network) -> None:
+        self.network, self._shown = network, {network.x, network.target}
+        self._budget = _NUDGE_BUDGET
+        self.forward = list(_merged(self._forward()))
+        self.deltas: list[Section] = []
+        self.gradients: list[Section] = []
+        self.onward: list[Section] = []  # to the input itself, which training does not need
+        if network.train:
+            self._backward()
+
+    def _section(self, wording: str, stage: Stage, lit: Block, *others: Block) -> list[Section]:
+        """With the blocks that no earlier one has; none, if there are no such."""
+        blocks = [block for block in needed([lit, *others], self._shown) if block.expr]
+        self._shown.update(blocks)
+        return [Section(wording, [stage], blocks, lit)] if blocks else []
+
+    def _forward(self) -> Iterator[Section]:
+        for stage in self.network.stages:
+            activation = needed([stage.output], [stage.result])
+            own = [each for each in stage.forward if isinstance(each, Block) and each not in activation]
+            if not (stage.only_copies and activation):
+                yield from self._section(f"layer.{stage.layer.type}.forward", stage, stage.result, *own)
+            yield from self._section(f"{_function(stage)}.forward", stage, stage.output)
+
+    def _backward(self) -> None:
+        network, first = self.network, self.network.scoring.delta
+        trains, sections = set(needed(network.gradients.values())), []
+        sections += self._section(f"loss.{network.model.loss}.backward", network.chain[-1], first)
+        for stage in network.way_back:
+            sections += self._section(f"{_function(stage)}.backward", stage, stage.deltas[stage.result])
+            if stage.back in trains:
+                sections += self._section(f"layer.{stage.layer.type}.backward", stage, stage.back)
+        self.deltas = [self._measured(section) for section in _merged(sections)]
+        for stage in (stage for stage in network.way_back if stage.weights):
+            found = self._section(
+                f"layer.{stage.layer.type}.gradients", stage, *map(stage.deltas.__getitem__, stage.weights)
+            )
+            self.gradients += map(self._measured, found)
+        rest = (
+            self._section(f"layer.{stage.layer.type}.backward", stage, stage.back)
+            for stage in network.way_back
+        )
+        self.onward = list(_merged(section for found in rest for section in found))
+        self.input = self._measured(Section("", network.chain[:1], [], network.chain[0].back))
+
+    @property
+    def nudges(self) -> list[Nudge]:
+        sections = [*self.deltas, *self.gradients, self.input] if self.network.train else []
+        return [nudge for section in sections for nudge in section.nudges]
+
+    def _measured(self, section: Section) -> Section:
+        """With its nudges, as long as they can be afforded."""
+        stage, slope = section.stages[0], section.lit
+        assert slope.of
+        # Where other layers read the same input, what this one sends back is its own part alone.
+        own = {block for inner in stage.walk() for block in inner.blocks.values()}
+        moved: dict[Block, list[Block]] = {slope.of: []}
+        for block in needed([self.network.loss]):
+            hidden = slope.of if slope is stage.back and block not in own else None
+            if changed := [
+                each
+                for each in operands(block.expr or block)
+                if each in moved and each not in (hidden, block)
+            ]:
+                moved[block] = changed
+        kinds = [False, True] if stage.layer.contrast(stage, slope) else [False]
+        if (cost := (len(kinds) + 1) * sum(block.size for block in moved)) > self._budget:
+            return section
+        self._budget -= cost
+        return replace(section, nudges=[Nudge(slope, contrast, moved) for contrast in kinds])
+
+
+def _function(stage: Stage) -> str:
+    return f"activation.{stage.layer.activation}" if isinstance(stage.layer, Activated) else ""
+
+
+def _merged(sections: Iterable[Section]) -> list[Section]:
+    """One that only copies cells shares the sheet of the one before."""
+    found: list[Section] = []
+    for section in sections:
+        if (
+            found
+            and all(block.is_copy for block in section.blocks)
+            and found[-1].lit in needed([section.lit])
+        ):
+            last = found[-1]
+            # What only explains the main line stands after it.
+            main = needed([section.lit])
+            blocks = sorted([*last.blocks, *section.blocks], key=lambda block: block not in main)
+            found[-1] = replace(last, stages=[*last.stages, *section.stages], blocks=blocks)
+        else:
+            found.append(section)
+    return found
