@@ -16,7 +16,9 @@ _SCROLLING = (30, 27, 24, 22)
 _COLOUR_ALONE = (28, 24, 20, 17, 15, 13, 12, 11, 10, 9, 8, 6)
 
 
-def largest_fit(page: Page, body: Body, room: int, widest: float, tallest: int) -> tuple[PageDraft, Box]:
+def largest_fit(
+    page: Page, body: Body, room: int, widest: float, tallest: int, usual: Size | None = None
+) -> tuple[PageDraft, Box]:
     """On one screen if possible, else scrolling downward, else with pictures as colour, else broken up."""
 
     @cache
@@ -38,6 +40,8 @@ def largest_fit(page: Page, body: Body, room: int, widest: float, tallest: int) 
     def legible(size: Size | None) -> Size | None:
         return size if size and not attempt(size)[0].hides_numbers else None
 
+    if usual and on_one_screen(usual):
+        return attempt(usual)
     shapes = sorted({widest, (widest + 1) / 2, (widest + 3) / 4, min(widest, 1.15), 1}, reverse=True)
     size = (
         legible(_best([height for height in _ONE_SCREEN if height <= tallest], shapes, on_one_screen))

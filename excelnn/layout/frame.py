@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from excelnn import limits
 from excelnn.layout.boxes import Box, above, beside, space, text_height, text_width
 from excelnn.layout.draft import MARGIN_COLUMNS, PageDraft, Text
-from excelnn.layout.fit import Body, largest_fit
+from excelnn.layout.fit import Body, Size, largest_fit
 from excelnn.layout.page import WORKINGS, Page
 from excelnn.layout.theme import LINK, PANEL, PLAIN, SMALL, STRONG, THEME, colour, marked
 from excelnn.xlsx.grid import span
@@ -43,10 +43,15 @@ class Frame:
     next: Link | None = None
 
 
-def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: int = 72) -> None:
-    """Draw the page with the largest cells that suit it. `widest` is how far from square they may be."""
+def compose(
+    page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: int = 72, usual: Size | None = None
+) -> Size:
+    """Draw the page with the largest cells that suit it. `widest` is how far from square they may be.
+
+    Returns their size. As the `usual` one of a page much like this, it saves the search.
+    """
     room = page.canvas.screen.height - HEADER
-    draft, box = largest_fit(page, body, room, widest, tallest)
+    draft, box = largest_fit(page, body, room, widest, tallest, usual)
     slack = max(0, room - sum(box.heights))
     middle = above(
         space(_thin(slack // 3), draft.columns), box, space(_thin(slack - slack // 3)), centred=True
@@ -70,6 +75,7 @@ def compose(page: Page, frame: Frame, body: Body, widest: float = 1.3, tallest: 
     view.selection[0].activeCell = view.selection[0].sqref = span(1, _LEFT + 2, 1, 1)
     sheet.print_on_one_page(span(1, _LEFT, len(whole.heights), whole.width))
     sheet.protect()
+    return draft.cell_height, draft.cell_width
 
 
 def _thin(pixels: int) -> list[int]:
