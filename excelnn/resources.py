@@ -8,4 +8,5 @@ _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 TEMPLATES = _ROOT / "templates"
 LESSONS = _ROOT / "samples" / "lessons"
-COURSE = ("bank", "linear", "xor", "rabbit", "digits")
+_PLANNED = ("bank", "linear", "descent", "xor", "overfit", "deep", "rabbit", "digits", "autoencoder")
+COURSE = tuple(name for name in _PLANNED if (LESSONS / f"{name}.toml").is_file())

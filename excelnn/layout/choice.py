@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from excelnn.layout.page import Page
-from excelnn.maths.axes import Axis, listing
+from excelnn.maths.axes import Axis, indices, listing
 from excelnn.maths.blocks import Block, Expr, call, const, reindexed, squeezed
 from excelnn.xlsx.live import INDEX, MAX, MIN, Live, function, join, live
 
 Coordinate = Live | int  # from 0
 
+_ALL_IN_VIEW, _ROWS_IN_VIEW = 40, 8  # cells
 CANDIDATES = 1_024  # cells from the start of a block, among which an example is sought
 
 
@@ -36,7 +37,13 @@ def clearest(page: Page, block: Block, merit: Expr) -> tuple[Live, Live]:
 
 def strength(block: Block) -> Expr:
     """On the way forward a high number says most; on the way back, a large one of either sign."""
-    return call("ABS", block) + block / 2 if block.role == "forward" else call("ABS", block)
+    size = call("ABS", block) + block / 2 if block.role == "forward" else call("ABS", block)
+    if block.size <= _ALL_IN_VIEW:
+        return size
+    # On a sheet that scrolls, the first screen has the first map of a picture, or the top of a table.
+    first = listing(block.axes)[0] if block.is_picture else 0
+    in_view = indices(block.axes)[first] < (1 if block.is_picture else _ROWS_IN_VIEW)
+    return size * const(np.where(in_view, 1, 1e-3))
 
 
 @dataclass

@@ -3,6 +3,7 @@
 It reads the block's expression, so it works for any block.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -24,6 +25,8 @@ from excelnn.xlsx.live import (
     ABS,
     AND,
     IF,
+    INT,
+    MAX,
     PRECEDENCE,
     PRODUCT,
     SUM,
@@ -98,8 +101,14 @@ class Spotlight:
         return self.page.canvas.homes[self.block]
 
     @cached_property
-    def _decimals(self) -> int:
-        return decimals(self.page.canvas.values[self.block], least=3)
+    def _decimals(self) -> Live | int:
+        usual = decimals(self.page.canvas.values[self.block], least=3)
+        if not (isinstance(self.block.expr, Call) and self.block.expr.name == "-"):
+            return usual
+        # Enough to tell two close numbers apart, or 0.9999985 − 1 would read 1 − 1.
+        size = MAX(ABS(self._home.cell(*self.choice.at)), 1e-9)
+        needs = -INT(function("LOG10", math.log10(size.value * 1.0051), size * 1.0051))
+        return self.page.work(IF(size > 1e-9, MAX(usual, needs), usual))
 
     def _switch_on(self) -> Live:
         """Light the cells, and return the arithmetic."""
@@ -110,7 +119,13 @@ class Spotlight:
             if (area := self._area(ref)) in self.page.shown:
                 boxes = self._rectangles(ref, fold)
                 self.page.shown[area].lights += [(within(area, *corners), FEEDS) for corners in boxes]
-        return join(self._spell(expr), " = ", readable(self.page.work(self._home.cell(*at)), self._decimals))
+        return join(
+            self._spell(expr),
+            " = ",
+            readable(
+                self.page.work(self._home.cell(*at)), decimals(self.page.canvas.values[self.block], least=3)
+            ),
+        )
 
     def _area(self, ref: Ref) -> Area:
         return self.page.area(ref.block, self._home)

@@ -10,14 +10,16 @@ from excelnn.layout.screen import Screen
 from excelnn.maths.stage import Stage
 from excelnn.progress import Progress, silently
 from excelnn.words import Words
+from excelnn.workbook.chapter import TEXT, Chapter
 from excelnn.workbook.history import History
+from excelnn.workbook.labs import labs_for
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.epochs import add_epochs
 from excelnn.workbook.long.forward import add_held_out, add_map, add_pad, add_score
 from excelnn.workbook.long.nudges import NudgeSums
 from excelnn.workbook.long.steps import add_steps
 from excelnn.workbook.long.trials import TrialSums
-from excelnn.workbook.outline import TEXT, Chapter, Outline
+from excelnn.workbook.outline import Outline
 from excelnn.workbook.pages import reference
 from excelnn.workbook.pages.start import GROUPS, Stop, start
 from excelnn.workbook.record import add_record_sheet, write_record
@@ -41,10 +43,15 @@ def assemble(
     outline = Outline(
         book, sections, cache(lambda: NudgeSums(book, sections.nudges)), cache(lambda: TrialSums(book))
     )
-    chapters = _add_pages(book, outline.chapters())
+    chapters, labs = outline.chapters(), labs_for(book.lesson)
+    for lab in labs:
+        chapters = lab.arrange(book, chapters)
+    chapters = _add_pages(book, chapters)
     topics = [chapter.wording.removeprefix("page.") for chapter in chapters]
     with progress("Laying out", len(chapters) + 2) as advance:
         _add_long_sheets(outline, topics)
+        for lab in labs:
+            lab.add_long_sheets(book)
         record = add_record_sheet(book)
         advance(1)
         for page, chapter, frame in zip(canvas.pages, chapters, _frames(book, chapters), strict=True):

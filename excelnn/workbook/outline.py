@@ -7,7 +7,7 @@ from functools import partial
 from excelnn.layout.equation import rule
 from excelnn.layout.fit import Body
 from excelnn.layout.working import equations
-from excelnn.maths.stage import Stage
+from excelnn.workbook.chapter import LISTS, MAPS, PICTURES, TABLE, TEXT, CellShape, Chapter
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.nudges import NudgeSums
 from excelnn.workbook.long.trials import TrialSums
@@ -21,7 +21,6 @@ from excelnn.workbook.pages import (
     hill,
     layer,
     pad,
-    reference,
     regions,
     training,
     update,
@@ -29,27 +28,6 @@ from excelnn.workbook.pages import (
     weights,
 )
 from excelnn.workbook.sections import Section, Sections
-
-# How much wider than high a page's cells may be, and how high, in pixels.
-CellShape = tuple[float, int]
-PICTURES: CellShape = (1.15, 64)
-MAPS: CellShape = (1.9, 58)
-LISTS: CellShape = (2.2, 44)
-TABLE: CellShape = (2.6, 64)
-TEXT: CellShape = (1.0, reference.CELL)  # many narrow columns, to share the width out freely
-
-
-@dataclass(frozen=True)
-class Chapter:
-    wording: str  # the key above its title and the like
-    group: str  # its line of links on the first sheet
-    body: Body
-    cells: CellShape = LISTS
-    route: Sequence[Stage | str] = ()  # where in the network it stands
-    equations: Sequence[str] = ()
-    keras: Sequence[str] = ()
-    notes: Sequence[str] = ()  # keys of the teacher's own notes
-    follows_step: bool = True
 
 
 @dataclass

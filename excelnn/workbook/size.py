@@ -13,6 +13,7 @@ from excelnn.lesson import Lesson
 from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Block, Fold, factors, needed, nodes, operands
 from excelnn.maths.network import Network
+from excelnn.workbook.labs import labs_for
 from excelnn.workbook.sections import Sections
 
 # As the sheets have them.
@@ -60,6 +61,7 @@ def most_formulas(lesson: Lesson, in_live_steps: int, samples_held: int) -> int:
         in_live_steps
         + _on_long_sheets(lesson, samples_held)
         + cells(_on_pages(lesson, sections))
+        + sum(lab.most_formulas()[0] for lab in labs_for(lesson))
         + _for_examples(lesson, sections)
         + _for_typed_cells(lesson, samples_held)
         + most_singles(lesson, samples_held)
@@ -80,6 +82,7 @@ def most_singles(lesson: Lesson, samples_held: int) -> int:
         + 600 * len(network.stages)
         + 2 * sum(min(node.terms, CANDIDATES) for node in folds)  # the spotlights count their terms
         + 4 * (samples_held + len(lesson.data.held_out or ()))
+        + sum(lab.most_formulas()[1] for lab in labs_for(lesson))
         + 24 * network.output.size
         + 3 * lesson.schedule.batch_size * (len(network.means) + 2)
     )

@@ -191,12 +191,14 @@ def INDEX(cells: Live, place: Live) -> Live:
     return function("INDEX", cells.value[int(place.value) - 1], cells, place)
 
 
-def ROUND(x: Live, places: int) -> Live:
-    exact = Decimal(f"{x.value:.15g}").quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, Context(prec=400))
+def ROUND(x: Live, places: Live | int) -> Live:
+    exact = Decimal(f"{x.value:.15g}").quantize(
+        Decimal(1).scaleb(-int(live(places).value)), ROUND_HALF_UP, Context(prec=400)
+    )
     return function("ROUND", float(exact) + 0.0, x, places)
 
 
-def rounded(x: Live, places: int) -> Live:
+def rounded(x: Live, places: Live | int) -> Live:
     """For showing in a sentence. Rounding twice keeps noise in the last digit from deciding a half."""
     return ROUND(ROUND(x, 10), places)
 
@@ -206,7 +208,7 @@ def clamped(cell: Live, low: Operand, high: Operand) -> Live:
     return MAX(low, MIN(high, INT(N(cell))))
 
 
-def readable(x: Live, places: int) -> Live:
+def readable(x: Live, places: Live | int) -> Live:
     """For a sentence, with a true minus sign. What is too small for the decimals reads 7.1E-06, never 0."""
     size, short = ABS(x), rounded(x, places)
     tiny = abs(x.value) > 1e-290 and not short.value

@@ -9,10 +9,11 @@ from excelnn.layout.fit import Body
 from excelnn.layout.frame import HEADER
 from excelnn.layout.theme import PLAIN, THEME, banner
 from excelnn.maths.layers import Activated
+from excelnn.workbook.chapter import TEXT
 from excelnn.workbook.lesson_book import LessonBook
 
 NOTE_PARTS = ("point", "question", "answer", "mistake")
-CELL = 30  # pixels
+CELL = TEXT[1]
 
 Row = Sequence[str]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside, text_height, wrap
+from excelnn.layout.boxes import Box, above, beside, space, text_height, wrap
 from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
@@ -37,12 +37,8 @@ def start(book: LessonBook, stops: Sequence[Stop], hook: str, facts: Sequence[st
     pictures = [_picture(book, draft, at) for at in examples(book)]
     room = draft.columns - sum(box.width + 1 for box in pictures)
     asked = _spanning(draft, hook, STRONG.but(size=16), room, pictures)
-    parts = [
-        beside(*pictures, asked, gap=1),
-        _controls(book, draft),
-        _links(book, draft, stops),
-        _legend(book, draft),
-    ]
+    top = above(beside(*pictures, asked, gap=1), space([6]), _controls(book, draft))
+    parts = [top, _links(book, draft, stops), _legend(book, draft)]
     if facts:
         parts.append(
             draft.text(

@@ -1,0 +1,28 @@
+"""One page of a lesson: its body, and what its frame says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from excelnn.layout.fit import Body
+from excelnn.maths.stage import Stage
+
+# How much wider than high a page's cells may be, and how high, in pixels.
+CellShape = tuple[float, int]
+PICTURES: CellShape = (1.15, 64)
+MAPS: CellShape = (1.9, 58)
+LISTS: CellShape = (2.2, 44)
+TABLE: CellShape = (2.6, 64)
+TEXT: CellShape = (1.0, 30)  # many narrow columns, to share the width out freely
+
+
+@dataclass(frozen=True)
+class Chapter:
+    wording: str  # the key above its title and the like
+    group: str  # its line of links on the first sheet
+    body: Body
+    cells: CellShape = LISTS
+    route: Sequence[Stage | str] = ()  # where in the network it stands
+    equations: Sequence[str] = ()
+    keras: Sequence[str] = ()
+    notes: Sequence[str] = ()  # keys of the teacher's own notes
+    follows_step: bool = True
