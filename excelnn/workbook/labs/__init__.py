@@ -36,5 +36,5 @@ class Lab(ABC):
 def labs_for(lesson: Lesson) -> list[Lab]:
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
-    every = (kind(lesson) for kind in sorted(Lab.__subclasses__(), key=lambda kind: kind.__name__))  # type: ignore[abstract]
+    every = (kind(lesson) for kind in sorted(Lab.__subclasses__(), key=lambda kind: kind.__name__))
     return [lab for lab in every if lab.suits]
