@@ -209,13 +209,16 @@ def clamped(cell: Live, low: Operand, high: Operand) -> Live:
 
 
 def readable(x: Live, places: Live | int) -> Live:
-    """For a sentence, with a true minus sign. What is too small for the decimals reads 7.1E-06, never 0."""
+    """For a sentence, with a true minus sign. What is too small for the decimals reads 7.1E-06, never 0.
+
+    So does all below 0.0001, which programs spell in different ways.
+    """
     size, short = ABS(x), rounded(x, places)
-    tiny = abs(x.value) > 1e-290 and not short.value
+    tiny = abs(x.value) > 1e-290 and abs(short.value) < 1e-4
     # The factor takes 9.96 to the next power of ten, where it rounds to 1.
     power = INT(function("LOG10", math.log10(size.value * 1.0051) if tiny else 0, size * 1.0051))
     lead = rounded(size / function("POWER", 10.0**power.value, 10, power), 1)
     scientific = join(lead, IF(power > -10, "E-0", "E-"), -power)
     # IronCalc compares to 15 decimals, so a tiny number is scaled up before it is compared.
-    digits = IF(AND(short.equals(0), MIN(size, 1) * 1e290 > 1), scientific, join(ABS(short)))
+    digits = IF(AND(ABS(short) < 1e-4, MIN(size, 1) * 1e290 > 1), scientific, join(ABS(short)))
     return join(IF(MAX(MIN(x, 0), -1) * 1e290 < -1, "−", ""), digits)
