@@ -80,4 +80,10 @@ TABLE = {
     "dense": Row(
         (LIST,), lambda dice, shape: {"units": dice.between(2, 4), **activation(dice)}, _named("Dense")
     ),
+    "layer_norm": Row(
+        (PICTURE, LIST),
+        lambda dice, shape: {"epsilon": dice.pick(0.001, 0.1)},
+        _named("LayerNormalization"),
+        keeps_shape=True,
+    ),
 }
