@@ -62,6 +62,25 @@ def _keras_conv(keras, padding, **options):
     return keras.Sequential([keras.layers.ZeroPadding2D(padding), kind(**options)])
 
 
+def _detour(dice, shape):
+    same = {"type": "conv2d", "filters": shape[-1], "kernel_size": 2, "padding": "same"}
+    if len(shape) == 1:
+        same = {"type": "dense", "units": shape[0]}
+    inner = [{"type": "layer_norm"}] * dice.flip(0.3) + [same | activation(dice)]
+    return {"layers": [*inner, *[{"type": "residual", "layers": [same]}] * dice.flip(0.3)]}
+
+
+def _keras_residual(keras, layers):
+    class Residual(keras.Layer):
+        def build(self, shape):
+            self.detour = keras.Sequential([keras.Input(shape[1:]), *layers])
+
+        def call(self, x):
+            return x + self.detour(x)
+
+    return Residual()
+
+
 def _named(name):
     return lambda keras, **options: getattr(keras.layers, name)(**options)
 
@@ -86,4 +105,5 @@ TABLE = {
         _named("LayerNormalization"),
         keeps_shape=True,
     ),
+    "residual": Row((PICTURE, LIST), _detour, _keras_residual, keeps_shape=True),
 }
