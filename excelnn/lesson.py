@@ -84,6 +84,14 @@ class Recorded:
 
 
 @dataclass(frozen=True)
+class Pad:
+    """Where users draw a picture, or fill in a row, for the finished network."""
+
+    picture: Floats | None = None  # that it opens on
+    thicken: float = 0  # the share that an empty cell takes of the ink in the eight around it
+
+
+@dataclass(frozen=True)
 class Lesson:
     title: str
     model: Model
@@ -94,6 +102,7 @@ class Lesson:
     remarks: tuple[Remark, ...] = ()
     recorded: Recorded | None = None
     builtin: str = ""  # its name, if it is a built-in lesson, whose words are then in the wording
+    pad: Pad = Pad()
 
     def __post_init__(self) -> None:
         if not self.train:
@@ -121,6 +130,11 @@ class Lesson:
         made_up = {"model_own_answers", "model_zero_targets"}
         remarks = {remark.key for remark in (*self.remarks, *self.data.remarks)}
         return self.data.samples.y is not None and not self.data.placeholder and not made_up & remarks
+
+    @property
+    def follows_pad(self) -> bool:
+        """With no run to step through, step 0 shows the pad's sample on the lesson sheets."""
+        return not self.schedule.steps and not self.builtin
 
     @cached_property
     def network(self) -> Network:

@@ -137,3 +137,4 @@ class Record(Version):
     inputs: list[tuple[Location, Allowed]] = []  # all cells to type in
     watched: dict[str, Watched] = {}  # by sheet
     kept_steps: list[int] = []  # from 0: those before `first_step` that the pages can show
+    follows_pad: bool = False  # at step 0

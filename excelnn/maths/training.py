@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import Block, Floats
+from excelnn.maths.blocks import MARGIN, Block, Expr, Floats, call, const
 from excelnn.maths.evaluate import Program, Values
 from excelnn.maths.network import Network
 from excelnn.maths.schedule import batch_means
@@ -81,6 +81,21 @@ def train(
                 so_far += values[block].tolist()
             advance(1)
     return Run(stack([*states, state]), {block: np.array(each) for block, each in scores.items()})
+
+
+def own_answer(network: Network) -> Block:
+    """A backward pass needs an answer. Where none is known it takes a classifier's own, or else zeros."""
+    output = network.output
+    expr: Expr
+    if network.labelled:
+        expr = network.guess
+    elif network.classifies and output.size > 1:
+        expr = call("IF", call("=", network.guess, const(np.arange(output.size))), 1, 0)
+    elif network.classifies or network.model.loss != "mse":  # each sigmoid answers a question of its own
+        expr = call("IF", call(">", output, 0.5 + MARGIN), 1, 0)
+    else:
+        expr = output * 0
+    return Block("own_answer", "forward", network.answer.axes, expr)
 
 
 def _largest(arrays: Iterable[Floats]) -> float:

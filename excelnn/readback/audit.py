@@ -11,7 +11,7 @@ import numpy as np
 from excelnn.maths.blocks import Block, Floats, Mask, needed, operands
 from excelnn.maths.evaluate import Values
 from excelnn.maths.schedule import Schedule, batch_means, batch_starts
-from excelnn.maths.training import for_each, pick
+from excelnn.maths.training import for_each, own_answer, pick
 from excelnn.readback.book import SavedBook
 from excelnn.readback.faults import Problems, spelled
 from excelnn.record import CellAddress, Locations, Region
@@ -158,10 +158,13 @@ class Audit:
         self._follow(regions, self.now)
 
     def _at_sample(self) -> Values:
-        memory = {
-            block: np.zeros((*block.shape, 1)) for block in self.network.state if block not in self.fixed
-        }
-        return memory | pick(self.samples, [self._choice("step", 1, len(self.book.lesson.data.samples)) - 1])
+        network, record = self.network, self.record
+        memory = {block: np.zeros((*block.shape, 1)) for block in network.state if block not in self.fixed}
+        if step := self._choice("step", 0 if record.follows_pad else 1, len(self.book.lesson.data.samples)):
+            return memory | pick(self.samples, [step - 1])
+        pad, answer = self._read(self._regions(record.long["pad"])), own_answer(network)
+        own = for_each(network, [answer], pad)[answer]
+        return memory | {network.sample: pad[network.sample], network.answer: own}
 
     def _at_step(self) -> Values:
         network, batches, first = self.network, self.book.batches, self.record.first_step

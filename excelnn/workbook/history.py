@@ -84,7 +84,11 @@ class History:
 
     @property
     def most_formulas(self) -> int:
-        return most_formulas(self.lesson, self._formulas(self.first), len(self.held))
+        lesson, network = self.lesson, self.network
+        # The step's own sample above the typed ones, the thickened drawing, and the answer to the pad's.
+        more = network.sample.size * (bool(self.first) + bool(lesson.pad.thicken))
+        more += network.answer.size * lesson.follows_pad
+        return most_formulas(lesson, self._formulas(self.first), len(self.held)) + more
 
     def _check_size(self) -> None:
         network, held_out = self.network, len(self.lesson.data.held_out or ())
@@ -128,15 +132,15 @@ class History:
 
     @property
     def opening(self) -> tuple[int, int]:
-        """The step, and the place in its batch, that the workbook opens on."""
-        return 0, 0
+        """The step, and the place in its batch, that the workbook opens on. Step -1 is the pad."""
+        return -1 if self.lesson.data.placeholder else 0, 0
 
     def stretch_of(self, step: int) -> Stretch:
         return self.kept if step < self.first else self.live
 
     def values_at(self, step: int, member: int = 0) -> Values:
         """Every block of a live or kept step, for one sample. Without training, a step is just a sample."""
-        sample, state = step, self.start
+        sample, state = max(step, 0), self.start  # a placeholder is what the pad holds
         if self.steps:
             stretch, sample = self.stretch_of(step), self.schedule.batch(step)[member]
             state = pick(stretch.states | stretch.means, [stretch.steps.tolist().index(step)])
@@ -161,9 +165,8 @@ class History:
     def remarks(self) -> list[Remark]:
         remarks, count = [], len(self.lesson.data.samples)
         if self.first:
-            remarks.append(
-                Remark("tail_live", {"early": self.first, "first": self.first + 1, "last": self.steps})
-            )
+            steps = {"early": self.first, "first": self.first + 1, "last": self.steps}
+            remarks.append(Remark("some_kept", steps | {"count": len(kept_steps(self.lesson, self.first))}))
         elif self.steps:
             remarks.append(Remark("all_live", {"steps": self.steps}))
         if len(self.held) < count:

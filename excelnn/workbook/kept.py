@@ -7,7 +7,7 @@ from excelnn.lesson import Lesson
 from excelnn.maths.blocks import Block
 from excelnn.maths.network import Network
 
-NUMBERS = 400_000  # in all kept steps, unless the first alone needs more
+NUMBERS = 400_000  # in all kept steps, unless the first two need more
 _OPENING, _SPREAD = 36, 120  # steps, at most
 
 
@@ -21,7 +21,7 @@ def kept_steps(lesson: Lesson, early: int) -> list[int]:
     room = _room(lesson)
     if early <= min(room, _OPENING + _SPREAD):
         return list(range(early))
-    opening = min(_OPENING, -(-room // 3))
+    opening = min(_OPENING, max(2, room // 3))
     strides = (digit * 10**power for power in count() for digit in (1, 2, 5))
     stride = next(each for each in strides if early // each <= min(_SPREAD, room - opening))
     steps = {*range(1, opening + 1), *range(stride, early + 1, stride)}
@@ -35,4 +35,4 @@ def _room(lesson: Lesson) -> int:
     network, batch = lesson.network, lesson.schedule.batch_size
     once = sum(block.size for block in (*network.state, *network.means))
     each = sum(block.size for block in (network.sample, network.answer, *of_members(network)))
-    return max(1, min(NUMBERS // (once + batch * each), limits.COLUMNS // batch))
+    return max(2, min(NUMBERS // (once + batch * each), limits.COLUMNS // batch))

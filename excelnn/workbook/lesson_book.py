@@ -14,6 +14,7 @@ from excelnn.layout.page import Canvas, Page
 from excelnn.maths.blocks import Block, Floats
 from excelnn.maths.evaluate import Values
 from excelnn.words import Words
+from excelnn.workbook.drawing import Drawing
 from excelnn.workbook.history import History
 from excelnn.workbook.watch import Watch
 from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
@@ -47,6 +48,8 @@ class LessonBook:
         self.say = self.canvas.say
         self.watch = Watch(self.canvas)
         self.canvas.later(self.watch.paint)
+        self.drawing = Drawing(self.lesson)
+        self.unedited: Live | None = None  # `record.is_unedited`, once it was asked for
         self._gates: dict[str, Live] = {}
         self.tabs: dict[str, str] = {}  # the first sheet on each topic
 
@@ -69,6 +72,9 @@ class LessonBook:
 
     def _fetch_sample(self, block: Block, page: Page) -> Formulas:
         typed = page.fetch(self.typed[block], self.gate() * self._held_sample)
+        if self.lesson.follows_pad:
+            pad = self.long["pad"][block] if block is self.network.sample else self.series["pad_answer"]
+            return _either(self.step.equals(0), pad.addresses(page.sheet.name).ravel().tolist, typed, page)
         return self._or_kept(typed, block, page, lambda: self._kept_column + self._member)
 
     def _fetch_state(self, block: Block, page: Page) -> Formulas:
@@ -113,7 +119,7 @@ class LessonBook:
 
     @property
     def step_range(self) -> tuple[int, int]:
-        return 1, self.history.steps or len(self.history.held)
+        return 0 if self.lesson.follows_pad else 1, self.history.steps or len(self.history.held)
 
     @cached_property
     def asked(self) -> Live:
@@ -169,7 +175,7 @@ class LessonBook:
 
     @cached_property
     def sample(self) -> Live:
-        """The sample shown, from 0 at the first that the workbook holds. A kept step's may lie before it."""
+        """The sample shown, from 0 among those that the workbook holds; below 0 if it is none of them."""
         if not self.trains:
             return self.work(self.step - 1)
         return self.work(self._first_sample + self._member - self.history.held.start)

@@ -27,10 +27,16 @@ def add_record_sheet(book: LessonBook) -> Sheet:
 
 def is_unedited(book: LessonBook) -> Live:
     """1 while all that decides the result is as it was built: a weighted sum of each area is unchanged."""
+    book.unedited = book.unedited or book.work(_compared_with_built(book))
+    return book.unedited
+
+
+def _compared_with_built(book: LessonBook) -> Live:
     sheet = next(sheet for sheet in book.canvas.book.sheets if sheet.name == SHEET)
     random, top, tests = np.random.default_rng(0), 1, []
     network = book.network
-    for block, area in book.typed.items():
+    placeholder = book.lesson.data.placeholder  # the pad then opens on the same blank sample, and is shown
+    for block, area in (*book.typed.items(), *(book.pad.items() if placeholder else ())):
         if not book.trains and block in (network.rate, network.answer):
             continue
         keys = Area(sheet.name, top, 3, area.grid, random.integers(1_000, 9_999, area.grid.shape) / 1_000)
@@ -43,7 +49,7 @@ def is_unedited(book: LessonBook) -> Live:
         )
         top += area.grid.extent[0]
     if not book.trains:
-        tests.append(book.step.equals(1))
+        tests.append(book.step <= 1 if placeholder else book.step.equals(1))
     return IF(AND(*tests), 1, 0)
 
 
@@ -107,6 +113,7 @@ def _record(book: LessonBook) -> Record:
         first_sample=history.held.start,
         first_step=history.first,
         kept_steps=history.kept.steps.tolist() if history.first else [],
+        follows_pad=lesson.follows_pad,
         early_sums={score.name: each[-early:].sum() for score, each in history.early_scores.items() if early},
         choices={name: _place_of(cell) for name, cell in book.choices.items()},
         typed=places(book.typed),

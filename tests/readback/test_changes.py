@@ -62,9 +62,9 @@ def test_every_typed_cell_that_holds_what_it_may_not_is_named_alone(edited, reco
     assert len(bad) > 15
     assert excelnn.check(edited(bad)).faulty == len(bad)
     step = cell(record.choices["step"])
-    for entry in (999, 4, 6.5):
+    for entry in (999, 0, 6.5):
         assert list(map(str, excelnn.check(edited({step: entry})).faults)) == [
-            f"'{step[0]}'!{name_of(step)[1]} (training_step) holds {entry}. Type a whole number from 5 to 9."
+            f"'{step[0]}'!{name_of(step)[1]} (training_step) holds {entry}. Type a whole number from 1 to 9."
         ]
 
 

@@ -12,6 +12,7 @@ from excelnn.sources.data.options import DataFlags
 from excelnn.sources.lesson_file.complaints import complaint
 from excelnn.sources.lesson_file.document import read_document
 from excelnn.sources.lesson_file.inline import inline_data
+from excelnn.sources.lesson_file.pad import read_pad
 from excelnn.sources.lesson_file.schema import TOPICS, LessonFile
 from excelnn.sources.lesson_file.weights import starting_weights
 from excelnn.sources.phrases import suggestion
@@ -37,7 +38,8 @@ def read_lesson(path: Path, data: Path | None = None, **flags: Unpack[DataFlags]
         weights = starting_weights(file)
         samples = _data(file, Path() if data else path.parent)
         notes = {topic: note.strip() for topic, note in file.notes.items()}
-        return Lesson(file.title.strip() or path.stem, file.model, file.train, samples, weights, notes)
+        title, pad = file.title.strip() or path.stem, read_pad(file, samples)
+        return Lesson(title, file.model, file.train, samples, weights, notes, pad=pad)
     except ExcelnnError as error:
         raise ExcelnnError(f"{path}: {error}") from error
 

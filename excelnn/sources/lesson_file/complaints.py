@@ -11,12 +11,17 @@ from excelnn.maths.layers import LAYERS
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
 from excelnn.sources.data.options import OwnScale
-from excelnn.sources.lesson_file.schema import DataSection, LessonFile
+from excelnn.sources.lesson_file.schema import DataSection, LessonFile, PadSection
 from excelnn.sources.phrases import key_path, shown, suggestion
 
 KeyPath = tuple[str | int, ...]
 
-_SECTIONS: dict[str, type[BaseModel]] = {"model": Model, "train": Train, "data": DataSection}
+_SECTIONS: dict[str, type[BaseModel]] = {
+    "model": Model,
+    "train": Train,
+    "data": DataSection,
+    "pad": PadSection,
+}
 
 _SIZE = "a whole number from 1, or two of them as [down, across]"
 _NAMES = f'a list of names in quotes, such as ["one", "other"], each of 1 to {limits.NAME_LENGTH} characters'
@@ -32,6 +37,7 @@ _WANTED_FOR_KEY = {
     "padding": '"valid" or "same"',
     "held_out": "a count of samples, such as 30, or a fraction below 1, such as 0.2",
     "scale": '"none", "standard", a number to divide by, or { offset = ..., spread = ... }',
+    "thicken": "a share from 0 to below 1, such as 0.2",
     "target": "a column's name in quotes, or a list of them",
     "columns": _NAMES,
     "classes": _NAMES,

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 from excelnn import limits
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
-from excelnn.maths.options import Options, Whole
+from excelnn.maths.options import Fraction, Options, Whole
 from excelnn.sources.data.options import DataOptions
 
 TOPICS = (
@@ -30,11 +30,17 @@ class LayerWeights(Options):
     model_config = ConfigDict(extra="allow")
 
 
+class PadSection(Options):
+    picture: Any = None
+    thicken: Fraction = 0
+
+
 class LessonFile(Options):
     title: Annotated[str, Field(max_length=2 * limits.NAME_LENGTH)] = ""
     seed: Whole = 0
     model: Model
     train: Train | None = None
     data: DataSection = Field(default_factory=DataSection)
+    pad: PadSection = Field(default_factory=PadSection)
     weights: dict[str, LayerWeights] = Field(default_factory=dict)
     notes: dict[str, Annotated[str, Field(max_length=limits.NOTE_LENGTH)]] = Field(default_factory=dict)

@@ -135,14 +135,10 @@ def _one_after_other(first: Scaling | None, second: Scaling) -> Scaling:
 
 
 def _stand_in_answers(lesson: Lesson) -> Floats:
-    """A backward pass needs answers: a classifier's own, and otherwise zeros."""
     network, samples = lesson.network, lesson.data.samples
-    if not network.classifies and lesson.model.loss == "mse":
-        return np.zeros((len(samples), lesson.model.outputs))
     given = lesson.fixed_values() | lesson.starting_state() | lesson.sample_values(samples)
-    verdict = training.for_each(network, network.verdict, given)
-    # Several sigmoids each answer a question of their own.
-    return verdict[network.guess] if network.classifies else verdict[network.output].T.round()
+    answer = network.guess if network.classifies else training.own_answer(network)
+    return training.for_each(network, [answer], given)[answer].T
 
 
 def _remarks(chain: Chain, assembly: Assembly, model: Model) -> list[Remark]:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from excelnn.maths.blocks import Floats
+from excelnn.maths.training import own_answer
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, Columns
 from excelnn.workbook.score import Baseline, Score, over_all_samples
@@ -51,17 +52,16 @@ def add_score(book: LessonBook) -> None:
     book.whole_score = over_all_samples(book, book.live_score)
 
 
-def first_drawing(book: LessonBook) -> Floats:
-    """What the pad holds at first: a sample that the network has not seen, if there is one."""
-    data = book.lesson.data
-    return np.asarray((data.held_out or data.samples).x[0])
-
-
 def add_pad(book: LessonBook) -> None:
+    network, thickened = book.network, book.drawing.thickened
     sheet = _with_trained_weights(book, "pad", 1)
-    area = sheet.reserve(book.network.sample, first_drawing(book)[..., np.newaxis])
-    sheet.copy(area.column(0), lambda: book.pad[book.network.sample])
-    sheet.work_out(book.network.verdict)
+    area = sheet.reserve(network.sample, book.drawing.seen[..., np.newaxis])
+    sheet.copy(area.column(0), book.at_home(thickened) if thickened else lambda: book.pad[network.sample])
+    sheet.work_out(network.verdict)
+    if book.lesson.follows_pad and book.lesson.data.samples.y is not None:
+        answer = own_answer(network)
+        sheet.work_out([answer])
+        book.series["pad_answer"] = sheet.areas[answer]
 
 
 def map_ticks(book: LessonBook) -> Floats:

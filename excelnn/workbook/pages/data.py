@@ -13,7 +13,7 @@ from excelnn.layout.figures import Figure
 from excelnn.layout.inputs import accept, drop_downs
 from excelnn.layout.page import Shown
 from excelnn.layout.shading import FEEDS, highlight, look
-from excelnn.layout.theme import SMALL, STRONG, THEME
+from excelnn.layout.theme import PANEL, SMALL, STRONG, THEME
 from excelnn.lesson import Category, Samples
 from excelnn.maths.blocks import Block, Floats
 from excelnn.workbook.amounts import Amount
@@ -27,6 +27,7 @@ from excelnn.xlsx.sheet import Patch
 from excelnn.xlsx.style import Style
 
 _SHOWN, _WRONG = "►", "✗"
+_NOTICE = PANEL.but(size=12)
 _TITLE = STRONG.but(size=15, align="center", wrap=False, shrink=True)
 
 
@@ -41,7 +42,37 @@ def training_samples(book: LessonBook, draft: PageDraft) -> Box:
     def title(at: int, text: str) -> Live:
         return IF(marked().equals(at), f"{_SHOWN} {text}", text)
 
-    return _Shelf(book, draft, book.history.held_samples, book.typed, first, title).box()
+    shelf = _Shelf(book, draft, book.history.held_samples, book.typed, first, title).box()
+    if book.history.first:
+        return above(_step_sample(book, draft), shelf, gap=8)
+    if book.lesson.follows_pad:
+        return above(_whether_pad(book, draft), shelf, gap=8)
+    return shelf
+
+
+def _step_sample(book: LessonBook, draft: PageDraft) -> Box:
+    """The sample shown, which for a kept step is none of the typed ones."""
+    history, words = book.history, book.words
+    steps = {"first": history.first + 1, "last": history.steps}
+    as_built, typed = (words(f"data.{key}", **steps) for key in ("as_built", "live"))
+    figure = Figure(draft, book.network.sample, f"{_SHOWN} {words('data.shown')}").arranged(
+        within=draft.columns, across=True
+    )
+    width = min(draft.across(520), draft.columns)
+    return draft.flow(
+        figure.named(), draft.text(as_built, width, _NOTICE, lambda: IF(book.as_built, as_built, typed))
+    )
+
+
+def _whether_pad(book: LessonBook, draft: PageDraft) -> Box:
+    def said(key: str, sheet: str) -> str:
+        return book.words(f"data.{key}", sheet=sheet)
+
+    def sentence() -> Live:
+        sheet = book.pad[book.network.sample].sheet
+        return IF(book.step.equals(0), said("at_pad", sheet), said("to_pad", sheet))
+
+    return draft.text(said("at_pad", "00 " + book.words("page.pad.tab")), draft.columns, _NOTICE, sentence)
 
 
 def held_out_samples(book: LessonBook, draft: PageDraft) -> Box:

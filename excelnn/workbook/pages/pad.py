@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside, wrap
+from excelnn.layout.boxes import Box, above, beside, space, wrap
 from excelnn.layout.contents import Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
-from excelnn.layout.theme import STRONG
+from excelnn.layout.theme import PANEL, STRONG
 from excelnn.lesson import Category
 from excelnn.maths.blocks import Block
 from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.forward import first_drawing
 from excelnn.workbook.pages.samples import fill_category, fill_numbers, word_width
 from excelnn.workbook.pages.verdict import SENTENCE, bars
 from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
@@ -25,6 +24,10 @@ from excelnn.xlsx.live import AND, IF, MAX, MIN, Live, Operand, function
 from excelnn.xlsx.style import Style
 
 _CHOOSABLE = 32  # grey levels, few enough for a list
+_ANSWER = 250  # pixels across
+_LIST = 16  # units, that a layer may have to stand as a column
+_READABLE = 48  # cells of a layer's maps; more are shown as colour alone
+_WIDEST = 48  # cells across a drawing that leaves room for the layers between it and the answer
 
 
 @dataclass(frozen=True)
@@ -40,14 +43,18 @@ class _Row(Typed):
 def _drawing(book: LessonBook, draft: PageDraft) -> Box:
     sample, data, pictures = book.network.sample, book.lesson.data, book.names.pictures
     low, high = data.samples.x.min(), data.samples.x.max()
-    x = np.append(data.samples.x, first_drawing(book))
+    x = np.append(data.samples.x, book.drawing.first)
     levels = pictures and x.min() == 0 and 0 < x.max() <= _CHOOSABLE and np.array_equal(x, x.round())
     allowed = replace(Allowed(0, x.max(), whole=True) if levels else ANY_NUMBER, may_be_empty=True)
     caption = book.words(
         "pad.picture" if pictures else "pad.row", low=f"{round(low, 2):g}", high=f"{round(high, 2) or 1:g}"
     )
-    content = _Row(allowed, data.categories, values=first_drawing(book))
-    figure = Figure(draft, sample, caption, content, partial(book.pad.__setitem__, sample))
+    content = _Row(allowed, data.categories, values=book.drawing.first)
+
+    def placed(area: Area) -> None:
+        book.pad[sample] = book.canvas.homes[book.drawing.drawn] = area
+
+    figure = Figure(draft, sample, caption, content, placed)
     numbers = figure.arranged(within=draft.columns // 2).named()
     if not data.categories:
         return numbers
@@ -55,11 +62,8 @@ def _drawing(book: LessonBook, draft: PageDraft) -> Box:
     corners: list[tuple[int, int]] = []
     cells = Box((draft.cell_height,) * len(data.categories), width, lambda *corner: corners.append(corner))
     listed = beside(draft.labels([category.name for category in data.categories]), cells)
-    both = draft.line(
-        above(draft.caption("typed", book.words("data.categories"), listed.width), listed, centred=True),
-        "→",
-        numbers,
-    )
+    heading = draft.caption("typed", book.words("data.categories"), max(listed.width, numbers.width))
+    both = above(above(heading, listed, centred=True), numbers, gap=8, centred=True)
 
     def draw(row: int, column: int) -> None:
         both.draw(row, column)
@@ -98,9 +102,9 @@ def _amounts(book: LessonBook, draft: PageDraft, width: int, blank: Callable[[],
     return above(*(row(at, name) for at, name in enumerate(book.names.outputs)))
 
 
-def pad(book: LessonBook, draft: PageDraft) -> Box:
-    network, words, pictures = book.network, book.words, book.names.pictures
-    drawing, results, width = _drawing(book, draft), book.long["pad"], max(draft.across(400), 2)
+def _answer(book: LessonBook, draft: PageDraft) -> Box:
+    network, words, results = book.network, book.words, book.long["pad"]
+    width = max(draft.across(_ANSWER), 2)
     blank = cache(lambda: draft.page.work(IF(_blank(book, draft.page), 1, 0)) > 0)
     if network.classifies:
         answer = bars(draft, lambda at: results[network.output].cell(at, 0), width, blank)
@@ -111,22 +115,62 @@ def pad(book: LessonBook, draft: PageDraft) -> Box:
         text: Operand = words("pad.answer")
         if network.classifies:
             text = book.say("verdict.guess", name=book.class_name(results[network.guess].cell(0)))
-        return IF(blank(), words("pad.blank" if pictures else "pad.unfilled"), text)
+        return IF(blank(), words("pad.blank" if book.names.pictures else "pad.unfilled"), text)
 
-    sentence = draft.cell(said, SENTENCE, draft.caption_rows, width)
-    hidden = [stage.output for stage in network.stages[:-1] if not stage.output.is_copy]
-    top = draft.line(drawing, "", above(sentence, answer, centred=True))
-    room = (
-        max(draft.columns - top.width - 1, draft.columns // 3)
-        if top.width < draft.columns * 0.7
-        else draft.columns
-    )
-    maps = [
+    parts = [draft.cell(said, SENTENCE.but(size=14), draft.caption_rows, answer.width), answer]
+    if book.lesson.follows_pad:
+        to_follow, followed = words("pad.to_follow"), words("pad.followed")
+        parts.append(
+            draft.text(
+                to_follow,
+                answer.width,
+                PANEL.but(size=11),
+                lambda: IF(book.step.equals(0), followed, to_follow),
+            )
+        )
+    return replace(above(*parts), operator_rows=((len(draft.caption_rows), min(len(answer.heights), 8)),))
+
+
+def _thickened(book: LessonBook, draft: PageDraft) -> list[Box]:
+    drawing = book.drawing
+    if not drawing.thickened:
+        return []
+    book.canvas.values[drawing.thickened] = drawing.seen
+    return [Figure(draft, drawing.thickened).styled(shading="ink").box()]
+
+
+def _layers(book: LessonBook, draft: PageDraft, room: int) -> list[Box]:
+    """What each hidden layer makes of it, in lines of at most `room` columns."""
+    hidden = [stage.output for stage in book.network.stages[:-1] if not stage.output.is_copy]
+    figures = [
         book.from_long(draft, block, "pad")
         .captioned(book.names.full(block))
-        .arranged(within=room, across=block.size > 12)
-        .box()
+        .styled(numbers=not block.is_picture or block.size <= _READABLE)
         for block in hidden
-        if block.is_picture or block.size <= draft.columns
+        if block.is_picture or block.size <= max(_LIST, room)
     ]
-    return draft.flow(top, above(*wrap(maps, room, 1), gap=8)) if maps else top
+
+    # Colour alone gains nothing from wide cells, which would leave room for fewer maps.
+    draft.wrapped |= draft.cell_width > draft.cell_height * 1.2 and not all(
+        each.look.numbers for each in figures
+    )
+
+    def arranged(within: int) -> list[Box]:
+        boxes = [each.arranged(within=within, across=each.block.size > _LIST).box() for each in figures]
+        return [draft.line(space(), "→", box) for box in boxes]
+
+    # A few small maps read best as columns, from left to right.
+    columns = arranged(0)
+    if sum(box.width for box in columns) <= room and all(each.grid.count <= 3 for each in figures):
+        return wrap(columns, room, 0)
+    return wrap(arranged(room - draft.across(28)), room, 0)
+
+
+def pad(book: LessonBook, draft: PageDraft) -> Box:
+    """From left to right: what is entered, what the layers make of it, and the answer."""
+    drawing = above(_drawing(book, draft), *_thickened(book, draft), gap=8, centred=True)
+    answer = draft.line(space(), "→", _answer(book, draft))
+    if book.names.pictures and book.network.sample.shape[1] > _WIDEST:
+        return above(beside(drawing, answer), *_layers(book, draft, draft.columns), gap=8)
+    layers = _layers(book, draft, draft.columns - drawing.width - answer.width)
+    return beside(drawing, above(*layers, gap=8) if layers else space(), answer)
