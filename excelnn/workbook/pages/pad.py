@@ -26,6 +26,7 @@ from excelnn.xlsx.style import Style
 _CHOOSABLE = 32  # grey levels, few enough for a list
 _ANSWER = 250  # pixels across
 _LIST = 16  # units, that a layer may have to stand as a column
+_FEW = 3  # layers, or maps in a layer
 _READABLE = 48  # cells of a layer's maps; more are shown as colour alone
 _WIDEST = 48  # cells across a drawing that leaves room for the layers between it and the answer
 
@@ -136,6 +137,8 @@ def _thickened(book: LessonBook, draft: PageDraft) -> list[Box]:
     if not drawing.thickened:
         return []
     book.canvas.values[drawing.thickened] = drawing.seen
+    if (height := len(drawing.seen)) <= 10:  # then both can be in view, with their numbers
+        draft.tallest_map = max(draft.tallest_map, 2 * height + 3)
     return [Figure(draft, drawing.thickened).styled(shading="ink").box()]
 
 
@@ -155,15 +158,25 @@ def _layers(book: LessonBook, draft: PageDraft, room: int) -> list[Box]:
         each.look.numbers for each in figures
     )
 
-    def arranged(within: int) -> list[Box]:
-        boxes = [each.arranged(within=within, across=each.block.size > _LIST).box() for each in figures]
-        return [draft.line(space(), "→", box) for box in boxes]
+    def after_arrow(figure: Figure) -> Box:
+        return draft.line(space(), "→", figure.box())
 
-    # A few small maps read best as columns, from left to right.
-    columns = arranged(0)
-    if sum(box.width for box in columns) <= room and all(each.grid.count <= 3 for each in figures):
-        return wrap(columns, room, 0)
-    return wrap(arranged(room - draft.across(28)), room, 0)
+    def is_a_column(figure: Figure) -> bool:
+        return figure.look.numbers and figure.block.shape[-1] <= (_FEW if figure.block.is_picture else _LIST)
+
+    if 0 < len(figures) <= _FEW and all(map(is_a_column, figures)):
+        level = max(each.grid.panel[0] if each.block.is_picture else 0 for each in figures)
+        return [
+            beside(
+                *(after_arrow(each.arranged(panel_rows=level * each.block.is_picture)) for each in figures)
+            )
+        ]
+    within = room - draft.across(28)
+    return wrap(
+        (after_arrow(each.arranged(within=within, across=each.block.size > _LIST)) for each in figures),
+        room,
+        0,
+    )
 
 
 def pad(book: LessonBook, draft: PageDraft) -> Box:
