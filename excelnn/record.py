@@ -122,7 +122,7 @@ class Record(Version):
     first_step: int  # the first live one, from 0
     early_sums: dict[str, float]  # of each score, over the part of that step's epoch that numpy ran
 
-    choices: Locations  # step, member, nudged, followed
+    choices: Locations  # step, member, followed; in format 1 also nudged
     typed: Locations  # starting weights, scaling, the rate, and samples and answers along a last axis
     typed_held_out: Locations
     pad: Locations

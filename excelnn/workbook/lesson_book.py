@@ -54,7 +54,7 @@ class LessonBook:
         self.tabs: dict[str, str] = {}  # the first sheet on each topic
 
         # Filled while the pages are drawn.
-        self.choices: dict[str, Live] = {}  # step, member, nudged, followed
+        self.choices: dict[str, Live] = {}  # step, member, followed
         self.typed: dict[Block, Area] = {}  # starting weights, scaling, the rate, and all samples and answers
         self.typed_held_out: dict[Block, Area] = {}
         self.pad: dict[Block, Area] = {}

@@ -143,7 +143,7 @@ def test_a_changed_sentence_on_every_sheet(path, edited):
     assert set(named(report)) <= set(map(name_of, sentences))
 
 
-@pytest.mark.parametrize("function", ["COUNTIFS", "MATCH", "ROUND"])
+@pytest.mark.parametrize("function", ["COUNTIFS", "MATCH", "MOD"])
 def test_a_changed_summary_or_working_is_named_and_its_consequences_are_not(function, path, edited):
     pattern = re.compile(rf'r="(\w+)" s="\d+"><f>({function}\([^<&]*)<')
     with zipfile.ZipFile(path) as archive:
@@ -194,7 +194,7 @@ def respelled(xml):
         start, at, column, formula = found.groups()
         formula = re.sub(r"'([A-Za-z]+)'!", r"\1!", formula)
         if '"' not in formula:
-            formula = formula.replace("1E-12", "0.000000000001").replace(",", ", ")
+            formula = re.sub(",(?! )", ", ", formula.replace("1E-12", "0.000000000001"))
             formula = re.sub(r"\d+\.\d{15,}", lambda number: f"{float(number[0]):.15g}", formula)
         origin, shared = last.get(column, ("", ""))
         if origin and Translator(f"={shared}", origin).translate_formula(at) == f"={formula}":

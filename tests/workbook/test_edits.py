@@ -88,15 +88,8 @@ def test_after_any_edit_the_comparison_no_longer_applies(built, office, record):
         sheet, row, column = first = place.region.cells()[0]
         assert agree in said(office)
         office.type({first: original[sheet][row, column] + (1 if name == "label" else 0.001)})
-        assert said(office) & {agree, edited, words("check.slopes_differ")} == {edited}, name
+        assert said(office) & {agree, edited} == {edited}, name
         office.type({first: original[sheet][row, column]})
-
-
-def test_the_nudge_agrees_for_every_weight(office, record):
-    office.type({cell(record.typed["rate"]): 0.2, cell(record.choices["step"]): 4})
-    for weight in range(1, 29):
-        office.type({cell(record.choices["nudged"]): weight})
-        assert words("check.slopes_agree") in said(office), weight
 
 
 def test_a_blank_pad_says_so(office, record):
