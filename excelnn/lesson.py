@@ -92,6 +92,12 @@ class Pad:
 
 
 @dataclass(frozen=True)
+class Sheets:
+    omit: tuple[str, ...] = ()  # topics and layer names
+    decimals: int | None = None  # else as many as suit each block
+
+
+@dataclass(frozen=True)
 class Lesson:
     title: str
     model: Model
@@ -103,6 +109,7 @@ class Lesson:
     recorded: Recorded | None = None
     builtin: str = ""  # its name, if it is a built-in lesson, whose words are then in the wording
     pad: Pad = Pad()
+    sheets: Sheets = Sheets()
 
     def __post_init__(self) -> None:
         if not self.train:

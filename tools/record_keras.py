@@ -11,8 +11,6 @@ from excelnn.scripts import keras_weights
 from excelnn.snapshot import Snapshot
 from excelnn.sources.lesson_file import read_lesson
 
-RECORD = LESSONS / "keras.json"
-
 
 def record(name: str) -> dict[str, object]:
     lesson = read_lesson(LESSONS / f"{name}.toml")
@@ -24,11 +22,9 @@ def record(name: str) -> dict[str, object]:
 
 
 def main(names: list[str]) -> None:
-    records = json.loads(RECORD.read_text())
     for name in names or COURSE:
         print(f"Keras is running {name}", flush=True)
-        records[name] = record(name)
-    RECORD.write_text(json.dumps(records) + "\n")
+        (LESSONS / "keras" / f"{name}.json").write_text(json.dumps(record(name)) + "\n")
 
 
 if __name__ == "__main__":

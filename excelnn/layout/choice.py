@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from excelnn.layout.page import Page
 from excelnn.maths.axes import Axis, indices, listing
-from excelnn.maths.blocks import Block, Expr, call, const, reindexed, squeezed
+from excelnn.maths.blocks import Block, Expr, Fold, call, const, factors, reindexed, squeezed
 from excelnn.xlsx.live import INDEX, MAX, MIN, Live, function, join, live
 
 Coordinate = Live | int  # from 0
@@ -28,8 +28,8 @@ def clearest(page: Page, block: Block, merit: Expr) -> tuple[Live, Live]:
     merits = Block(
         "merit", "forward", axes, reindexed(merit, [listed[order.index(at)] for at in range(len(order))])
     )
-    cells, top = page.area(merits).all, Block("top", "forward", ())
-    page.canvas.keep(top, page.work_list([MAX(MAX(cells), -MIN(cells), 1e-290)]))
+    cells = page.area(merits).all
+    top = page.as_block(MAX(MAX(cells), -MIN(cells), 1e-290))
     # Programs differ in the last digits, which must not decide between equals.
     ranks = page.area(Block("rank", "forward", axes, merits / top - const(np.arange(count) / 1e7))).all
     return function("MATCH", int(ranks.value.argmax()) + 1, MAX(ranks), ranks, 0), MAX(cells) > 0
@@ -39,11 +39,27 @@ def strength(block: Block) -> Expr:
     """On the way forward a high number says most; on the way back, a large one of either sign."""
     size = call("ABS", block) + block / 2 if block.role == "forward" else call("ABS", block)
     if block.size <= _ALL_IN_VIEW:
-        return size
+        return size if block.role == "forward" else _telling(block, size)
     # On a sheet that scrolls, the first screen has the first map of a picture, or the top of a table.
     first = listing(block.axes)[0] if block.is_picture else 0
     in_view = indices(block.axes)[first] < (1 if block.is_picture else _ROWS_IN_VIEW)
     return size * const(np.where(in_view, 1, 1e-3))
+
+
+def _telling(block: Block, size: Expr) -> Expr:
+    """A sum says more if several of its terms count, and if it does not look like a copy of a delta."""
+    fold = block.expr
+    if not (isinstance(fold, Fold) and factors(fold)[1:] and fold.terms <= _ALL_IN_VIEW):
+        return size
+
+    def count(test: Expr) -> Block:
+        return Block("count", "forward", block.axes, Fold("SUM", call("IF", test, 1, 0)))
+
+    whole = reindexed(call("ABS", block), [along[..., np.newaxis] for along in indices(block.axes)])
+    delta = next((ref for ref in factors(fold) if ref.block.of), fold.body)
+    terms = count(call(">", call("ABS", fold.body) * 1e6, whole))
+    echoes = count(call(">", whole / 1e6, call("ABS", call("ABS", delta) - whole)))
+    return size * terms * call("IF", call("=", echoes, terms), 0.5, 1)
 
 
 @dataclass

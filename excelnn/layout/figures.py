@@ -139,13 +139,15 @@ class Figure:
         draft, block = self.draft, self.block
         late = draft.canvas.late.get(block, self.numbers) if self.content.values is None else self.numbers
         if self.look.decimals is not None:
-            return self.look.decimals, False
+            return draft.canvas.places(self.look.decimals), False
         if (
             self.typed and np.abs(self.numbers).max() >= 100
         ):  # a table's columns differ too much for one format
             return 2, True
         if (short := _short_places(self.numbers, late)) is not None:
             return short, True
+        if draft.canvas.decimals is not None:
+            return draft.canvas.decimals, False
         # Small differences matter from the probabilities on: in the loss, and all the way back.
         maps = block.is_picture or any(axis.merged for axis in block.axes)
         fine = block.role in ("delta", "gradient") or (block.role == "forward" and not maps)
@@ -250,7 +252,9 @@ class Figure:
         page, block = self.draft.page, self.block
         places, short = self.precision
         # General keeps a tiny number from reading 0 only in a wide cell.
-        fixed = None if self._faint or not self._size else max(places, 2 * short)
+        # In a map on the way forward, a tiny number says no more than 0.00 does.
+        plain = self._faint or not self._size or (block.role == "forward" and block.is_picture)
+        fixed = None if plain else max(places, 2 * short)
         page.shown[area] = Shown(area, self._shading, decimals=fixed, scale=self.look.scale)
         if self.content.values is None:
             page.blocks.setdefault(block, []).append(area)
@@ -301,10 +305,13 @@ class Figure:
         return beside(space(width=max(width - operator.width - caption.width, 0)), caption, operator, cells)
 
 
-def stacked(figures: Sequence[Figure], *, named: bool = False) -> Box:
-    """A layer's weights under one caption: the first, and beneath it the others."""
+def stacked(figures: Sequence[Figure], *, named: bool = False, headed: bool = False) -> Box:
+    """A layer's weights under one caption, the first on top. `headed` names their columns alone."""
     first, *others = figures
-    draft, whole = first.draft, first.box(heads=(first.heads if named else ()) if first.heads else None)
+    draft, whole = (
+        first.draft,
+        first.box(heads=(first.heads if named or headed else ()) if first.heads else None),
+    )
     for figure in others:
         cells = figure.arranged(across=figure.block.size <= first.grid.extent[1]).cells()
         stage = draft.names.network.stage_of(figure.block)
@@ -314,6 +321,16 @@ def stacked(figures: Sequence[Figure], *, named: bool = False) -> Box:
         style = SMALL.but(size=10, valign="bottom", shrink=True, colour=THEME.text)
         rows = (*whole.operator_rows, (len(whole.heights) + 1, min(len(cells.heights), _OPERATOR_ROWS)))
         label = draft.cell(draft.names.caption(weight), style, [draft.label_row], whole.width)
+        if first.block.is_picture and cells.width > 1:  # no heads above say which filter each is for
+            cells = above(
+                cells,
+                beside(
+                    *(
+                        draft.cell(name, style.but(size=9, valign="top"), [draft.label_row - 2], 1)
+                        for name in draft.names.entries(figure.block)
+                    )
+                ),
+            )
         whole = replace(above(whole, label, cells, centred=True), operator_rows=rows)
     if named and first.side:
         lead = space([*draft.caption_rows, *[4] * bool(first.heads)])

@@ -51,6 +51,8 @@ def compose(
     Returns their size. As the `usual` one of a page much like this, it saves the search.
     """
     room = page.canvas.screen.height - HEADER
+    if widest > 1.5:  # cells that are shaped for numbers, which more decimals make wider
+        widest *= max(1, (page.canvas.places(3) + 3) / 6)
     draft, box = largest_fit(page, body, room, widest, tallest, usual)
     slack = max(0, room - sum(box.heights))
     middle = above(

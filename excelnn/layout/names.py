@@ -93,7 +93,9 @@ class Names:
         """A name for every cell, with the axes in this order."""
         words, start = self.axes(block), self.full(block)
         along = [
-            [f"{words[axis]} {at + 1}" for at in range(block.shape[axis])]
+            self.labels(block.axes[axis])
+            if block.axes[axis] in self._given or block.axes[axis].merged
+            else [f"{words[axis]} {at + 1}" for at in range(block.shape[axis])]
             for axis in order
             if block.shape[axis] > 1
         ]

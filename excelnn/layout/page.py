@@ -41,6 +41,7 @@ class Canvas:
     values: dict[Block, Floats]
     late: dict[Block, Floats]  # the same blocks at the last step, which must be legible too
     screen: Screen = field(default_factory=Screen)
+    decimals: int | None = None  # that the lesson asks for, in place of those that suit each number
     # Where a block is worked out; wherever else it is shown, it is copied from there.
     homes: dict[Block, Area] = field(default_factory=dict)
     # How to fetch a block that has no expression.
@@ -69,6 +70,9 @@ class Canvas:
         """Let some cells stand for a block in other expressions."""
         self.homes[block] = area if block.axes else replace(area, grid=Grid(()))
         self.values[block] = np.reshape(area.values, block.shape).astype(float)
+
+    def places(self, usual: int) -> int:
+        return usual if self.decimals is None else self.decimals
 
     def say(self, key: str, /, **details: Operand) -> Live:
         """A sentence with live details."""
@@ -125,6 +129,11 @@ class Page:
             totals.append(self.work(amount + totals[-1] if totals[1:] else amount))
         values = np.array([total.value for total in totals[1:]])
         return Area(self.sheet.name, top, WORKINGS, Grid(values.shape, down=0), values)
+
+    def as_block(self, number: Live) -> Block:
+        """A single number, for use in expressions."""
+        self.canvas.keep(block := Block("number", "input", ()), self.work_list([number]))
+        return block
 
     def area(self, block: Block, reader: Area | None = None) -> Area:
         """Where to read a block: its last figure before the reader, else its home, else the hidden column."""

@@ -101,8 +101,12 @@ class Spotlight:
         return self.page.canvas.homes[self.block]
 
     @cached_property
+    def _result_decimals(self) -> int:
+        return self.page.canvas.places(decimals(self.page.canvas.values[self.block], least=3))
+
+    @cached_property
     def _decimals(self) -> Live | int:
-        usual = decimals(self.page.canvas.values[self.block], least=3)
+        usual = self._result_decimals
         if not (isinstance(self.block.expr, Call) and self.block.expr.name == "-"):
             return usual
         # Enough to tell two close numbers apart, or 0.9999985 − 1 would read 1 − 1.
@@ -122,9 +126,7 @@ class Spotlight:
         return join(
             self._spell(expr),
             " = ",
-            readable(
-                self.page.work(self._home.cell(*at)), decimals(self.page.canvas.values[self.block], least=3)
-            ),
+            readable(self.page.work(self._home.cell(*at)), self._result_decimals),
         )
 
     def _area(self, ref: Ref) -> Area:
@@ -222,6 +224,8 @@ class Spotlight:
         count = so_far.cell(len(flags) - 1)
 
         def find(place: int) -> Live:
+            if len(flags) == 1:  # Gnumeric cannot MATCH in a single cell
+                return live(0)
             at = int(np.append(np.flatnonzero(so_far.values == place), 0)[0])
             return page.work(IF(count < place, 1, function("MATCH", at + 1, place, so_far.all, 0)) - 1)
 

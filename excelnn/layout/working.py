@@ -117,7 +117,7 @@ def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
     end = draft.line(*items[: 2 * tables[-1] + 1])
     inset = (draft.line(items[2 * tables[-1]]).width - table.shape[1]) // 2 if tables[-1] else 0
     strips = [figure(block).strip(0, sign) for _, sign, block in across]
-    lead = max(end.width - inset, *(strip.width for strip in strips)) - table.shape[1]
+    lead = max([end.width - inset, *(strip.width for strip in strips)]) - table.shape[1]
     is_long = table.shape[0] > _LONG_TABLE  # under which nobody would find the result
     over, under = (
         [figure(block).strip(lead, sign) for at, sign, block in across if (at < 2 or is_long) == is_factor]

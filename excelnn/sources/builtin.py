@@ -22,8 +22,6 @@ def builtin_lesson(name: str, words: Words) -> Lesson:
     )
 
 
-def _recorded(name: str) -> Recorded | None:
-    record = json.loads((LESSONS / "keras.json").read_text()).get(name)
-    return record and Recorded(
-        record["version"], {key: np.array(each) for key, each in record["results"].items()}
-    )
+def _recorded(name: str) -> Recorded:
+    record = json.loads((LESSONS / "keras" / f"{name}.json").read_text())
+    return Recorded(record["version"], {key: np.array(each) for key, each in record["results"].items()})

@@ -24,7 +24,8 @@ from excelnn.workbook.pages import reference
 from excelnn.workbook.pages.start import GROUPS, Stop, start
 from excelnn.workbook.record import add_record_sheet, write_record
 from excelnn.workbook.sections import Sections
-from excelnn.workbook.status import status, warning
+from excelnn.workbook.status import status, try_this, warning
+from excelnn.xlsx.live import live
 
 
 def facts(history: History, words: Words) -> list[str]:
@@ -39,17 +40,19 @@ def assemble(
 ) -> LessonBook:
     book, sections = LessonBook(history, words), Sections(history.network)
     canvas = book.canvas
-    canvas.screen = screen or canvas.screen
-    outline = Outline(
-        book, sections, cache(lambda: NudgeSums(book, sections.nudges)), cache(lambda: TrialSums(book))
-    )
+    canvas.screen, canvas.decimals = screen or canvas.screen, book.lesson.sheets.decimals
+    chapters: list[Chapter] = []
+    nudges = cache(lambda: NudgeSums(book, [nudge for chapter in chapters for nudge in chapter.nudges]))
+    outline = Outline(book, sections, nudges, cache(lambda: TrialSums(book)))
     chapters, labs = outline.chapters(), labs_for(book.lesson)
     for lab in labs:
         chapters = lab.arrange(book, chapters)
-    chapters = _add_pages(book, chapters)
+    chapters = _add_pages(
+        book, [each for each in chapters if each.topics.isdisjoint(book.lesson.sheets.omit)]
+    )
     topics = [chapter.wording.removeprefix("page.") for chapter in chapters]
     with progress("Laying out", len(chapters) + 2) as advance:
-        _add_long_sheets(outline, topics)
+        _add_long_sheets(outline, chapters)
         for lab in labs:
             lab.add_long_sheets(book)
         record = add_record_sheet(book)
@@ -85,7 +88,7 @@ def _add_pages(book: LessonBook, middle: Sequence[Chapter]) -> list[Chapter]:
     ):
         add(chapter)
     for topic, bodies in (("glossary", reference.glossary(book)), ("notes", reference.notes(book, notes))):
-        for at, body in enumerate(bodies):
+        for at, body in enumerate(() if topic in book.lesson.sheets.omit else bodies):
             add(Chapter(f"page.{topic}", "" if at else "explore", body, TEXT, follows_step=False))
     return chapters
 
@@ -108,7 +111,7 @@ def _frames(book: LessonBook, chapters: Sequence[Chapter]) -> Iterator[Frame]:
             role=GROUPS.get(chapter.group, "input"),
             intro=_intro(book, chapter),
             equation="\n".join(filter(None, dict.fromkeys(chapter.equations))),
-            try_this=_text(book, chapter.wording, "try"),
+            try_this=try_this(book, chapter.wording, _text(book, chapter.wording, "try")),
             keras=", ".join(chapter.keras),
             note=" ".join(note for key, note in lesson.notes.items() if sheet_of[key] == at),
             route=_route(book, chapter),
@@ -120,14 +123,16 @@ def _frames(book: LessonBook, chapters: Sequence[Chapter]) -> Iterator[Frame]:
         )
 
 
-def _add_long_sheets(outline: Outline, topics: Sequence[str]) -> None:
-    book = outline.book
+def _add_long_sheets(outline: Outline, chapters: Sequence[Chapter]) -> None:
+    book, topics = outline.book, {chapter.wording.removeprefix("page.") for chapter in chapters}
     if book.trains:
         add_steps(book)
         add_epochs(book)
-    if book.lesson.train:
-        outline.trials()
-    if outline.sections.nudges:
+    if topics & {"hill", "update"}:
+        trials = outline.trials()
+        if "hill" not in topics:
+            trials.choice = lambda: (live(1), live(0))
+    if any(chapter.nudges for chapter in chapters):
         outline.nudges()
     if book.lesson.data.held_out:
         add_held_out(book)

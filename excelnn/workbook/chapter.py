@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from excelnn.layout.fit import Body
 from excelnn.maths.stage import Stage
+from excelnn.workbook.sections import Nudge
 
 # How much wider than high a page's cells may be, and how high, in pixels.
 CellShape = tuple[float, int]
@@ -26,3 +27,11 @@ class Chapter:
     keras: Sequence[str] = ()
     notes: Sequence[str] = ()  # keys of the teacher's own notes
     follows_step: bool = True
+    part_of: str = ""  # the topic that it only leads up to
+    nudges: Sequence[Nudge] = ()
+
+    @property
+    def topics(self) -> set[str]:
+        """The names by which a lesson can leave it out."""
+        layers = [stop.layer.name for stop in self.route[:1] if isinstance(stop, Stage)]
+        return {self.wording.removeprefix("page."), self.part_of, *self.notes, *layers}

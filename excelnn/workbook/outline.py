@@ -1,7 +1,7 @@
 """Which sheets a lesson gets, in teaching order."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from excelnn.layout.equation import rule
@@ -27,7 +27,10 @@ from excelnn.workbook.pages import (
     verdict,
     weights,
 )
+from excelnn.workbook.pages.why import ripple, shares, slope, turning
 from excelnn.workbook.sections import Section, Sections
+
+_VOTES = 12  # inputs of the last layer, few enough to read its weights one by one
 
 
 @dataclass
@@ -50,7 +53,9 @@ class Outline:
     ) -> Chapter:
         rules = [rule(equation.result, self.book.names) for equation in equations(section.blocks)]
         shape = MAPS if any(block.is_picture for block in section.blocks) else LISTS
-        return Chapter(section.wording, group, body, shape, section.stages, rules, keras, notes)
+        return Chapter(
+            section.wording, group, body, shape, section.stages, rules, keras, notes, nudges=section.nudges
+        )
 
     def _inputs(self) -> Iterator[Chapter]:
         book, network = self.book, self.book.network
@@ -92,11 +97,18 @@ class Outline:
 
     def _backward(self) -> Iterator[Chapter]:
         book, sections = self.book, self.sections
+        if slope.suits(book.network):
+            rules = [book.words("equation.slope")]
+            yield Chapter("page.slope", "backward", partial(slope.slope, book), TEXT, ["loss"], rules)
         for notes, own in (("backward", sections.deltas), ("gradients", sections.gradients)):
             for section in own:
                 yield self._section(
                     section, "backward", partial(layer.backward, book, self.nudges, section), [], [notes]
                 )
+                if section is sections.deltas[0] and shares.suits(book.network):
+                    yield Chapter("page.shares", "backward", partial(shares.shares, book), TEXT, ["loss"])
+        if ripple.stops(book.network):
+            yield Chapter("page.ripple", "backward", partial(ripple.ripple, book), MAPS)
         if chain.links(book.network):
             yield Chapter(
                 "page.chain",
@@ -143,7 +155,10 @@ class Outline:
                 notes=["training"],
                 follows_step=False,
             )
-            yield Chapter("page.learnt", "update", partial(weights.learnt, book), MAPS)
+            first, *later = (stage for stage in network.stages if stage.weights)
+            yield Chapter("page.learnt", "update", partial(weights.learnt, book, first), MAPS)
+            if later and first.output.is_picture and later[-1].input.size <= _VOTES:
+                yield Chapter("page.votes", "update", partial(weights.learnt, book, later[-1]))
 
     def _explore(self) -> Iterator[Chapter]:
         book, network, train = self.book, self.book.network, self.book.lesson.train
@@ -172,20 +187,32 @@ class Outline:
                 "map", partial(regions.regions, book), (1.0, 56), "model.predict(points)", follows_step=True
             )
         yield chapter(
-            "pad", partial(pad.pad, book), MAPS if book.names.pictures else LISTS, "model.predict(x_new)"
+            "pad",
+            partial(pad.pad, book),
+            MAPS if book.names.pictures else LISTS,
+            "model.predict(x_new)",
+            follows_step=book.lesson.follows_pad,
         )
         if book.trains:
             yield chapter("weights", partial(weights.starting_weights, book))
         code = "model.get_weights()" if book.trains else "model.predict(x)"
         yield chapter("check", partial(check.check, book), keras=code, follows_step=not book.trains)
         if train:
-            for section in self.sections.onward:
-                yield self._section(
-                    section, "explore", partial(layer.backward, book, self.nudges, section), []
-                )
-            yield chapter(
-                "look",
-                partial(layer.looked_at, book, self.nudges, self.sections.input),
-                MAPS if book.names.pictures else LISTS,
-                follows_step=True,
-            )
+            yield from self._back_to_the_input()
+
+    def _back_to_the_input(self) -> Iterator[Chapter]:
+        book, look = self.book, self.sections.input
+        for section in self.sections.onward:
+            if turning.suits(first := section.stages[0].layer):
+                body = partial(turning.turning, first)
+                yield Chapter("page.turning", "explore", body, PICTURES, part_of="look", follows_step=False)
+            body = partial(layer.backward, book, self.nudges, section)
+            yield replace(self._section(section, "explore", body, []), part_of="look")
+        yield Chapter(
+            "page.look",
+            "explore",
+            partial(layer.looked_at, book, self.nudges, look),
+            MAPS if book.names.pictures else LISTS,
+            notes=["look"],
+            nudges=look.nudges,
+        )

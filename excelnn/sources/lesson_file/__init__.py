@@ -6,14 +6,14 @@ from typing import Unpack
 from pydantic import ValidationError
 
 from excelnn.errors import ExcelnnError
-from excelnn.lesson import Data, Lesson
+from excelnn.lesson import Data, Lesson, Sheets
 from excelnn.sources.data import load_data
 from excelnn.sources.data.options import DataFlags
 from excelnn.sources.lesson_file.complaints import complaint
 from excelnn.sources.lesson_file.document import read_document
 from excelnn.sources.lesson_file.inline import inline_data
 from excelnn.sources.lesson_file.pad import read_pad
-from excelnn.sources.lesson_file.schema import TOPICS, LessonFile
+from excelnn.sources.lesson_file.schema import OPTIONAL, TOPICS, LessonFile
 from excelnn.sources.lesson_file.weights import starting_weights
 from excelnn.sources.phrases import suggestion
 
@@ -39,7 +39,7 @@ def read_lesson(path: Path, data: Path | None = None, **flags: Unpack[DataFlags]
         samples = _data(file, Path() if data else path.parent)
         notes = {topic: note.strip() for topic, note in file.notes.items()}
         title, pad = file.title.strip() or path.stem, read_pad(file, samples)
-        return Lesson(title, file.model, file.train, samples, weights, notes, pad=pad)
+        return Lesson(title, file.model, file.train, samples, weights, notes, pad=pad, sheets=_sheets(file))
     except ExcelnnError as error:
         raise ExcelnnError(f"{path}: {error}") from error
 
@@ -58,6 +58,22 @@ def _check_notes(file: LessonFile) -> None:
     for topic in file.notes:
         if topic not in sheets:
             raise ExcelnnError(f"notes.{topic} names no sheet. {suggestion(topic, sheets)}")
+
+
+def _sheets(file: LessonFile) -> Sheets:
+    layers = [inner.layer.name for stage in file.model.stages for inner in stage.walk()]
+    # Without a run, the weights and the rate are typed on the sheets that use them.
+    typed_on = [] if file.train and file.train.epochs else [*layers, "update"]
+    for topic in file.sheets.omit:
+        if topic in typed_on or (topic in TOPICS and topic not in OPTIONAL):
+            raise ExcelnnError(
+                f"sheets.omit has {topic}, but the workbook needs that sheet. Take it off the list."
+            )
+        if topic not in (*layers, *OPTIONAL):
+            raise ExcelnnError(
+                f"sheets.omit has {topic}, which names no sheet. {suggestion(topic, [*layers, *OPTIONAL])}"
+            )
+    return Sheets(file.sheets.omit, file.sheets.decimals)
 
 
 def _data(file: LessonFile, folder: Path) -> Data:

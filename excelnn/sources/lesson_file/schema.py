@@ -14,6 +14,11 @@ TOPICS = (
     *("start", "data", "output", "backward", "gradients", "batch", "update"),
     *("training", "held_out", "check", "pad", "follow", "look", "map"),
 )
+# Sheets that hold nothing to type, so that the workbook can do without them.
+OPTIONAL = (
+    *("diagram", "output", "slope", "backward", "shares", "gradients", "ripple", "chain", "batch"),
+    *("follow", "update", "learnt", "votes", "map", "check", "look", "glossary", "notes"),
+)
 
 
 # Arrays are left as they were typed: arrays.py says better than a schema where one goes wrong.
@@ -35,6 +40,11 @@ class PadSection(Options):
     thicken: Fraction = 0
 
 
+class SheetsSection(Options):
+    omit: tuple[str, ...] = ()
+    decimals: Annotated[Whole, Field(le=9)] | None = None
+
+
 class LessonFile(Options):
     title: Annotated[str, Field(max_length=2 * limits.NAME_LENGTH)] = ""
     seed: Whole = 0
@@ -42,5 +52,6 @@ class LessonFile(Options):
     train: Train | None = None
     data: DataSection = Field(default_factory=DataSection)
     pad: PadSection = Field(default_factory=PadSection)
+    sheets: SheetsSection = Field(default_factory=SheetsSection)
     weights: dict[str, LayerWeights] = Field(default_factory=dict)
     notes: dict[str, Annotated[str, Field(max_length=limits.NOTE_LENGTH)]] = Field(default_factory=dict)

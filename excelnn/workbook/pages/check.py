@@ -35,7 +35,8 @@ def check(book: LessonBook, draft: PageDraft) -> Box:
         return [at_the_start(book, draft, block).styled(decimals=2), *pair] if book.trains else pair
 
     def line(blocks: list[Block]) -> Box:
-        *start, own, other = map(stacked, zip(*map(figures, blocks), strict=True))
+        versions = zip(*map(figures, blocks), strict=True)
+        *start, own, other = (stacked(each, named=not at, headed=True) for at, each in enumerate(versions))
         lead: Items = [*start, "→"] if start else []
         return draft.line(*lead, own, "=", other)
 

@@ -21,7 +21,7 @@ _STYLE = PLAIN.but(size=11)
 
 
 def glossary(book: LessonBook) -> list[Body]:
-    """The words that this lesson uses, in the order in which it meets them."""
+    """The words that this lesson uses."""
     network, lesson = book.network, book.lesson
     owners = ["glossary.always"]
     for layer in (stage.layer for stage in network.stages):
@@ -35,12 +35,13 @@ def glossary(book: LessonBook) -> list[Body]:
     }
     owners += [f"loss.{network.model.loss}.glossary", *(f"glossary.{key}" for key in uses if uses[key])]
     owners += ["glossary.held_out"] * bool(lesson.data.held_out)
+    owners += ["glossary.classes"] * network.classifies + [f"lessons.{lesson.builtin}.glossary"]
     rows: dict[str, str] = {}
     for entries in map(book.words.under, owners):
         rows |= {
             term: entries[f"{key[:-4]}meaning"] for key, term in entries.items() if key.endswith(".term")
         }
-    return list(_pages(book, (), list(rows.items()), (1, 4)))
+    return list(_pages(book, (), list(rows.items()), (1, 5)))
 
 
 def notes(book: LessonBook, rows: Sequence[Row]) -> list[Body]:

@@ -137,9 +137,10 @@ def _controls(book: LessonBook, draft: PageDraft) -> Box:
             draft.canvas.book.define("training_step", cell)
 
     step, member = history.opening
-    text = words("start.step" if book.trains else "start.sample", first=first, last=last)
+    about = "step" if book.trains else "sample" if first else "sample_or_pad"
+    text = words(f"start.{about}", first=first, last=last)
     rows = [control("step", step + 1, first, last, "training_step", text)]
-    if not book.trains and last == 1:  # nothing to choose, so the cell stays out of sight
+    if not book.trains and first == last:  # nothing to choose, so the cell stays out of sight
         rows = [Box((), draft.columns, lambda row, column: placed("step", draft.page.work(1)))]
     if book.network.means:
         size = history.schedule.batch_size

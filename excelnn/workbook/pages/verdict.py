@@ -29,7 +29,7 @@ def bars(
 ) -> Box:
     """A bar for each class's probability, unless `blank` holds. They are text, which every program draws."""
     names = draft.names.outputs
-    heights = [max(min(draft.cell_height, 36 if len(names) <= FEW_BARS else 24), 22)]
+    heights = draft.rows(max(min(draft.cell_height, 36 if len(names) <= FEW_BARS else 24), 22))
     label = STRONG.but(size=13, align="right", wrap=False, shrink=True)
     lead, tail = min(max(draft.fitting(name, label) for name in names), draft.across(240)), draft.across(70)
     room = max(width - lead - tail, 2)
@@ -45,7 +45,9 @@ def bars(
         return shown(join(_repeat("█", length), _repeat("─", longest - length)))
 
     def row(at: int, name: str) -> Box:
-        percent = draft.cell(lambda: shown(join(readable(chance(at) * 100, 1), "%")), label, heights, tail)
+        percent = draft.cell(
+            lambda: shown(join(readable(rounded(chance(at) * 100, 1), 1), "%")), label, heights, tail
+        )
         return beside(
             draft.cell(name, label, heights, lead),
             draft.cell(partial(drawn, at), bar, heights, room),

@@ -1,12 +1,15 @@
 """The weights through training: as they start, to type in, and what the first of them have become."""
 
+from dataclasses import replace
+
 from excelnn.layout.boxes import Box
 from excelnn.layout.contents import Fixed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure, stacked
-from excelnn.maths.blocks import Block, operands
-from excelnn.maths.network import Network
+from excelnn.maths.blocks import Block
+from excelnn.maths.stage import Stage
+from excelnn.maths.what_if import what_if
 from excelnn.workbook.lesson_book import LessonBook
 
 
@@ -30,25 +33,24 @@ def at_the_start(book: LessonBook, draft: PageDraft, weight: Block) -> Figure:
     return figure.captioned(book.words("learnt.start", name=weight.symbol))
 
 
-def views_of(network: Network, weight: Block) -> list[Block]:
-    """The forward blocks that show nothing but this weight, in another way."""
-    blocks = (each for stage in network.stages for each in stage.forward if isinstance(each, Block))
-    return [block for block in blocks if block.expr and operands(block.expr) == [weight]]
-
-
-def learnt(book: LessonBook, draft: PageDraft) -> Box:
-    network = book.network
-    stage = next(stage for stage in network.stages if stage.weights)
-    weight = next(iter(stage.weights))
+def learnt(book: LessonBook, stage: Stage, draft: PageDraft) -> Box:
+    """A layer's main weights at this step and at the end, with what filters make of the picture."""
+    weight, end = next(iter(stage.weights)), int(book.history.starts[-1])
     rows = max(weight.shape[0], stage.output.shape[0]) * weight.is_picture
-    now = Figure(draft, weight, book.words("learnt.now", name=weight.symbol))
-    before, after = (
-        each.arranged(panel_rows=rows).styled(decimals=2) for each in (at_the_start(book, draft, weight), now)
-    )
-    items: Items = [before.named(), "→", after.box(heads=after.heads or None)]
-    for view in views_of(network, weight):
-        items += ["→", Figure(draft, view).arranged(panel_rows=rows).box()]
-    if weight.is_picture:
-        found = Figure(draft, stage.output, book.words("learnt.found")).arranged(panel_rows=rows)
-        items += ["", Figure(draft, network.x).box(), "→", found.box()]
-    return draft.line(*items)
+
+    def box(figure: Figure, key: str, *, named: bool = False) -> Box:
+        figure = figure.captioned(book.words(f"learnt.{key}", name=weight.symbol)).arranged(panel_rows=rows)
+        figure = figure.styled(decimals=2)
+        return figure.named() if named else figure.box(heads=figure.heads or None)
+
+    now, last = Figure(draft, weight), book.from_long(draft, weight, "steps", end)
+    if not weight.is_picture:
+        start = box(at_the_start(book, draft, weight), "start", named=True)
+        return draft.line(start, "→", box(now, "now"), "→", box(last, "end"))
+    trained = {each: replace(each) for each in stage.weights}
+    for each, twin in trained.items():
+        draft.canvas.keep(twin, book.final(each))
+    draft.canvas.numbers(found := what_if(stage.output, trained)[stage.output])
+    items: Items = [box(now, "now"), "→", box(Figure(draft, stage.output), "found"), ""]
+    items += [box(last, "end"), "→", box(Figure(draft, found), "found_end")]
+    return draft.line(Figure(draft, stage.input).box(), "", *items)

@@ -1,0 +1,37 @@
+"""A table of words and numbers across the whole page."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.draft import PageDraft, Text
+from excelnn.layout.theme import PLAIN, THEME, banner
+
+
+class Column(NamedTuple):
+    heading: Text
+    share: int  # of the width
+    cells: Sequence[Text]
+    strong: bool = False
+    prose: bool = False
+
+
+def table(draft: PageDraft, columns: Sequence[Column], row: int, head: int = 40) -> Box:
+    """`row` and `head` are heights, in pixels."""
+    ends = list(accumulate((column.share for column in columns), initial=0))
+    widths = [high - low for low, high in pairwise(round(draft.columns * end / ends[-1]) for end in ends)]
+
+    def box(column: Column, width: int) -> Box:
+        style = PLAIN.but(
+            size=11 if column.prose else 14,
+            align="left" if column.prose else "center",
+            bold=column.strong,
+            border=THEME.rule,
+        )
+        heading = draft.cell(
+            column.heading, banner("input", 11).but(border="FFFFFF"), draft.rows(head), width
+        )
+        return above(heading, *(draft.cell(text, style, draft.rows(row), width) for text in column.cells))
+
+    return beside(*map(box, columns, widths))

@@ -1,0 +1,1 @@
+"""Sheets that add nothing to the step itself, but show why its rules hold."""

@@ -1,0 +1,69 @@
+"""Why Rule 1 is exactly p − y: a nudge to a score, followed through softmax and the loss in percentages."""
+
+from functools import cache, partial
+
+from excelnn.layout.boxes import Box
+from excelnn.layout.choice import clearest
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.tables import Column, table
+from excelnn.maths.blocks import Block
+from excelnn.maths.network import Network
+from excelnn.maths.what_if import nudged, what_if
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.xlsx.live import IF, MAX, Live, join, readable
+
+_NUDGE = 0.01  # which makes a power of e grow by 1%
+_STAGES = ("power", "total", "chance", "loss", "delta")
+_MOST_CLASSES = 20
+
+
+def suits(network: Network) -> bool:
+    return network.model.loss == "cross_entropy" and network.labelled and network.output.size <= _MOST_CLASSES
+
+
+def _signed(amount: Live, places: int) -> Live:
+    return join(IF(amount > 0, "+", ""), readable(amount, places))
+
+
+def shares(book: LessonBook, draft: PageDraft) -> Box:
+    network, page, words, last = book.network, draft.page, book.words, book.network.chain[-1]
+    chances, wanted = network.output, network.target
+
+    @cache
+    def texts(right: bool) -> list[Live]:
+        """The heading and the cells, for the right class or for its strongest rival."""
+        number = page.work(clearest(page, chances, wanted if right else (chances + 1) * (1 - wanted))[0])
+        raised = nudged(last.result, page.as_block(number), _NUDGE)
+        # Any top score gives the same chances. Holding it still lets one power move alone.
+        twins = what_if(network.loss, {last.result: raised, last["top"]: last["top"]})
+        twins = what_if(chances, twins) | twins
+
+        def growth(block: Block, at: Live | int, places: int) -> Live:
+            before, after = (page.work(page.cell(each, at)) for each in (block, twins[block]))
+            percent = page.work((after - before) / MAX(before, 1e-290) * 100)
+            return join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(percent, places), "%")
+
+        p, y = (page.work(page.cell(block, number - 1)) for block in (chances, wanted))
+        before, after = (page.cell(each) for each in (network.loss, twins[network.loss]))
+        moved = page.work(after - before)
+        return [
+            book.say("shares.raise", name=book.class_name(number - 1), p=readable(p, 2), y=y),
+            growth(last["power"], number - 1, 1),
+            growth(last["total"], 0, 2),
+            growth(chances, page.cell(network.answer), 2),
+            join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(moved, 4)),
+            _signed(page.work(moved / _NUDGE), 2),
+        ]
+
+    def column(right: bool) -> Column:
+        heading, *cells = (partial(lambda at: texts(right)[at], at) for at in range(len(_STAGES) + 1))
+        return Column(heading, 4, cells, strong=True)
+
+    what, why = ([words(f"shares.{stage}{part}") for stage in _STAGES] for part in ("", "_why"))
+    columns = [
+        Column("", 3, what, prose=True),
+        column(True),
+        column(False),
+        Column(words("shares.why"), 7, why, prose=True),
+    ]
+    return table(draft, columns, 66, 62)

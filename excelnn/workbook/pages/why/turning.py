@@ -1,0 +1,69 @@
+"""Why deltas go back through a turned kernel: all the stops at which the kernel covers one pixel."""
+
+from collections.abc import Callable
+from string import ascii_lowercase
+
+from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.theme import SMALL, THEME, banner
+from excelnn.maths.layers import Conv2D, Layer
+from excelnn.xlsx.style import Style
+
+_LARGEST = 3
+
+
+def suits(layer: Layer) -> bool:
+    return (
+        isinstance(layer, Conv2D)
+        and layer.strides == (1, 1)
+        and 1 < min(layer.kernel_size) <= max(layer.kernel_size) <= _LARGEST
+    )
+
+
+def turning(layer: Layer, draft: PageDraft) -> Box:
+    assert isinstance(layer, Conv2D)
+    (height, width), words = layer.kernel_size, draft.words
+    weight = banner("weight", min(draft.cell_height // 2, 20)).but(border="FFFFFF", wrap=False)
+    met = weight.but(fill=THEME.spotlight)
+
+    def letter(row: int, column: int) -> str:
+        return ascii_lowercase[row * width + column] if 0 <= row < height and 0 <= column < width else ""
+
+    def grid(rows: int, columns: int, cell: Callable[[int, int], tuple[str, Style]]) -> Box:
+        return above(
+            *(
+                beside(*(draft.cell(*cell(row, column), [draft.cell_height], 1) for column in range(columns)))
+                for row in range(rows)
+            )
+        )
+
+    def stop(down: int, across: int) -> Box:
+        def cell(row: int, column: int) -> tuple[str, Style]:
+            text = letter(row - down, column - across)
+            return text, met if (row, column) == (height - 1, width - 1) else weight if text else Style(
+                border=THEME.rule
+            )
+
+        picture = grid(2 * height - 1, 2 * width - 1, cell)
+        name = words("turning.stop", number=down * width + across + 1)
+        return above(picture, draft.cell(name, SMALL.but(valign="top"), [draft.label_row + 4], picture.width))
+
+    def titled(key: str, role: str, box: Box, least: int = 130) -> Box:
+        return above(
+            draft.caption(role, words(f"turning.{key}"), max(box.width, draft.across(least))),
+            box,
+            centred=True,
+        )
+
+    kernel = grid(height, width, lambda row, column: (letter(row, column), weight))
+    stops = above(
+        *(beside(*(stop(down, across) for across in range(width)), gap=1) for down in range(height))
+    )
+    turned = grid(height, width, lambda row, column: (letter(height - 1 - row, width - 1 - column), met))
+    return draft.line(
+        titled("kernel", "weight", kernel),
+        "",
+        titled("stops", "input", stops),
+        "",
+        titled("met", "weight", turned, 170),
+    )
