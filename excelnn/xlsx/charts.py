@@ -1,6 +1,6 @@
 """Charts of lines and points, with all that Excel needs spelled out: it hides what openpyxl leaves unsaid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -71,6 +71,15 @@ class Axis:
     extent: tuple[float, float] | None = None
 
 
+def paler(colour: str) -> str:
+    return "".join(f"{255 - (255 - part) * 3 // 10:02X}" for part in bytes.fromhex(colour))
+
+
+def in_front(front: list[Trace], behind: list[Trace]) -> list[Trace]:
+    """Excel paints the last series on top, and LibreOffice the first, so those in front are drawn twice."""
+    return [*front, *behind, *(replace(each, legend="", name=None) for each in reversed(front))]
+
+
 class _Untitled(ScatterChart):
     """Excel gives a chart of one series a title unless told not to, which openpyxl has no setting for."""
 
@@ -84,15 +93,26 @@ class _Untitled(ScatterChart):
 
 
 def add_chart(
-    sheet: Sheet, row: int, column: int, size: tuple[int, int], traces: list[Trace], x: Axis, y: Axis
+    sheet: Sheet,
+    row: int,
+    column: int,
+    size: tuple[int, int],
+    traces: list[Trace],
+    x: Axis,
+    y: Axis,
+    *,
+    clear: bool = False,
 ) -> None:
     chart: Any = _Untitled(scatterStyle="lineMarker", varyColors=False)
     chart.legend, chart.roundedCorners, chart.visible_cells_only = None, False, False
     chart.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=LineProperties(noFill=True))
+    if clear:
+        chart.graphical_properties = GraphicalProperties(noFill=True, ln=LineProperties(noFill=True))
+        chart.plot_area.graphicalProperties = chart.graphical_properties
     chart.series = [_series(trace) for trace in traces]
     if any(trace.legend for trace in traces):
         unnamed = [LegendEntry(idx=at, delete=True) for at, trace in enumerate(traces) if not trace.legend]
-        chart.legend = Legend("r", unnamed, overlay=False, txPr=_lettering(13))
+        chart.legend = Legend("r" if x.extent else "t", unnamed, overlay=False, txPr=_lettering(13))
     if x.extent and y.extent:
         (left, width), (top, height) = x.extent, y.extent
         chart.layout = Layout(ManualLayout("inner", "edge", "edge", x=left, y=top, w=width, h=height))
@@ -106,7 +126,7 @@ def add_chart(
             run = RegularTextRun(CharacterProperties(sz=1400, b=False), clean(axis.title))
             turned = RichTextProperties(rot=-90 * _DEGREE, vert="horz") if side == "l" else None
             drawn.title = Title(Text(rich=RichText(turned, p=[Paragraph(r=[run])])), overlay=False)
-        if axis.hidden or side == "b":
+        if axis.hidden or clear or side == "b":
             drawn.majorGridlines = None
         else:
             drawn.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E3E6EA"))

@@ -2,12 +2,13 @@
 
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
-from excelnn.layout.theme import PANEL, colour
+from excelnn.layout.theme import PANEL
 from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.long.held_out_epochs import scores_each_epoch
+from excelnn.workbook.pages.curves import finding, room_under, score_chart
 from excelnn.workbook.pages.update import rate_entry
 from excelnn.workbook.score import Baseline, percent
-from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.live import Live, join, readable
 
 
@@ -32,19 +33,9 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
     rate = rate_entry(book, draft).strip(draft.across(150))
     said = with_baseline if network.classifies else summary
     sentence = draft.cell(said, PANEL.but(size=12), [draft.cell_height, 36], draft.columns - rate.width - 1)
-    charts = [_chart(book, draft, score, draft.columns // len(network.scores)) for score in network.scores]
-    return above(beside(rate, sentence, gap=1), beside(*charts), gap=10)
-
-
-def _chart(book: LessonBook, draft: PageDraft, score: Block, width: int) -> Box:
-    epochs, is_loss = book.series["epoch"], score is book.network.loss
-    count = len(epochs.values)
-    trace = Trace(
-        epochs.all,
-        book.series[score.name].all,
-        colour("backward" if is_loss else "forward"),
-        dot=7 * (count <= 30),
-    )
-    x = Axis(book.words("axis.epoch"), 0, count, "0")
-    y = Axis(book.words(f"axis.{score.name}"), 0, None if is_loss else 1.05, "General" if is_loss else "0%")
-    return draft.chart(width, draft.canvas.screen.height - 200, x, y, lambda: [trace])
+    top = beside(rate, sentence, gap=1)
+    if scores_each_epoch(book.lesson):
+        top = above(top, finding(book, draft, draft.columns))
+    width, height = draft.columns // len(network.scores), room_under(draft, top)
+    charts = [score_chart(book, draft, score, width, height) for score in network.scores]
+    return above(top, beside(*charts), gap=6)

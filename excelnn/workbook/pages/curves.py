@@ -1,0 +1,98 @@
+"""A score from epoch to epoch as a chart: in training, on the held-out samples, and as built."""
+
+import numpy as np
+
+from excelnn.layout.boxes import Box
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.frame import HEADER
+from excelnn.layout.page import Page
+from excelnn.layout.theme import PANEL, THEME, colour
+from excelnn.maths.blocks import Block, Floats
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.long.held_out_epochs import Measured, scores_each_epoch
+from excelnn.xlsx.charts import Axis, Trace, in_front, paler
+from excelnn.xlsx.grid import Area
+from excelnn.xlsx.live import IF, INDEX, MAX, MIN, Live, function, join, readable
+
+HELD_OUT = "D55E00"
+_DOTTED = 30  # points, few enough to mark each
+
+
+def room_under(draft: PageDraft, top: Box) -> int:
+    """In pixels, for a chart that fills the screen."""
+    return max(draft.canvas.screen.height - HEADER - sum(top.heights) - 24, 200)
+
+
+def fixed(page: Page, values: Floats) -> Live:
+    """Numbers for a chart, which no edit reaches."""
+    return page.work_list(np.asarray(values, dtype=float).tolist()).all
+
+
+def as_built(page: Page, trace: Trace, legend: str = "") -> Trace:
+    """The pale line that stays where the trace is now."""
+    x, y = (fixed(page, along.value) for along in (trace.x, trace.y))
+    return Trace(x, y, paler(trace.colour), 4.5, legend=legend)
+
+
+def best_epoch(book: LessonBook) -> tuple[Live, Live]:
+    """The first with the lowest held-out loss, and that loss."""
+    losses = book.series["held_out_loss"].all
+    place = function("MATCH", int(losses.value.argmin()) + 1, MIN(losses), losses, 0)
+    return INDEX(book.series["held_out_epoch"].all, place), MIN(losses)
+
+
+def finding(book: LessonBook, draft: PageDraft, width: int) -> Box:
+    """The held-out curve in a sentence."""
+    losses = book.series["held_out_loss"]
+    (epoch, lowest), last = best_epoch(book), readable(losses.cell(len(losses.values) - 1), 4)
+    turned = book.say("curves.best", epoch=epoch, lowest=readable(lowest, 4), last=last)
+    said = IF(epoch < book.history.schedule.epochs, turned, book.say("curves.best_last", last=last))
+    caveats = _caveats(book)
+    return draft.text(f"{turned.value} {caveats} 000", width, PANEL.but(size=12), join(said, " ", caveats))
+
+
+def _caveats(book: LessonBook) -> str:
+    """What the held-out curve leaves out, and what of it no edit reaches."""
+    measured, words = Measured.of(book.lesson, book.history.first), book.words
+    count, epochs = len(measured.fixed) + len(measured.live) + 1, book.history.schedule.epochs
+    samples, said = len(book.lesson.data.held_out or ()), []
+    if count < epochs:
+        said.append(words("curves.some_epochs", count=count, total=epochs))
+    if measured.samples < samples:
+        said.append(words("curves.some_samples", count=measured.samples, total=samples))
+    if measured.fixed:
+        said.append(words("curves.fixed", last=measured.fixed[-1]))
+    return " ".join(said)
+
+
+def score_chart(
+    book: LessonBook, draft: PageDraft, score: Block, width: int, height: int, *, follows_step: bool = False
+) -> Box:
+    words, page, is_loss = book.words, draft.page, score is book.network.loss
+    tested, schedule = scores_each_epoch(book.lesson), book.history.schedule
+
+    def line(epochs: Area, scores: Area, shade: str, legend: str) -> Trace:
+        return Trace(epochs.all, scores.all, shade, dot=7 * (len(epochs.values) <= _DOTTED), legend=legend)
+
+    def traces() -> list[Trace]:
+        series, own = book.series, colour("backward" if is_loss and not tested else "forward")
+        lines = [line(series["epoch"], series[score.name], own, words("curves.training"))]
+        marks = []
+        if tested:
+            scores = series[f"held_out_{score.name}"]
+            lines.append(line(series["held_out_epoch"], scores, HELD_OUT, words("curves.held_out")))
+        pale = [as_built(page, each, words("curves.as_built") * (each is lines[-1])) for each in lines]
+        if tested and is_loss:
+            epoch, lowest = map(page.work, best_epoch(book))
+            name = page.work(book.say("curves.best_mark", epoch=epoch))
+            marks.append(Trace(epoch, lowest, THEME.text, 0, 12, name, 12, "t", "diamond"))
+        if follows_step:
+            now = page.work((book.step - 1) / schedule.per_epoch)
+            top = MAX(*(each.y for each in lines))
+            across, up = page.work_list([now, now]).all, page.work_list([0, top]).all
+            marks.append(Trace(across, up, THEME.zero, 1.5))
+        return in_front([*marks, *lines], pale)
+
+    x = Axis(words("axis.epoch"), 0, schedule.epochs, "0")
+    y = Axis(words(f"axis.{score.name}"), 0, None if is_loss else 1.05, "General" if is_loss else "0%")
+    return draft.chart(width, height, x, y, traces)
