@@ -1,8 +1,9 @@
 """A lesson: all that a workbook is made from, whatever it was read from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from excelnn.maths.model import Model, Weights
 from excelnn.maths.network import Network
 from excelnn.maths.optimizers import Train
 from excelnn.maths.schedule import Schedule
+from excelnn.maths.settings import starting_value
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,8 @@ class Lesson:
     recorded: Recorded | None = None
     builtin: str = ""  # its name, if it is a built-in lesson, whose words are then in the wording
     pad: Pad = Pad()
+    seed: int = 0  # of the dice, and of each epoch's order
+    adjusted: Mapping[str, float] = field(default_factory=dict)  # settings, as a workbook has them now
     sheets: Sheets = Sheets()
 
     def __post_init__(self) -> None:
@@ -122,6 +126,9 @@ class Lesson:
             raise ExcelnnError(
                 "model.layers has no weights to train. Add a dense or conv2d layer, or remove [train]."
             )
+        if not any(inner.trained for stage in self.model.stages for inner in stage.walk()):
+            raise ExcelnnError("Every weight is frozen, so nothing can train. Free one, or remove [train].")
+        self.settings()
         shorter = "Use fewer epochs or fewer samples."
         limits.within(self.schedule.steps, limits.STEPS, "Training steps", shorter)
         work = self.train.epochs * len(self.data.samples) * self.model.multiplications
@@ -129,7 +136,7 @@ class Lesson:
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule.of(self.train, len(self.data.samples))
+        return Schedule.of(self.train, len(self.data.samples), self.seed)
 
     @property
     def has_true_answers(self) -> bool:
@@ -152,12 +159,27 @@ class Lesson:
             labelled=y is not None and y.ndim == 1,
             scales_inputs=bool(scaling),
             scales_targets=bool(self.data.target_scaling),
+            seed=self.seed,
         )
 
+    def settings(self) -> dict[str, float]:
+        """The value of each that is adjustable."""
+        if not self.train:
+            return {}
+        owners = [self.train.settings, *self.model.settings]
+        return {name: starting_value(name, owners) for name in self.train.adjustable} | {**self.adjusted}
+
+    def settled(self) -> Self:
+        """The same lesson, with the values of its settings written into its layers and its optimizer."""
+        if not (self.train and (values := self.settings())):
+            return self
+        return replace(self, model=self.model.set_to(values), train=self.train.set_to(values), adjusted={})
+
     def fixed_values(self) -> Values:
-        """The rate and the scaling, which hold for the whole run."""
+        """The rate, the settings and the scaling, which hold for the whole run."""
         network, scalings = self.network, filter(None, (self.data.scaling, self.data.target_scaling))
         values = {network.rate: np.array([self.train.learning_rate])} if self.train else {}
+        values |= {network.settings[name]: np.array([float(each)]) for name, each in self.settings().items()}
         arrays = [array[..., np.newaxis] for each in scalings for array in (each.offset, each.spread)]
         return values | dict(zip(network.scaling, arrays, strict=True))
 

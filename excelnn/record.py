@@ -123,7 +123,7 @@ class Record(Version):
     early_sums: dict[str, float]  # of each score, over the part of that step's epoch that numpy ran
 
     choices: Locations  # step, member, followed; in format 1 also nudged
-    typed: Locations  # starting weights, scaling, the rate, and samples and answers along a last axis
+    typed: Locations  # starting weights, scaling, rate, settings, and samples and answers along a last axis
     typed_held_out: Locations
     pad: Locations
 
@@ -137,4 +137,5 @@ class Record(Version):
     inputs: list[tuple[Location, Allowed]] = []  # all cells to type in
     watched: dict[str, Watched] = {}  # by sheet
     kept_steps: list[int] = []  # from 0: those before `first_step` that the pages can show
+    order: list[int] = []  # if the samples are shuffled: those of all live steps, from 0
     follows_pad: bool = False  # at step 0

@@ -10,7 +10,8 @@ class Oracle:
     """The lesson as a Keras model in which each activation is a layer of its own, so `z` can be seen."""
 
     def __init__(self, lesson):
-        self.lesson = lesson
+        self.lesson = lesson = lesson.settled()
+        self.throwing = []
         self.keras = keras = needs.module("keras")
         keras.config.set_floatx("float64")
         keras.config.set_dtype_policy("float64")
@@ -29,18 +30,31 @@ class Oracle:
             "cross_entropy": keras.losses.CategoricalCrossentropy(from_logits=True),
             "binary_cross_entropy": keras.losses.BinaryCrossentropy(from_logits=True),
             "mse": keras.losses.MeanSquaredError(),
+            "half_squared_error": self._half_squared_error,
         }.get(lesson.model.loss)
+
+    def _half_squared_error(self, targets, outputs):
+        return self.keras.losses.MeanSquaredError()(targets, outputs) * outputs.shape[-1] / 2
+
+    def _throw(self, step, samples):
+        """The lesson's own dice."""
+        thrown = self.lesson.network.throw(step, samples).values()
+        for layer, dice in zip(self.throwing, thrown, strict=True):
+            object.__setattr__(layer, "dice", np.moveaxis(dice, -1, 0))
 
     def _parts(self, layer):
         """The Keras layers that give `z`, and those that then give `a`."""
         layers = self.keras.layers
-        options = layer.model_dump(exclude={"name", "type"})
+        options = layer.model_dump(exclude={"name", "type", "frozen"})
+        if strength := options.pop("l2", None):
+            options["kernel_regularizer"] = self.keras.regularizers.L2(strength)
         activation, slope = options.pop("activation", "linear"), options.pop("negative_slope", None)
         if "layers" in options:
             options["layers"] = [
                 each for inner in layer.layers for part in self._parts(inner) for each in part
             ]
         linear = [TABLE[layer.type].keras(self.keras, **options)]
+        self.throwing += [each for each in linear if hasattr(each, "dice")]
         if activation == "linear":
             return linear, []
         return linear, [
@@ -64,6 +78,7 @@ class Oracle:
         torch = needs.module("torch")  # Keras leaves gradients to its back end
         flow = torch.tensor(self.x[sample : sample + 1], requires_grad=True)
         values, along = {}, {}
+        self._throw(sample, 1)
         for name, linear, activation in self.chain:
             along[f"{name}.back"] = flow
             for layer in linear:
@@ -72,6 +87,7 @@ class Oracle:
             for layer in activation:
                 flow = values[f"{name}.a"] = layer(flow)
         loss = self.loss(self.y[sample : sample + 1], scores if self.from_logits else flow)
+        loss = loss + sum(self.model.losses)
         assert loss.dtype == torch.float64
         weights = {f"{name}_gradient": variable.value for name, variable in self.variables.items()}
         for name, tensor in along.items():
@@ -87,9 +103,24 @@ class Oracle:
             optimizer = optimizers.Adam(train.learning_rate, train.beta_1, train.beta_2, train.epsilon)
         else:
             optimizer = optimizers.SGD(train.learning_rate, train.momentum)
+        layers = {stage.layer.name: stage.layer for stage in self.lesson.network.stages}
+        for name, variable in self.variables.items():
+            owner, _, part = name.rpartition(".")
+            variable.trainable = part not in layers[owner].frozen
         self.model.compile(optimizer, self.loss)
-        history = self.model.fit(
-            self.x, self.y, epochs=train.epochs, batch_size=train.batch_size, shuffle=False, verbose=0
-        )
+        losses = self._fit_in_order() if not (train.shuffle or self.throwing) else self._fit_step_by_step()
         weights = {name: variable.value.detach().numpy() for name, variable in self.variables.items()}
-        return history.history["loss"], weights
+        return losses, weights
+
+    def _fit_in_order(self):
+        options = self.lesson.train.model_dump(include={"epochs", "batch_size"})
+        return self.model.fit(self.x, self.y, shuffle=False, verbose=0, **options).history["loss"]
+
+    def _fit_step_by_step(self):
+        """With the lesson's own orders and dice."""
+        losses = []
+        for step, batch in enumerate(map(list, self.lesson.schedule.batches())):
+            self._throw(step, len(batch))
+            self.model.reset_metrics()
+            losses += [float(self.model.train_on_batch(self.x[batch], self.y[batch]))] * len(batch)
+        return np.reshape(losses, (self.lesson.train.epochs, -1)).mean(1)

@@ -81,6 +81,19 @@ def _keras_residual(keras, layers):
     return Residual()
 
 
+def _keras_dropout(keras, rate):
+    class Dropout(keras.Layer):
+        """Keras's own dice cannot be set, so the oracle hands over a mask. tests/maths/test_options.py
+        holds the real layer to the same rule."""
+
+        dice = None
+
+        def call(self, x):
+            return x if self.dice is None else keras.ops.where(self.dice >= rate, x / (1 - rate), 0 * x)
+
+    return Dropout()
+
+
 def _named(name):
     return lambda keras, **options: getattr(keras.layers, name)(**options)
 
@@ -106,4 +119,10 @@ TABLE = {
         keeps_shape=True,
     ),
     "residual": Row((PICTURE, LIST), _detour, _keras_residual, keeps_shape=True),
+    "dropout": Row(
+        (PICTURE, LIST),
+        lambda dice, shape: {"rate": dice.pick(0.25, 0.5, 0.1)},
+        _keras_dropout,
+        keeps_shape=True,
+    ),
 }

@@ -1,5 +1,7 @@
 """Random small lessons that are valid, and between them use every layer and option."""
 
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -10,9 +12,11 @@ from excelnn.maths.layers import (
     Dense,
     Flatten,
     GlobalAveragePool,
+    Weighted,
 )
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
+from excelnn.maths.settings import SETTINGS
 from tests.layer_table import TABLE, activation
 
 
@@ -38,7 +42,29 @@ def random_lesson(seed):
         for name, shape in model.weight_shapes.items()
     }
     data = Data(Samples(x, _answers(dice, model, count)), scaling=_scaling(dice, model))
-    return Lesson(f"Seed {seed}", model, _train(dice), data, weights)
+    return _with_options(Lesson(f"Seed {seed}", model, _train(dice), data, weights), Dice([seed, 2]))
+
+
+def _with_options(lesson, dice):
+    """Now and then with L2, frozen weights, the textbooks' loss, shuffling, and settings to adjust."""
+    model, strength, freezes = lesson.model, dice.pick(None, None, 0.0, 0.05), dice.flip(0.3)
+
+    def changed(layer):
+        if not isinstance(layer, Weighted):
+            return layer
+        frozen = dice.pick([], ["kernel"], ["bias"] * layer.use_bias, ["kernel", *["bias"] * layer.use_bias])
+        last = layer is [each for each in model.layers if isinstance(each, Weighted)][-1]
+        frozen = [part for part in frozen if freezes and not (last and part == "kernel")]
+        return layer.model_copy(update={"l2": strength if dice.flip(0.8) else None, "frozen": tuple(frozen)})
+
+    loss = "half_squared_error" if model.loss == "mse" and dice.flip() else model.loss
+    model = Model(input=model.input, layers=list(map(changed, model.layers)), loss=loss)
+    owners = [lesson.train.settings, *model.settings]
+    shared = [name for name in SETTINGS if len({own[name] for own in owners if name in own}) == 1]
+    options = {"shuffle": dice.flip(0.3), "adjustable": tuple(name for name in sorted(shared) if dice.flip())}
+    return replace(
+        lesson, model=model, train=lesson.train.model_copy(update=options), seed=dice.between(0, 9)
+    )
 
 
 class Dice:

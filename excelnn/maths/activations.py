@@ -20,6 +20,7 @@ from excelnn.maths.blocks import (
     summed,
 )
 from excelnn.maths.code import Code
+from excelnn.maths.settings import Setting
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import FEW, Numbers, Task
 
@@ -28,7 +29,7 @@ ActivationName = Literal["linear", "relu", "leaky_relu", "sigmoid", "tanh", "sof
 
 @dataclass(frozen=True)
 class Function(ABC):
-    name: ClassVar[ActivationName]
+    name: ClassVar[str]
     gives_chances: ClassVar[bool] = False
     negative_slope: float
 
@@ -185,6 +186,40 @@ class Tanh(CellByCell):
 
     def torch(self, z: Block) -> Code:
         return Code("nn.Tanh()")
+
+
+SWITCH = Setting(
+    "activation",
+    "hidden_activation",
+    "",
+    'a layer before the last with activation = "sigmoid"',
+    choices=("sigmoid", "ReLU"),
+    hidden_only=True,
+)
+
+
+@dataclass(frozen=True)
+class Switched(CellByCell):
+    """Sigmoid or ReLU, as a drop-down says."""
+
+    name = "switched"
+    choice: Block
+
+    @property
+    def functions(self) -> tuple[CellByCell, CellByCell]:
+        return Sigmoid(self.negative_slope), Relu(self.negative_slope)
+
+    def of(self, z: Block) -> Expr:
+        return self._chosen(*(each.of(z) for each in self.functions))
+
+    def slope(self, z: Block, a: Block) -> Expr:
+        return self._chosen(*(each.slope(z, a) for each in self.functions))
+
+    def _chosen(self, first: Expr, second: Expr) -> Expr:
+        return call("IF", call("=", self.choice, 1), second, first)
+
+    def torch(self, z: Block) -> Code:
+        return self.functions[0].torch(z)
 
 
 class Softmax(Function):

@@ -66,12 +66,12 @@ def go_back(stage: Stage, start: Block, arriving: Expr) -> Block:
             shares[operand].append(share)
     for weight in stage.weights:
         stage.deltas[weight] = stage.keep(
-            f"{weight.part}_gradient",
+            f"{weight.part}_data_gradient" if weight in stage.decays else f"{weight.part}_gradient",
             "gradient",
             weight.axes,
             _total(shares[weight]),
             f"d{weight.symbol}",
-            wording=["block.gradient"],
+            wording=["block.gradient", f"layer.{stage.layer.type}.{weight.part}_gradient"],
             of=weight,
         )
     x = stage.input

@@ -11,22 +11,25 @@ from excelnn.maths.blocks import Block, Expr, Fold, call, const, dot
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import FEW, Task
 
-LossName = Literal["cross_entropy", "binary_cross_entropy", "mse"]
+LossName = Literal["cross_entropy", "binary_cross_entropy", "mse", "half_squared_error"]
 
 
 class Loss(ABC):
     name: ClassVar[LossName]
     keras: ClassVar[str]
     torch: ClassVar[str]
+    own_keras: ClassVar[tuple[str, ...]] = ()  # its source, where Keras has no such loss
     # The one that it needs before it. It then works from the scores: LN of a chance that rounded to 0 fails.
     activation: ClassVar[str] = ""
 
-    def __init__(self, last: Stage, target: Block) -> None:
+    def __init__(self, last: Stage, target: Block, *, is_whole: bool = True) -> None:
+        """Unless it `is_whole`, other terms are added to it."""
         self.last, self.scores, self.output, self.target = last, last.result, last.output, target
         self.penalty = Block(
             "penalty", "forward", target.axes, self._penalty(), wording=self._words("penalty")
         )
-        self.loss = Block("loss", "forward", (), self._total(), "L", self._words("loss"))
+        name = "loss" if is_whole else "data_loss"
+        self.loss = Block(name, "forward", (), self._total(), "L", self._words("loss"))
 
     @abstractmethod
     def _penalty(self) -> Expr: ...
@@ -103,22 +106,47 @@ class BinaryCrossEntropy(Loss):
 
 
 class MeanSquaredError(Loss):
-    name = "mse"
+    name: ClassVar[LossName] = "mse"
     keras, torch = "MeanSquaredError", "nn.MSELoss()"
 
     def _penalty(self) -> Expr:
         return (self.output - self.target) * (self.output - self.target)
 
     def _first_delta(self) -> Block:
-        output, error = self.output, self._shared_out(2 * (self.output - self.target))
+        return self._delta_of_output(self._shared_out(2 * (self.output - self.target)))
+
+    def _delta_of_output(self, error: Expr) -> Block:
         return self.last.keep(
-            "error", "delta", output.axes, error, "δ′", of=output, wording=self._words("error")
+            "error", "delta", self.output.axes, error, "δ′", of=self.output, wording=self._words("error")
         )
 
     def _loss_tasks(self) -> list[Task]:
         return [Task("loss", self.last, self.loss, (self.penalty,))] * (self.output.size <= FEW)
 
 
+_HALF_IN_KERAS = '''\
+class HalfSquaredError(keras.losses.Loss):
+    """Summed over the outputs, as textbooks have it, where Keras takes their mean."""
+
+    def call(self, targets, outputs):
+        return keras.ops.sum(keras.ops.square(outputs - targets), axis=-1) / 2'''
+
+
+class HalfSquaredError(MeanSquaredError):
+    name = "half_squared_error"
+    keras, own_keras = "HalfSquaredError", (_HALF_IN_KERAS,)
+    torch = "lambda outputs, targets: (outputs - targets).square().sum(-1).mean() / 2"
+
+    def _penalty(self) -> Expr:
+        return super()._penalty() / 2
+
+    def _total(self) -> Expr:
+        return Fold("SUM", self.penalty.at(*indices((), self.penalty.axes)))
+
+    def _first_delta(self) -> Block:
+        return self._delta_of_output(self.output - self.target)
+
+
 LOSSES: dict[str, type[Loss]] = {
-    each.name: each for each in (CrossEntropy, BinaryCrossEntropy, MeanSquaredError)
+    each.name: each for each in (CrossEntropy, BinaryCrossEntropy, MeanSquaredError, HalfSquaredError)
 }

@@ -1,7 +1,7 @@
 """The `[model]` of a lesson: a chain of layers that is known to fit together."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Annotated, Self
 
@@ -15,22 +15,23 @@ from excelnn.maths.blocks import Block, Floats, Fold, needed, nodes
 from excelnn.maths.layers import Activated, AnyLayer, Holder, Layer
 from excelnn.maths.losses import LOSSES, LossName
 from excelnn.maths.options import Count, Options
+from excelnn.maths.settings import Setup, for_last_layer
 from excelnn.maths.stage import SMALLER, Stage, Start
 
 Weights = dict[str, Floats]  # by block name, such as "conv1.kernel", in Keras's layouts
 
 
-def chain(layers: tuple[Layer, ...], x: Block) -> list[Stage]:
+def chain(layers: tuple[Layer, ...], x: Block, setup: Setup) -> list[Stage]:
     stages = []
-    for layer in layers:
-        stages.append(Stage(layer, x))
+    for at, layer in enumerate(layers, 1):
+        stages.append(Stage(layer, x, setup if at < len(layers) else setup.for_last_layer))
         x = stages[-1].output
     return stages
 
 
 @lru_cache(maxsize=8)
 def _trial(layers: tuple[Layer, ...], shape: Shape) -> list[Stage]:
-    return chain(layers, Block("sample", "input", input_axes(shape)))
+    return chain(layers, Block("sample", "input", input_axes(shape)), Setup())
 
 
 def _all_within(layers: tuple[Layer, ...]) -> Iterator[Layer]:
@@ -149,6 +150,17 @@ class Model(Options):
             )
             or 1
         )
+
+    @property
+    def settings(self) -> list[dict[str, float]]:
+        """Each layer's own values of the settings that it would follow."""
+        hidden, last = (_all_within(some) for some in (self.layers[:-1], self.layers[-1:]))
+        return [*(layer.settings for layer in hidden), *(for_last_layer(layer.settings) for layer in last)]
+
+    def set_to(self, values: Mapping[str, float]) -> Self:
+        *hidden, last = self.layers
+        layers = *(layer.set_to(values) for layer in hidden), last.set_to(for_last_layer(values))
+        return self.model_copy(update={"layers": layers})
 
     def draw_weights(self, seed: int) -> Weights:
         random = np.random.default_rng(seed)

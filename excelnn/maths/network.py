@@ -1,19 +1,26 @@
 """The plan of a lesson: every block of one training step, from the sample to the new weights."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from excelnn.maths.axes import indices, input_axes
 from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, call, const, needed, winner
+from excelnn.maths.decay import l2_term, total_gradient, total_loss
 from excelnn.maths.derive import go_back
+from excelnn.maths.evaluate import Values
 from excelnn.maths.layers import Activated
 from excelnn.maths.losses import LOSSES
 from excelnn.maths.model import Model, chain
 from excelnn.maths.optimizers import OPTIMIZERS, Train
+from excelnn.maths.settings import SETTINGS, Setup
 from excelnn.maths.stage import Stage
+
+_FACES = 1_000  # of a die
 
 
 class Network:
-    """Given from outside: `sample`, `answer`, `rate`, the `scaling`, the `state` and the batch `means`."""
+    """Given from outside: `sample`, `answer`, `rate`, `settings`, `scaling`, `state`, `dice`, `means`."""
 
     def __init__(
         self,
@@ -23,9 +30,15 @@ class Network:
         labelled: bool,
         scales_inputs: bool = False,
         scales_targets: bool = False,
+        seed: int = 0,
     ) -> None:
         """`labelled` answers are class numbers; others are rows of targets."""
-        self.model, self.train, self.labelled = model, train, labelled
+        self.model, self.train, self.labelled, self._seed = model, train, labelled, seed
+        self.settings = {
+            name: Block(name, "input", (), symbol=SETTINGS[name].symbol, wording=(f"setting.{name}",))
+            for name in (train.adjustable if train else ())
+        }
+        self._setup = Setup(bool(train), self.settings)
         axes = input_axes(model.input)
         kind = "picture" if axes[0].spatial else "row"
         self.sample = self.x = Block("sample", "input", axes, None, "x", (f"block.{kind}.sample",))
@@ -37,10 +50,12 @@ class Network:
             ]
             scaled = (self.sample - offset) / spread
             self.x = Block("scaled", "forward", axes, scaled, "x′", (f"block.{kind}.scaled",))
-        self.chain = chain(model.layers, self.x)
+        self.chain = chain(model.layers, self.x, self._setup)
         self.stages = [inner for stage in self.chain for inner in stage.walk()]  # with those that others hold
         self.output = self.prediction = self.chain[-1].output  # the prediction is in the user's units
         self.weights = [weight for stage in self.stages for weight in stage.weights]
+        self.frozen = [weight for stage in self.stages for weight in stage.frozen]
+        self.dice = [block for stage in self.stages for block in stage.dice]
 
         axes = self.output.axes
         self.answer = (
@@ -67,9 +82,15 @@ class Network:
         self.gradients: dict[Block, Block] = {}  # by weight
         self.means: dict[Block, Block] = {}  # by gradient, when a step takes several samples
         self.following: dict[Block, Block] = {}
+        self.l2_terms: dict[Block, Block] = {}  # by weight
         if model.loss:
-            self.scoring = LOSSES[model.loss](self.chain[-1], self.target)
+            self.l2_terms = {each: l2_term(stage, each) for stage in self.stages for each in stage.decays}
+            self.scoring = LOSSES[model.loss](self.chain[-1], self.target, is_whole=not self.l2_terms)
+            # The loss that is trained on and reported, as Keras's, includes the L2 terms.
             self.penalty, self.loss = self.scoring.penalty, self.scoring.loss
+            self.data_loss = self.loss
+            if self.l2_terms:
+                self.loss = total_loss(self.data_loss, list(self.l2_terms.values()))
         if train:
             self._backward()
             self._update(train)
@@ -85,11 +106,15 @@ class Network:
         self.way_back = sorted(self.stages, key=lambda stage: order.index(stage.back))
 
     def _update(self, train: Train) -> None:
-        self.optimizer = OPTIMIZERS[train.method](train, self.rate)
+        self.optimizer = OPTIMIZERS[train.method](train, self.rate, self._setup)
         self.following = self.optimizer.following
         for stage in self.stages:
             for weight in stage.weights:
-                gradient = self.gradients[weight] = stage.deltas[weight]
+                gradient = total_gradient(stage, weight) if weight in stage.decays else stage.deltas[weight]
+                self.gradients[weight] = gradient
+                if weight in stage.frozen:
+                    self.optimizer.leave(stage, weight)
+                    continue
                 if train.batch_size > 1 and train.epochs:
                     self.means[gradient] = stage.keep(
                         f"{weight.part}_mean",
@@ -113,6 +138,22 @@ class Network:
         candidates = scores.at(*indices((), scores.axes))
         best = Block(f"{scores.name}_best", "forward", (), Fold("MAX", candidates), wording=("block.best",))
         return winner(candidates, best) - 1
+
+    def throw(self, step: int, samples: int) -> Values:
+        """The dice of a step, from 0. They are the same whenever they are asked for."""
+        if not self.dice:
+            return {}
+        random = np.random.default_rng([self._seed, step, 2])
+        return {block: random.integers(_FACES, size=(*block.shape, samples)) / _FACES for block in self.dice}
+
+    def predicting(self, given: Container[Block] = ()) -> Values:
+        """What stands in for the work of chance, unless dice are among the given."""
+        return {
+            block: np.full((*block.shape, 1), float(value))
+            for stage in self.stages
+            if not any(dice in given for dice in stage.dice)
+            for block, value in stage.predicting.items()
+        }
 
     def stage_of(self, block: Block) -> Stage | None:
         owner = block.name.rpartition(".")[0]

@@ -1,6 +1,6 @@
 """The `[train]` of a lesson, and how each optimizer turns a gradient into a new weight."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -10,7 +10,10 @@ from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Block, Expr, call
 from excelnn.maths.code import Code, invoke
 from excelnn.maths.options import Count, Fraction, Options, Whole
+from excelnn.maths.settings import SETTINGS, Setting, Setup
 from excelnn.maths.stage import Stage
+
+MOMENTUM = Setting("momentum", "momentum", "", 'optimizer = "sgd"')
 
 
 class Train(Options):
@@ -22,6 +25,8 @@ class Train(Options):
     epsilon: Annotated[float, Field(strict=True, gt=0)] = 1e-7
     epochs: Whole = 1  # 0 shows one step for any sample, and trains nothing
     batch_size: Count = 1
+    shuffle: Annotated[bool, Field(strict=True)] = False
+    adjustable: tuple[str, ...] = ()  # settings that get a cell to type in
     live_steps: Count | None = None
     budget: Count = 500_000
 
@@ -37,15 +42,30 @@ class Train(Options):
         limits.within(self.epochs, limits.EPOCHS, "train.epochs", "Train for fewer epochs.")
         if self.momentum and self.optimizer != "sgd":
             raise ExcelnnError('train.momentum belongs to optimizer = "sgd". Remove it, or use sgd.')
+        for name in self.adjustable:
+            if name not in SETTINGS:
+                raise ExcelnnError(
+                    f'train.adjustable has "{name}". Choose from {", ".join(sorted(SETTINGS))}.'
+                )
         return self
 
     @property
     def method(self) -> Literal["sgd", "momentum", "adam"]:
-        return "momentum" if self.momentum else self.optimizer
+        return "momentum" if self.momentum or MOMENTUM.name in self.adjustable else self.optimizer
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return {MOMENTUM.name: self.momentum} if self.optimizer == "sgd" else {}
+
+    def set_to(self, values: Mapping[str, float]) -> Self:
+        """With these values fixed."""
+        return self.model_copy(
+            update={"momentum": values.get(MOMENTUM.name, self.momentum), "adjustable": ()}
+        )
 
     def keras(self, rows: str = "", **options: object) -> str:
         """`rows` is a slice, such as "[3:5]", for when only some samples are meant."""
-        options = {"epochs": self.epochs, "batch_size": self.batch_size, "shuffle": False} | options
+        options = {"epochs": self.epochs, "batch_size": self.batch_size, "shuffle": self.shuffle} | options
         return invoke("model.fit", f"x{rows}", f"y{rows}", **options)
 
 
@@ -54,8 +74,8 @@ class Sgd:
 
     memory: ClassVar[dict[str, str]] = {}  # what is kept of each weight, and what Keras calls that
 
-    def __init__(self, train: Train, rate: Block) -> None:
-        self.train, self.rate = train, rate
+    def __init__(self, train: Train, rate: Block, setup: Setup) -> None:
+        self.train, self.rate, self.setup = train, rate, setup
         self.following: dict[Block, Block] = {}  # all that is carried along, and the same one step later
         self.shared: list[Block] = []  # worked out once for all weights
         self.working: dict[Block, dict[str, Block]] = {}  # for each weight: from its gradient to its change
@@ -76,14 +96,19 @@ class Sgd:
             f"{weight.part}_new", "weight", weight.axes, new, weight.symbol, wording=["block.new"]
         )
 
+    def leave(self, stage: Stage, weight: Block) -> None:
+        self.following[weight] = stage.keep(
+            f"{weight.part}_new", "weight", weight.axes, weight, weight.symbol, wording=["block.new"]
+        )
+
     def _change(self, add: Callable[..., Block], gradient: Block) -> Block:
         return add("change", "", -self.rate * gradient, aside=True)
 
     def keras(self) -> str:
         return invoke("SGD", learning_rate=self.train.learning_rate, momentum=self.train.momentum or None)
 
-    def torch(self, steps_done: int) -> Code:
-        return Code(invoke("torch.optim.SGD", "model.parameters()", lr=self.train.learning_rate))
+    def torch(self, weights: str, steps_done: int) -> Code:
+        return Code(invoke("torch.optim.SGD", weights, lr=self.train.learning_rate))
 
 
 _TORCH_MOMENTUM = '''\
@@ -105,13 +130,13 @@ class Momentum(Sgd):
     memory: ClassVar = {"velocity": "momentum"}
 
     def _change(self, add: Callable[..., Block], gradient: Block) -> Block:
-        velocity = add("velocity")
-        self.following[velocity] = add("change", "", self.train.momentum * velocity - self.rate * gradient)
+        velocity, momentum = add("velocity"), self.setup.value(MOMENTUM, self.train.momentum)
+        self.following[velocity] = add("change", "", momentum * velocity - self.rate * gradient)
         return self.following[velocity]
 
-    def torch(self, steps_done: int) -> Code:
+    def torch(self, weights: str, steps_done: int) -> Code:
         options = {"lr": self.train.learning_rate, "momentum": self.train.momentum}
-        return Code(invoke("KerasMomentum", "model.parameters()", **options), (_TORCH_MOMENTUM,))
+        return Code(invoke("KerasMomentum", weights, **options), (_TORCH_MOMENTUM,))
 
 
 _TORCH_ADAM = '''\
@@ -137,12 +162,12 @@ class KerasAdam:
 class Adam(Sgd):
     memory: ClassVar = {"m": "momentum", "v": "velocity"}
 
-    def __init__(self, train: Train, rate: Block) -> None:
-        super().__init__(train, rate)
+    def __init__(self, train: Train, rate: Block, setup: Setup) -> None:
+        super().__init__(train, rate, setup)
         # 1 − βᵗ, carried along: a power underflows, and LibreOffice calls that an error.
-        for name, beta in (("warm_m", train.beta_1), ("warm_v", train.beta_2)):
+        for name, decay in (("warm_m", train.beta_1), ("warm_v", train.beta_2)):
             old = self._shared(name)
-            self.following[old] = self._shared(f"{name}_new", _blend(beta, old, 1))
+            self.following[old] = self._shared(f"{name}_new", _blend(decay, old, 1))
         warm_m, warm_v = self.following.values()
         self.pace = self._shared("pace", rate * call("SQRT", warm_v) / warm_m)
         self.shared = [warm_m, warm_v, self.pace]
@@ -161,16 +186,14 @@ class Adam(Sgd):
         given = self.train.model_dump(include={"beta_1", "beta_2", "epsilon"}, exclude_defaults=True)
         return invoke("Adam", learning_rate=self.train.learning_rate, **given)
 
-    def torch(self, steps_done: int) -> Code:
+    def torch(self, weights: str, steps_done: int) -> Code:
         train = self.train
         options = {"lr": train.learning_rate, "betas": (train.beta_1, train.beta_2), "eps": train.epsilon}
-        return Code(
-            invoke("KerasAdam", "model.parameters()", **options, steps=steps_done or None), (_TORCH_ADAM,)
-        )
+        return Code(invoke("KerasAdam", weights, **options, steps=steps_done or None), (_TORCH_ADAM,))
 
 
 OPTIMIZERS = {"sgd": Sgd, "momentum": Momentum, "adam": Adam}
 
 
-def _blend(beta: float, old: Block, new: Expr | float) -> Expr:
-    return beta * old + round(1 - beta, 15) * new
+def _blend(decay: float, old: Block, new: Expr | float) -> Expr:
+    return decay * old + round(1 - decay, 15) * new

@@ -11,8 +11,10 @@ import numpy as np
 from excelnn import limits
 from excelnn.maths.axes import Axes, Shape, indices, size_of
 from excelnn.maths.blocks import Block, Expr, Floats, Role
+from excelnn.maths.settings import Setup
 
 if TYPE_CHECKING:
+    from excelnn.maths.activations import Function
     from excelnn.maths.layers.base import Layer
 
 SMALLER = "Use fewer filters or units, or a smaller input."
@@ -26,16 +28,22 @@ Rule = Callable[[Block], dict[Block, Expr]]
 class Stage:
     layer: Layer
     input: Block
+    setup: Setup = field(default_factory=Setup)
     blocks: dict[str, Block] = field(default_factory=dict)  # by their names within the layer
     forward: list[Block | Stage] = field(default_factory=list)  # in order, with the layers that it holds
     weights: dict[Block, Start] = field(default_factory=dict)
     rules: dict[Block, Rule] = field(default_factory=dict)  # by hand; the others are derived
     deltas: dict[Block, Block] = field(default_factory=dict)  # the loss's slope along each of its blocks
     safeguards: list[Block] = field(default_factory=list)  # against overflow; in sums by hand they are 0
+    decays: dict[Block, Expr] = field(default_factory=dict)  # the L2 strength of the weights that have one
+    dice: list[Block] = field(default_factory=list)  # thrown anew for each sample of each step
+    predicting: dict[Block, float] = field(default_factory=dict)  # what blocks are when no dice are thrown
+    function: Function | None = None  # its activation
 
     def __post_init__(self) -> None:
         self.result = self.layer.build(self, self.input)
         self.output = self.layer.activate(self, self.result)
+        self.frozen = self.layer.frozen_weights(self)
 
     def __getitem__(self, part: str) -> Block:
         return self.blocks[part]
@@ -66,9 +74,14 @@ class Stage:
         self.weights[block := self.keep(part, "weight", axes, symbol=symbol)] = start
         return block
 
+    def throw(self, axes: Axes) -> Block:
+        """Random numbers from 0 to below 1."""
+        self.dice.append(block := self.keep("dice", "input", axes))
+        return block
+
     def through(self, layer: Layer, x: Block) -> Block:
         """Send `x` through a layer that this one holds."""
-        self.forward.append(inner := Stage(layer, x))
+        self.forward.append(inner := Stage(layer, x, self.setup))
         return inner.output
 
     @property
@@ -83,6 +96,10 @@ class Stage:
     def back(self) -> Block:
         """The part of the loss's slope along the input that comes through this layer."""
         return self.deltas[self.input]
+
+    @property
+    def trained(self) -> list[Block]:
+        return [weight for weight in self.weights if weight not in self.frozen]
 
     @property
     def only_copies(self) -> bool:

@@ -1,6 +1,6 @@
 """Training with numpy: the numbers that the workbook's formulas must arrive at."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import MARGIN, Block, Expr, Floats, call, const
 from excelnn.maths.evaluate import Program, Values
 from excelnn.maths.network import Network
-from excelnn.maths.schedule import batch_means
+from excelnn.maths.schedule import Batch, batch_means
 from excelnn.progress import Advance
 
 _CHUNK = 4_000_000  # multiplications held in memory at once
@@ -41,15 +41,17 @@ def train(
     fixed: Values,
     state: Values,
     samples: Values,
-    batches: list[range],
+    batches: Sequence[Batch],
     *,
     first_step: int = 0,
     keep: Container[int] | None = None,
+    dice: Sequence[Values] = (),
     advance: Advance = lambda steps: None,
 ) -> Run:
-    """Take a step for each batch of `samples`. `fixed` holds the rate and the scaling.
+    """Take a step for each batch of `samples`. `fixed` holds the rate, the settings and the scaling.
 
     `keep` names the steps, from 0, whose states are wanted. Without it, all are.
+    `dice` has those of each step, where they are not the network's own.
     """
     gradients = list(network.gradients.values())
     # The scores of a wholly kept run can be had later for all steps at once, which is far quicker.
@@ -64,7 +66,9 @@ def train(
             if keep is None or step - 1 in keep:
                 states.append(state)
             try:
-                values = sample_pass(fixed | state | pick(samples, slice(batch.start, batch.stop)))
+                which = slice(batch.start, batch.stop) if isinstance(batch, range) else batch  # no copy
+                thrown = dice[step - first_step - 1] if dice else network.throw(step - 1, len(batch))
+                values = sample_pass(fixed | state | pick(samples, which) | thrown)
                 for gradient, mean in network.means.items():
                     values[mean] = batch_means(values[gradient], np.array([0, len(batch)]))
                 values = update(values)
@@ -103,7 +107,11 @@ def _largest(arrays: Iterable[Floats]) -> float:
 
 
 def for_each(network: Network, targets: list[Block], given: Values) -> Values:
-    """The targets for many samples, or many sets of weights, a few at a time to bound the memory."""
+    """The targets for many samples, or many sets of weights, a few at a time to bound the memory.
+
+    Without dice among the given, the network predicts.
+    """
+    given = {block: ones for block, ones in network.predicting(given).items() if block not in targets} | given
     count = max(array.shape[-1] for array in given.values())
     program = Program(targets, given)
     size = max(1, _CHUNK // network.model.multiplications)

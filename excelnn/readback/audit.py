@@ -87,6 +87,7 @@ class Audit:
 
     def _follow(self, regions: Regions, given: Values) -> None:
         """Compare all the regions' blocks. One that is neither given nor has an expression is an input."""
+        given = self.network.predicting([*given, *regions]) | given
         seen = dict(given)
         for block in needed(regions, given):
             if block.expr:
@@ -119,6 +120,7 @@ class Audit:
             {block: self.states[block] for block in network.weights}, np.repeat(range(len(sizes)), sizes)
         )
         samples = self._feed(each, pick(self.samples, [sample for batch in batches for sample in batch]))
+        self.dice = self._read({block: each[block] for block in network.dice})
         self._follow(each, self.fixed | weights | samples)
 
         gradients = self._read({gradient: each[gradient] for gradient in network.gradients.values()})
@@ -176,28 +178,31 @@ class Audit:
             return self._as_built(kept.index(step))
         batch = batches[step - first]
         means = {mean: self.averages[mean] for mean in network.means.values()}
-        sample = batch[self._choice("member", 1, len(batch)) - 1]
-        return pick(self.states | means, [step - first]) | pick(self.samples, [sample])
+        member = self._choice("member", 1, len(batch)) - 1
+        thrown = pick(self.dice, [self.book.starts[step - first] + member])
+        return pick(self.states | means, [step - first]) | pick(self.samples, [batch[member]]) | thrown
 
     def _as_built(self, at: int) -> Values:
         """What the pages fetch for one of the kept steps."""
         network, record = self.network, self.record
-        starts = batch_starts(list(map(Schedule.of(record.train, record.samples).batch, record.kept_steps)))
+        starts = batch_starts(list(map(Schedule.of(record.train, record.samples).turns, record.kept_steps)))
         member = self._choice("member", 1, starts[at + 1] - starts[at]) - 1
         columns = dict.fromkeys([*network.state, *network.means.values()], starts[at])
-        columns |= dict.fromkeys([network.sample, network.answer], starts[at] + member)
+        columns |= dict.fromkeys([network.sample, network.answer, *network.dice], starts[at] + member)
         rows = self._regions(record.long["kept"])
         return self._read({block: rows[block][..., [column]] for block, column in columns.items()})
 
     def _others(self) -> None:
         """The forward passes under other weights, or for other samples."""
         network, long = self.network, {topic: self._regions(each) for topic, each in self.record.long.items()}
-        trained = self.fixed | (pick(self.states, [-1]) if self.book.batches else {})
+        trained = {block: each for block, each in self.fixed.items() if block not in network.dice} | (
+            pick(self.states, [-1]) if self.book.batches else {}
+        )
         if "held_out" in long:
             samples = self._read(self._regions(self.record.typed_held_out))
             self._follow(long["held_out"], trained | self._feed(long["held_out"], samples))
         self._follow(long["pad"], trained)
-        for topic, own in (("map", [network.sample]), ("trials", network.weights)):
+        for topic, own in (("map", [network.sample, *network.dice]), ("trials", network.weights)):
             if topic in long:
                 self._follow(
                     long[topic], {block: each for block, each in self.now.items() if block not in own}

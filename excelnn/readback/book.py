@@ -2,6 +2,7 @@
 
 import zlib
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Lesson, Samples, Scaling
 from excelnn.maths.blocks import Block, Floats, Ints, Mask
-from excelnn.maths.schedule import Schedule, batch_starts
+from excelnn.maths.schedule import Batch, Schedule, batch_starts
 from excelnn.progress import Advance
 from excelnn.readback.cells import SheetValues, Table, formula_cells, numbers, padded, stored
 from excelnn.readback.engines import Engine
@@ -97,7 +98,8 @@ class SavedBook:
             outputs=record.names["outputs"],
         )
         weights = {name: typed[name] for name in record.model.weight_shapes}
-        return Lesson(record.title, record.model, train, data, weights)
+        adjusted = {name: float(typed[name]) for name in (train.adjustable if train else ())}
+        return Lesson(record.title, record.model, train, data, weights, adjusted=adjusted)
 
     @cached_property
     def blocks(self) -> dict[str, Block]:
@@ -112,10 +114,13 @@ class SavedBook:
         return Samples(x, y[0] if y else None)
 
     @cached_property
-    def batches(self) -> list[range]:
+    def batches(self) -> list[Batch]:
         """The samples of each live step, among those that the workbook holds."""
         record = self.record
-        live = Schedule.of(record.train, record.samples).batches(record.first_step)
+        schedule = Schedule.of(record.train, record.samples)
+        live = list(map(schedule.turns, range(record.first_step, schedule.steps)))
+        if record.order:
+            return [record.order[start:stop] for start, stop in pairwise(batch_starts(live))]
         return [range(each.start - record.first_sample, each.stop - record.first_sample) for each in live]
 
     @cached_property

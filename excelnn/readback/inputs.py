@@ -1,10 +1,13 @@
 """From a recomputed workbook to a `Snapshot`, and what numpy alone makes of that."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats
-from excelnn.maths.training import for_each, train
+from excelnn.maths.schedule import batch_starts
+from excelnn.maths.training import for_each, pick, train
 from excelnn.readback.book import SavedBook
 from excelnn.readback.faults import bad_inputs, fault
 from excelnn.snapshot import Snapshot
@@ -12,20 +15,22 @@ from excelnn.snapshot import Snapshot
 
 def snapshot(book: SavedBook) -> Snapshot:
     _check_inputs(book)
-    lesson, memory = book.lesson, {}
+    lesson, memory, dice = book.lesson.settled(), {}, {}
     network = lesson.network
     if book.batches:
         rows = {block.name: book.record.long["steps"][block.name].region for block in network.state}
+        for block in network.dice:
+            dice[block.name] = np.moveaxis(book.numbers(book.record.long["steps"][block.name].region), -1, 0)
         memory = {name: book.numbers(rows[name][..., 0]) for name in rows if name not in lesson.weights}
         results = {name: book.numbers(rows[name][..., -1]) for name in lesson.weights}
     else:  # the sheets show one sample at a time, so numpy stands in for them
         given = lesson.fixed_values() | lesson.starting_state() | lesson.sample_values(lesson.data.samples)
         results = {"output": np.moveaxis(for_each(network, [network.output], given)[network.output], -1, 0)}
-    if not all(np.isfinite(each).all() for each in (results | memory).values()):
+    if not all(np.isfinite(each).all() for each in (results | memory | dice).values()):
         raise ExcelnnError(
             f"The formulas of {book.path} end in an error. Run excelnn check to find its cause."
         )
-    return Snapshot(lesson, book.batches, book.record.first_step, memory, results)
+    return Snapshot(lesson, book.batches, book.record.first_step, memory, results, dice)
 
 
 def _check_inputs(book: SavedBook) -> None:
@@ -47,5 +52,7 @@ def numpy_weights(snapshot: Snapshot) -> dict[str, Floats]:
     start = lesson.weights | snapshot.memory
     state = {block: start[block.name][..., np.newaxis] for block in network.state}
     samples = lesson.sample_values(lesson.data.samples)
-    final = train(network, lesson.fixed_values(), state, samples, snapshot.batches).final
+    thrown = {block: np.moveaxis(snapshot.dice[block.name], 0, -1) for block in network.dice}
+    dice = [pick(thrown, slice(*ends)) for ends in pairwise(batch_starts(snapshot.batches))]
+    final = train(network, lesson.fixed_values(), state, samples, snapshot.batches, dice=dice).final
     return {weight.name: final[weight][..., 0] for weight in network.weights}

@@ -12,6 +12,7 @@ import numpy as np
 
 from excelnn.maths.blocks import Floats
 from excelnn.maths.code import Code, in_turn
+from excelnn.maths.schedule import batch_starts
 from excelnn.maths.stage import Stage
 from excelnn.snapshot import Snapshot
 
@@ -46,8 +47,10 @@ def stretches(snapshot: Snapshot) -> list[Stretch]:
     """The live steps in as few calls of `fit` as possible: usually one."""
     lesson = snapshot.lesson
     assert lesson.train
+    if lesson.train.shuffle:
+        return [Stretch("[order]", 1)]
     passes: list[range] = []
-    for batch in snapshot.batches:
+    for batch in (range(each[0], each[-1] + 1) for each in snapshot.batches):
         if passes and passes[-1].stop == batch.start and len(passes[-1]) % lesson.train.batch_size == 0:
             passes[-1] = range(passes[-1].start, batch.stop)
         else:
@@ -58,6 +61,26 @@ def stretches(snapshot: Snapshot) -> list[Stretch]:
         )
         for rows, repeats in groupby(passes)
     ]
+
+
+def orders(snapshot: Snapshot) -> list[list[int]]:
+    """The samples of each live epoch, of which the first may have begun already."""
+    left, found = len(snapshot.lesson.data.samples), []
+    every = [sample for batch in snapshot.batches for sample in batch]
+    for end in range(len(every), 0, -left):
+        found.append(every[max(end - left, 0) : end])
+    return found[::-1]
+
+
+def training_lines(snapshot: Snapshot, fit: Callable[[Stretch], str]) -> list[str]:
+    """With the workbook's own dice and orders."""
+    lines, train = list(map(fit, stretches(snapshot))), snapshot.lesson.train
+    if train and train.shuffle:
+        lines = ["for order in ORDERS:", *(f"    {line}" for line in lines)]
+    if snapshot.dice:
+        steps = "zip(*(np.split(dice, STEP_STARTS) for dice in DICE.values()))"
+        lines.insert(0, f"THROWS[:] = [dice for step in {steps} for dice in step]")
+    return lines
 
 
 def from_logits(snapshot: Snapshot) -> bool:
@@ -139,10 +162,22 @@ def _numbers(snapshot: Snapshot) -> list[str]:
     lines = [f"ABOUT = { {label: text for label, text in about.items() if text or label == 'Lesson'}!a}"]
     lines += [f"{name} = {_literal(array)}" for name, array in arrays.items()]
     memory = {f"START_{kind.upper()}": arrays for kind, arrays in remembered(snapshot).items()}
+    if snapshot.batches and lesson.network.frozen:
+        lines.append(f"FROZEN = {[weight.name for weight in lesson.network.frozen]!a}")
+    if snapshot.batches and lesson.schedule.shuffles:
+        lines.append("ORDERS = [\n" + "".join(f"{_wrapped(order)},\n" for order in orders(snapshot)) + "]")
+    if snapshot.dice:
+        starts = batch_starts(snapshot.batches)[1:-1].tolist()
+        lines += ["THROWS = []  # still to be used", f"STEP_STARTS = {_wrapped(starts).lstrip()}"]
+        memory["DICE"] = snapshot.dice
     for name, group in {"START": start, **memory, "WORKBOOK": snapshot.results}.items():
         entries = "".join(f"{key!a}: {_literal(array)},\n" for key, array in group.items())
         lines.append(f"{name} = {{\n{textwrap.indent(entries, '    ')}}}")
     return lines
+
+
+def _wrapped(numbers: list[int]) -> str:
+    return textwrap.fill(str(numbers), 100, initial_indent="    ", subsequent_indent="     ")
 
 
 def _literal(array: Floats) -> str:

@@ -36,7 +36,7 @@ def keras_script(snapshot: Snapshot) -> str:
     model, train, network = snapshot.lesson.model, snapshot.lesson.train, snapshot.lesson.network
     layers = frame.layer_list(snapshot, lambda stage: stage.layer.keras(stage))
     own = re.findall(r"^class (\w+)", "\n".join(layers.helpers), re.MULTILINE)
-    names = sorted({"Input", *re.findall(r"(\w+)\(", layers.text)}.difference(own))
+    names = sorted({"Input", *re.findall(r"(?<![\w.])(\w+)\(", layers.text)}.difference(own))
     imports, helpers = (
         [f"from keras.layers import {', '.join(names)}"],
         [_RESUME] * bool(frame.remembered(snapshot)),
@@ -46,9 +46,16 @@ def keras_script(snapshot: Snapshot) -> str:
     if train and snapshot.batches:
         loss = f"{network.scoring.keras}({'from_logits=True' * frame.from_logits(snapshot)})"
         optimizer = network.optimizer.keras()
-        imports.append(f"from keras.losses import {network.scoring.keras}")
+        helpers += network.scoring.own_keras
+        imports += [] if network.scoring.own_keras else [f"from keras.losses import {network.scoring.keras}"]
         imports.append(f"from keras.optimizers import {optimizer.partition('(')[0]}")
-        run += [f"model.compile({optimizer}, {loss})", *_training(snapshot, train)]
+        if network.frozen:
+            run += [
+                "for name, weight in zip(START, model.weights):",
+                "    weight.trainable = name not in FROZEN",
+            ]
+        eagerly = ", run_eagerly=True" * bool(snapshot.dice)  # a traced graph would keep its first dice
+        run += [f"model.compile({optimizer}, {loss}{eagerly})", *_training(snapshot, train)]
     else:
         run.append(f'return {{"output": model.predict({frame.inputs(snapshot)}, verbose=0)}}')
     header = _IMPORTS.format(back_ends=list(BACK_ENDS), names="\n".join(imports))
@@ -65,5 +72,7 @@ def _training(snapshot: Snapshot, train: Train) -> list[str]:
             *(f'restore(model.optimizer, "{memory[kind]}", START_{kind.upper()})' for kind in remembered),
         ]
     lines.append(f"x, y = {frame.inputs(snapshot)}, {frame.targets(snapshot)}")
-    lines += [train.keras(each.rows, epochs=each.epochs, verbose=0) for each in frame.stretches(snapshot)]
+    lines += frame.training_lines(
+        snapshot, lambda each: train.keras(each.rows, epochs=each.epochs, shuffle=False, verbose=0)
+    )
     return [*lines, "return dict(zip(START, model.get_weights()))"]

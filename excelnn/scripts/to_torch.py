@@ -1,6 +1,8 @@
 """The script for PyTorch, which must be told wherever its habits differ from Keras's."""
 
 from excelnn.maths.axes import listing
+from excelnn.maths.blocks import Const
+from excelnn.maths.network import Network
 from excelnn.scripts import frame
 from excelnn.snapshot import Snapshot
 
@@ -14,11 +16,11 @@ from torch import nn"""
 _TO_TORCH = '''\
 def to_torch(weights):
     """Keras has kernels as (height, width, in, out) and (in, out); PyTorch puts out and in first."""
-    return [torch.tensor(array.transpose(axes).copy()) for array, axes in zip(weights.values(), AXES)]'''
+    return [torch.tensor(array.transpose(AXES[name]).copy()) for name, array in weights.items()]'''
 
 _TO_KERAS = """\
 def to_keras(weights):
-    return [weight.detach().numpy().transpose(np.argsort(axes)) for weight, axes in zip(weights, AXES)]"""
+    return [each.detach().numpy().transpose(np.argsort(axes)) for each, axes in zip(weights, AXES.values())]"""
 
 _FIT = """\
 def fit(model, loss, optimizer, x, y, epochs, batch_size):
@@ -29,10 +31,24 @@ def fit(model, loss, optimizer, x, y, epochs, batch_size):
             optimizer.step()"""
 
 
+def _l2_terms(network: Network) -> str:
+    terms = [
+        f"{strength.values.item()} * weights[{weight.name!a}].square().sum()"
+        for stage in network.stages
+        for weight, strength in stage.decays.items()
+        if isinstance(strength, Const)  # as all are, in a snapshot
+    ]
+    return " + ".join(terms)
+
+
 def torch_script(snapshot: Snapshot) -> str:
     train, network = snapshot.lesson.train, snapshot.lesson.network
     layers = frame.layer_list(snapshot, lambda stage: stage.layer.torch(stage))
-    helpers = [*layers.helpers, f"AXES = {[listing(weight.axes) for weight in network.weights]}", _TO_TORCH]
+    helpers = [
+        *layers.helpers,
+        f"AXES = { {weight.name: listing(weight.axes) for weight in network.weights}!a}",
+        _TO_TORCH,
+    ]
     channels_first = ".permute(0, 3, 1, 2).contiguous()" if network.sample.is_picture else ""
     run = [
         "model = nn.Sequential(",
@@ -42,20 +58,30 @@ def torch_script(snapshot: Snapshot) -> str:
         f"x = torch.tensor({frame.inputs(snapshot)}){channels_first}",
     ]
     if train and snapshot.batches:
-        optimizer = network.optimizer.torch(snapshot.first_step)
+        loss, trained = network.scoring.torch, "model.parameters()"
+        if network.frozen or network.l2_terms:
+            run.append("weights = dict(zip(START, model.parameters()))")
+        if network.frozen:
+            trained = "[weights[name] for name in START if name not in FROZEN]"
+        if network.l2_terms:
+            run.append(f"data_loss = {loss}")
+            loss = f"lambda outputs, targets: data_loss(outputs, targets) + {_l2_terms(network)}"
+        optimizer = network.optimizer.torch(trained, snapshot.first_step)
         helpers += [_TO_KERAS, _FIT, *optimizer.helpers]
         run += [
             f"y = torch.tensor({frame.targets(snapshot)})",
-            f"loss = {network.scoring.torch}",
+            f"loss = {loss}",
             f"optimizer = {optimizer.text}",
             *(f"optimizer.{kind} = to_torch(START_{kind.upper()})" for kind in frame.remembered(snapshot)),
-            *(
-                f"fit(model, loss, optimizer, x{each.rows}, y{each.rows}, "
-                f"epochs={each.epochs}, batch_size={train.batch_size})"
-                for each in frame.stretches(snapshot)
+            *frame.training_lines(
+                snapshot,
+                lambda each: (
+                    f"fit(model, loss, optimizer, x{each.rows}, y{each.rows}, "
+                    f"epochs={each.epochs}, batch_size={train.batch_size})"
+                ),
             ),
             "return dict(zip(START, to_keras(model.parameters())))",
         ]
     else:
-        run.append('return {"output": model(x).detach().numpy()}')
+        run.append('return {"output": model.eval()(x).detach().numpy()}')
     return frame.whole_script(snapshot, "PyTorch", _IMPORTS, run, helpers)

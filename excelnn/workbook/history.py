@@ -11,7 +11,7 @@ from excelnn.lesson import Lesson, Remark, Samples
 from excelnn.maths.blocks import Block, Ints, needed
 from excelnn.maths.evaluate import Program, Values
 from excelnn.maths.schedule import batch_means, batch_starts
-from excelnn.maths.training import for_each, pick, train
+from excelnn.maths.training import for_each, pick, stack, train
 from excelnn.progress import Advance
 from excelnn.workbook.kept import kept_steps, of_members
 from excelnn.workbook.size import cells, least_length, most_formulas, per_sample, per_step
@@ -30,6 +30,8 @@ class Stretch:
         self.column_steps = np.repeat(np.arange(len(steps)), np.diff(self.starts))
         self.column_samples = np.array([sample for batch in batches for sample in batch])
         self.trace = history.fixed | pick(history.samples, self.column_samples)
+        if network.dice:
+            self.trace |= stack(list(map(network.throw, steps, map(len, batches))))
         if blocks:
             weights = pick({block: states[block] for block in network.weights}, self.column_steps)
             self.trace |= for_each(network, blocks, self.trace | weights)
@@ -47,9 +49,8 @@ class History:
         self.first = self._first_live_step() if self.steps else 0
         count = len(lesson.data.samples)
         if self.steps:  # the workbook holds the samples that its live steps take
-            self.held = range(
-                self.schedule.batch(self.first).start if self._columns(self.first) < count else 0, count
-            )
+            takes_a_tail = self._columns(self.first) < count and not self.schedule.shuffles
+            self.held = range(self.schedule.turns(self.first).start if takes_a_tail else 0, count)
         else:
             room = max(1, min(_BROWSABLE_NUMBERS // self.network.sample.size, _BROWSABLE_SAMPLES))
             self.held = range(min(count, room))
@@ -95,6 +96,8 @@ class History:
         fewer = "Lower train.live_steps, train.budget or train.batch_size"
         limits.within(self.schedule.batch_size, limits.BATCH, "train.batch_size", "Use smaller batches.")
         limits.within(self._columns(self.first), limits.COLUMNS, "Samples in the live steps", f"{fewer}.")
+        in_order = "Set data.max_samples, or remove train.shuffle."
+        limits.within(len(self.held), limits.COLUMNS, "Samples to shuffle", in_order)
         limits.within(held_out, limits.COLUMNS, "Held-out samples", "Lower data.held_out.")
         # A table's features and a layer's units run across their pages.
         lists = [network.sample, *(stage.result for stage in network.stages if stage.weights)]
@@ -144,8 +147,15 @@ class History:
         if self.steps:
             stretch, sample = self.stretch_of(step), self.schedule.batch(step)[member]
             state = pick(stretch.states | stretch.means, [stretch.steps.tolist().index(step)])
+        thrown = (
+            self.network.throw(step, len(self.schedule.batch(step)))
+            if self.steps
+            else self.network.throw(0, 1)
+        )
         with np.errstate(all="ignore"):
-            return Program(self.wanted)(self.fixed | state | pick(self.samples, [sample]))
+            return Program(self.wanted)(
+                self.fixed | state | pick(thrown, [member]) | pick(self.samples, [sample])
+            )
 
     @cached_property
     def wanted(self) -> list[Block]:

@@ -34,5 +34,5 @@ def kept_steps(lesson: Lesson, early: int) -> list[int]:
 def _room(lesson: Lesson) -> int:
     network, batch = lesson.network, lesson.schedule.batch_size
     once = sum(block.size for block in (*network.state, *network.means))
-    each = sum(block.size for block in (network.sample, network.answer, *of_members(network)))
+    each = sum(block.size for block in (network.sample, network.answer, *network.dice, *of_members(network)))
     return max(2, min(NUMBERS // (once + batch * each), limits.COLUMNS // batch))

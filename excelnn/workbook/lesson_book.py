@@ -55,7 +55,9 @@ class LessonBook:
 
         # Filled while the pages are drawn.
         self.choices: dict[str, Live] = {}  # step, member, followed
-        self.typed: dict[Block, Area] = {}  # starting weights, scaling, the rate, and all samples and answers
+        self.typed: dict[
+            Block, Area
+        ] = {}  # starting weights, scaling, rate, settings, and all samples and answers
         self.typed_held_out: dict[Block, Area] = {}
         self.pad: dict[Block, Area] = {}
         # Filled by the long sheets: their blocks, with the columns as a last axis.
@@ -69,6 +71,17 @@ class LessonBook:
             fetchers[block] = partial(self._fetch_sample, block)
         for block in (*network.state, *network.means.values()):
             fetchers[block] = partial(self._fetch_state, block)
+        for block in network.dice:
+            fetchers[block] = partial(self._fetch_dice, block)
+        for block in network.settings.values():
+            fetchers[block] = partial(self._fetch_setting, block)
+
+    def _fetch_dice(self, block: Block, page: Page) -> Formulas:
+        return self.fetch_step(block, page, self._member)
+
+    def _fetch_setting(self, block: Block, page: Page) -> Formulas:
+        """For a page before the one on which it is typed."""
+        return lambda: [self.typed[block].cell().on(page.sheet.name)]
 
     def _fetch_sample(self, block: Block, page: Page) -> Formulas:
         typed = page.fetch(self.typed[block], self.gate() * self._held_sample)
@@ -83,7 +96,7 @@ class LessonBook:
             return lambda: [zero] * block.size
         return self.fetch_step(block, page)
 
-    def fetch_step(self, block: Block, page: Page, member: int = 0) -> Formulas:
+    def fetch_step(self, block: Block, page: Page, member: Live | int = 0) -> Formulas:
         """A block of the step shown, as the long sheets have it for one sample of the batch."""
         live = page.fetch(self.long["steps"][block], self.gate() * (self.column + member))
         return self._or_kept(live, block, page, lambda: self._kept_column + member)
@@ -159,7 +172,7 @@ class LessonBook:
 
     @cached_property
     def _first_sample(self) -> Live:
-        """Of the step's batch, from 0."""
+        """The place, from 0, at which the step's batch starts in its epoch."""
         schedule = self.history.schedule
         return self.work((self.step - 1) % schedule.per_epoch * schedule.batch_size)
 
@@ -178,7 +191,18 @@ class LessonBook:
         """The sample shown, from 0 among those that the workbook holds; below 0 if it is none of them."""
         if not self.trains:
             return self.work(self.step - 1)
-        return self.work(self._first_sample + self._member - self.history.held.start)
+        if not self.history.schedule.shuffles:
+            return self.work(self._first_sample + self._member - self.history.held.start)
+        number = self.series["sample"].cell(self.column + self._member * self._is_live)
+        if self.history.first:
+            number = IF(
+                self.as_built, self.series["kept_sample"].cell(self._kept_column + self._member), number
+            )
+        return self.work(number - 1)
+
+    @property
+    def _is_live(self) -> Live | int:
+        return IF(self.as_built, 0, 1) if self.history.first else 1
 
     @cached_property
     def _held_sample(self) -> Live:

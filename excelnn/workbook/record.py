@@ -78,7 +78,8 @@ def write_record(book: LessonBook, sheet: Sheet) -> None:
 
 def _judged(record: Record, book: LessonBook) -> list[Location]:
     """Where `check` compares formulas with numpy."""
-    moved = {("trials", weight.name) for weight in book.network.weights}
+    given = {("trials", weight.name) for weight in book.network.weights}
+    given |= {("steps", dice.name) for dice in book.network.dice}
     return [
         *record.shown.values(),
         *record.epochs.values(),
@@ -87,7 +88,7 @@ def _judged(record: Record, book: LessonBook) -> list[Location]:
             place
             for topic, places in record.long.items()
             for name, place in places.items()
-            if topic != "kept" and (topic, name) not in moved
+            if topic != "kept" and (topic, name) not in given
         ),
     ]
 
@@ -101,7 +102,7 @@ def _record(book: LessonBook) -> Record:
             block.name: Location.of(area) for block, area in areas.items() if blocks.get(block.name) is block
         }
 
-    early = history.schedule.batch(history.first).start if book.trains else 0
+    early = history.schedule.turns(history.first).start if book.trains else 0
     return Record(
         format=FORMAT,
         title=lesson.title,
@@ -114,6 +115,7 @@ def _record(book: LessonBook) -> Record:
         first_step=history.first,
         kept_steps=history.kept.steps.tolist() if history.first else [],
         follows_pad=lesson.follows_pad,
+        order=history.live.column_samples.tolist() if history.schedule.shuffles else [],
         early_sums={score.name: each[-early:].sum() for score, each in history.early_scores.items() if early},
         choices={name: _place_of(cell) for name, cell in book.choices.items()},
         typed=places(book.typed),

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from excelnn.maths.blocks import Block, needed, operands
-from excelnn.maths.layers import Activated
 from excelnn.maths.network import Network
 from excelnn.maths.stage import Stage
 
@@ -16,6 +15,7 @@ class Nudge:
     """One cell is raised a little, and all that follows from it is worked out again."""
 
     slope: Block  # the delta or gradient that this measures
+    loss: Block  # the one that it is the slope of: the whole, or the part that comes from the data
     contrast: bool  # the cell is one that gets 0, to set beside the chosen one
     # Each block that changes, with those of its operands that do. The first is the one that is raised.
     moved: dict[Block, list[Block]]
@@ -68,6 +68,8 @@ class Sections:
             found = self._section(
                 f"layer.{stage.layer.type}.gradients", stage, *map(stage.deltas.__getitem__, stage.weights)
             )
+            for weight in stage.decays:
+                found += self._section("l2.gradients", stage, network.gradients[weight])
             self.gradients += map(self._measured, found)
         rest = (
             self._section(f"layer.{stage.layer.type}.backward", stage, stage.back)
@@ -88,7 +90,9 @@ class Sections:
         # Where other layers read the same input, what this one sends back is its own part alone.
         own = {block for inner in stage.walk() for block in inner.blocks.values()}
         moved: dict[Block, list[Block]] = {slope.of: []}
-        for block in needed([self.network.loss]):
+        is_part = slope.of in stage.decays and slope is stage.deltas[slope.of]
+        loss = self.network.data_loss if is_part else self.network.loss
+        for block in needed([loss]):
             hidden = slope.of if slope is stage.back and block not in own else None
             if changed := [
                 each
@@ -100,11 +104,11 @@ class Sections:
         if (cost := (len(kinds) + 1) * sum(block.size for block in moved)) > self._budget:
             return section
         self._budget -= cost
-        return replace(section, nudges=[Nudge(slope, contrast, moved) for contrast in kinds])
+        return replace(section, nudges=[Nudge(slope, loss, contrast, moved) for contrast in kinds])
 
 
 def _function(stage: Stage) -> str:
-    return f"activation.{stage.layer.activation}" if isinstance(stage.layer, Activated) else ""
+    return f"activation.{stage.function.name}" if stage.function else ""
 
 
 def _merged(sections: Iterable[Section]) -> list[Section]:

@@ -29,6 +29,11 @@ def written(targets: list[Block], given: list[Block]) -> list[Block]:
     return [block for block in needed(targets, given) if block.expr and not block.aside]
 
 
+def predicted(network: Network, targets: list[Block]) -> list[Block]:
+    """The same where no dice are thrown."""
+    return written(targets, list(network.predicting()))
+
+
 def per_sample(network: Network) -> list[Block]:
     return written([*network.verdict, *network.scores, *network.gradients.values()], [])
 
@@ -80,6 +85,7 @@ def most_singles(lesson: Lesson, samples_held: int) -> int:
     return (
         1_500
         + 600 * len(network.stages)
+        + 200 * len(network.l2_terms)
         + 2 * sum(min(node.terms, CANDIDATES) for node in folds)  # the spotlights count their terms
         + 4 * (samples_held + len(lesson.data.held_out or ()))
         + sum(lab.most_formulas()[1] for lab in labs_for(lesson))
@@ -91,8 +97,11 @@ def most_singles(lesson: Lesson, samples_held: int) -> int:
 def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
     """Without the live steps themselves, and with the pictures of the scores and the map."""
     network, held_out = lesson.network, len(lesson.data.held_out or ())
-    weights, shared = cells(network.weights), cells([*network.weights, *network.scaling])
-    worked_out = cells(written([*network.verdict, *network.scores], []))
+    weights, shared = (
+        cells(network.weights),
+        cells([*network.weights, *network.scaling, *network.settings.values()]),
+    )
+    worked_out = cells(predicted(network, [*network.verdict, *network.scores]))
     forward = worked_out + cells([network.sample, network.answer])
     count = shared + forward  # the pad
     affordable = max(1, _SCORE_BUDGET // (worked_out + network.sample.size))
@@ -104,10 +113,11 @@ def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
         count += shared + lesson.schedule.epochs * len(network.scores)
     if lesson.train:
         trials = _FIXED_TRIALS + curve_points(network)
-        count += shared + 2 * weights + forward + trials * (weights + worked_out)
+        tried = cells(written([*network.verdict, *network.scores], []))
+        count += shared + 2 * weights + forward + cells(network.dice) + trials * (weights + tried)
     if lesson.train and network.model.input == (2,):
         classes = max(network.output.size, 2) if network.classifies else 0
-        count += shared + _MAP_POINTS * cells(written(network.verdict, [])) + _MAP_CELLS
+        count += shared + _MAP_POINTS * cells(predicted(network, network.verdict)) + _MAP_CELLS
         count += classes * (_MAP_POINTS + min(samples_held, _MAP_SAMPLES))
     return count
 
@@ -116,7 +126,8 @@ def _for_typed_cells(lesson: Lesson, samples_held: int) -> int:
     """The tests that watch them, and the numbers behind words."""
     network, data = lesson.network, lesson.data
     count = network.sample.size * (2 if data.categories else 1)  # the pad
-    count += sum(_tests(block.shape) for block in (*network.weights, *network.scaling, network.rate))
+    typed = [*network.weights, *network.scaling, network.rate, *network.settings.values()]
+    count += sum(_tests(block.shape) for block in (*typed, *(() if lesson.schedule.steps else network.dice)))
     for samples in filter(None, (samples_held, len(data.held_out or ()))):
         if data.categories:
             count += samples * (network.sample.size + len(data.categories))
@@ -137,7 +148,7 @@ def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:
     """Each block, once for each time that it is shown as formulas."""
     network, trains = lesson.network, bool(lesson.schedule.steps)
     for section in (*sections.forward, *sections.deltas, *sections.gradients, *sections.onward):
-        typed = () if trains or section not in sections.forward else network.weights
+        typed = () if trains or section not in sections.forward else (*network.weights, *network.dice)
         yield from (block for block in shown(section.blocks) if block not in typed)
     yield from (network.sample, network.x, network.answer, network.target) if network.scaling else ()
     yield from [network.output] * 7 + network.scores * 3  # on many a page
@@ -147,6 +158,7 @@ def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:
         yield from (network.x, network.chain[0].back)  # what it looked at
         for weight, working in network.optimizer.working.items():
             yield from (weight, *working.values(), weight, network.rate)
+        yield from network.frozen * 2
     if trains:
         yield from network.weights * 3  # on the Check sheet: at the start, at the end, and the differences
         first = next(stage for stage in network.stages if stage.weights)

@@ -14,6 +14,8 @@ def blocks(lesson, state=None):
     given = (
         lesson.fixed_values() | (state or lesson.starting_state()) | lesson.sample_values(lesson.data.samples)
     )
+    count = len(lesson.data.samples)
+    given |= training.stack([network.throw(sample, 1) for sample in range(count)])
     scores = [] if lesson.data.samples.y is None else network.scores
     values = Program([*wanted, *network.gradients.values(), *scores])(given)
     found = {block.name: block for block in values} | {"output": network.output}
@@ -21,7 +23,8 @@ def blocks(lesson, state=None):
     found |= {
         f"{stage.layer.name}.delta": stage.deltas[stage.result] for stage in network.stages if stage.deltas
     }
-    return {name: np.moveaxis(values[block], -1, 0) for name, block in found.items()}
+    every = {block: np.broadcast_to(each, (*block.shape, count)) for block, each in values.items()}
+    return {name: np.moveaxis(every[block], -1, 0) for name, block in found.items()}
 
 
 def run(lesson, *, keep=None):

@@ -23,7 +23,7 @@ NUDGE = 1e-6
 
 def first_sample(lesson):
     values = lesson.fixed_values() | lesson.starting_state() | lesson.sample_values(lesson.data.samples)
-    return {block: array[..., :1] for block, array in values.items()}
+    return {block: array[..., :1] for block, array in values.items()} | lesson.network.throw(0, 1)
 
 
 def slopes_of(network):

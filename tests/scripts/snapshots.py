@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from excelnn.maths import training
@@ -13,17 +14,26 @@ from tests.maths import numbers
 
 
 def trained(lesson, first_step=0):
+    lesson = lesson.settled()
     schedule, run = lesson.schedule, numbers.run(lesson)
     memory, final = numbers.named(training.pick(run.states, [first_step])), numbers.named(run.final)
     weights = {name: memory.pop(name) for name in lesson.weights}
     batches = [schedule.batch(step) for step in range(first_step, schedule.steps)]
+    thrown = [lesson.network.throw(step, len(batch)) for step, batch in enumerate(batches, first_step)]
+    dice = {block.name: np.moveaxis(each, -1, 0) for block, each in training.stack(thrown).items()}
     return Snapshot(
-        replace(lesson, weights=weights), batches, first_step, memory, {name: final[name] for name in weights}
+        replace(lesson, weights=weights),
+        batches,
+        first_step,
+        memory,
+        {name: final[name] for name in weights},
+        dice,
     )
 
 
 def forward_only(lesson):
-    return Snapshot(replace(lesson, train=None), [], 0, {}, {"output": numbers.blocks(lesson)["output"]})
+    lesson = replace(lesson, train=None)
+    return Snapshot(lesson, [], 0, {}, {"output": numbers.blocks(lesson)["output"]})
 
 
 def run_here(snapshot, to):

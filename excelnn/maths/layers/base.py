@@ -2,18 +2,20 @@
 
 import builtins
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 from pydantic_core import PydanticCustomError
 
 from excelnn.errors import ExcelnnError
 from excelnn.maths import starts
-from excelnn.maths.activations import ACTIVATIONS, ActivationName, Function
+from excelnn.maths.activations import ACTIVATIONS, SWITCH, ActivationName, Function, Switched
 from excelnn.maths.axes import Axes, Axis, Shape, input_axes, spell
 from excelnn.maths.blocks import Block, Expr, const
-from excelnn.maths.code import Code
+from excelnn.maths.code import Code, unless
+from excelnn.maths.decay import L2
 from excelnn.maths.options import Options
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import Task
@@ -24,6 +26,7 @@ class Layer(Options):
 
     type: str = ""
     name: Annotated[str, Field(max_length=100)] = ""
+    frozen: tuple[str, ...] = ()  # weights that training leaves alone
 
     @classmethod
     def __pydantic_init_subclass__(cls, **details: Any) -> None:
@@ -47,6 +50,23 @@ class Layer(Options):
 
     def activate(self, stage: Stage, result: Block) -> Block:
         return result
+
+    def frozen_weights(self, stage: Stage) -> list[Block]:
+        own = {weight.part: weight for weight in stage.weights}
+        for part in self.frozen:
+            if part not in own:
+                remedy = f"Choose from {', '.join(own)}." if own else "It has none, so remove frozen."
+                raise ExcelnnError(f'Layer {self.name} has no weight "{part}" to keep frozen. {remedy}')
+        return [weight for part, weight in own.items() if part in self.frozen]
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """Those that it would follow if they were adjustable, each with the layer's own value."""
+        return {}
+
+    def set_to(self, values: Mapping[str, float]) -> Self:
+        """With these values for those of its `settings`."""
+        return self
 
     def refine(self, task: Task) -> Task | None:
         """A worksheet's question on one of the layer's blocks, as it should be asked; or not at all."""
@@ -104,6 +124,9 @@ class Holder(Layer):
 
     layers: Annotated[tuple[AnyLayer, ...], Field(min_length=1)]
 
+    def set_to(self, values: Mapping[str, float]) -> Self:
+        return self.model_copy(update={"layers": tuple(layer.set_to(values) for layer in self.layers)})
+
 
 class Activated(Layer):
     activation: ActivationName = "linear"
@@ -114,10 +137,22 @@ class Activated(Layer):
         return ACTIVATIONS[self.activation](self.negative_slope)
 
     def activate(self, stage: Stage, result: Block) -> Block:
-        return self.function.build(stage, result)
+        choice = stage.setup.settings.get(SWITCH.name) if SWITCH.name in self.settings else None
+        stage.function = Switched(self.negative_slope, choice) if choice else self.function
+        return stage.function.build(stage, result)
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return {SWITCH.name: 0} if self.activation == SWITCH.choices[0] else {}
+
+    def set_to(self, values: Mapping[str, float]) -> Self:
+        switched = SWITCH.name in self.settings and values.get(SWITCH.name) == 1
+        return self.model_copy(update={"activation": SWITCH.choices[1].lower()}) if switched else self
 
     def contrast(self, stage: Stage, block: Block) -> Expr | None:
-        return self.function.contrast(stage) if block is stage.blocks.get("delta") else None
+        return (
+            stage.function.contrast(stage) if stage.function and block is stage.blocks.get("delta") else None
+        )
 
     def add_result(self, stage: Stage, axes: Axes, expr: Expr) -> Block:
         return stage.add("z", axes, expr, "z", wording=[f"activation.{self.activation}.z"])
@@ -127,9 +162,25 @@ class Weighted(Activated):
     """A kernel, then perhaps a bias, then an activation."""
 
     use_bias: Annotated[bool, Field(strict=True)] = True
+    kernel_initializer: starts.StartName = "glorot_uniform"
+    l2: Annotated[float, Field(strict=True, ge=0)] | None = None
 
     def add_kernel(self, stage: Stage, *axes: Axis) -> Block:
-        return stage.weight("kernel", axes, "W", starts.glorot)
+        kernel = stage.weight("kernel", axes, "W", starts.STARTS[self.kernel_initializer])
+        strength = self.settings.get(L2.name)
+        if strength or (strength == 0 and L2.name in stage.setup.settings):
+            stage.decays[kernel] = stage.setup.value(L2, strength)
+        return kernel
+
+    @property
+    def settings(self) -> dict[str, float]:
+        if self.l2 is None or "kernel" in self.frozen:  # Keras leaves a frozen kernel out of the loss
+            return super().settings
+        return super().settings | {L2.name: self.l2}
+
+    def set_to(self, values: Mapping[str, float]) -> Self:
+        strength = None if self.l2 is None else values.get(L2.name, self.l2)
+        return super().set_to(values).model_copy(update={"l2": strength})
 
     def plus_bias(self, stage: Stage, products: Expr, axis: Axis) -> Expr:
         return products + stage.weight("bias", (axis,), "b", starts.zeros) if self.use_bias else products
@@ -142,4 +193,9 @@ class Weighted(Activated):
     @property
     def keras_options(self) -> dict[str, object]:
         activation = None if self.activation == "linear" else self.function.keras()
-        return {"activation": activation, "use_bias": self.use_bias and None}
+        return {
+            "activation": activation,
+            "use_bias": self.use_bias and None,
+            "kernel_initializer": unless(self.kernel_initializer, "glorot_uniform"),
+            "kernel_regularizer": f"keras.regularizers.L2({self.l2})" if self.l2 else None,
+        }

@@ -39,7 +39,17 @@ def read_lesson(path: Path, data: Path | None = None, **flags: Unpack[DataFlags]
         samples = _data(file, Path() if data else path.parent)
         notes = {topic: note.strip() for topic, note in file.notes.items()}
         title, pad = file.title.strip() or path.stem, read_pad(file, samples)
-        return Lesson(title, file.model, file.train, samples, weights, notes, pad=pad, sheets=_sheets(file))
+        return Lesson(
+            title,
+            file.model,
+            file.train,
+            samples,
+            weights,
+            notes,
+            seed=file.seed,
+            pad=pad,
+            sheets=_sheets(file),
+        )
     except ExcelnnError as error:
         raise ExcelnnError(f"{path}: {error}") from error
 

@@ -9,7 +9,16 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.sources.phrases import key_path, shortened, shown
 
-_KEYWORDS = {"type", "activation", "padding", "loss", "optimizer"}
+_KEYWORDS = {
+    "type",
+    "activation",
+    "padding",
+    "loss",
+    "optimizer",
+    "kernel_initializer",
+    "frozen",
+    "adjustable",
+}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -70,6 +79,6 @@ def _tidied(value: Any, place: tuple[str | int, ...]) -> Any:
             raise ExcelnnError(
                 f"{key_path(*place)} has a control character in it. Remove it; if you meant \\, write \\\\."
             )
-        if place[0] in ("model", "train") and place[-1] in _KEYWORDS:
+        if place[0] in ("model", "train") and _KEYWORDS & set(place[-2:]):
             return value.strip().lower()
     return value

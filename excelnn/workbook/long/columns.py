@@ -15,7 +15,7 @@ from excelnn.layout.formulas import OperandCells, formulas
 from excelnn.layout.shading import keep_legible
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
 from excelnn.maths.axes import listing
-from excelnn.maths.blocks import Block, Expr, Floats, Fold, Ints, factors, nodes, without_asides
+from excelnn.maths.blocks import Block, Expr, Floats, Fold, Ints, factors, needed, nodes, without_asides
 from excelnn.maths.evaluate import Values
 from excelnn.maths.training import for_each
 from excelnn.workbook.history import Stretch
@@ -116,13 +116,16 @@ class Columns:
         )
         return area
 
-    def share(self, block: Block, values: Floats, source: Callable[[], Area]) -> Area:
-        """Copy a block that all cases have in common into the column before them."""
+    def share(self, block: Block, values: Floats, source: Callable[[], Area] | None) -> Area:
+        """Copy a block that all cases have in common into the column before them, or else fix it there."""
         rows = self.reserve(block, values)
         area = replace(rows.column(0), left=_SHARED)
         del self.areas[block]
         self.places[block] = OperandCells(area, pinned=True)
-        self.copy(area, source)
+        if source:
+            self.copy(area, source)
+        else:
+            self.sheet.fill(area, NUMBER)
         return area
 
     def share_scaling(self) -> None:
@@ -182,7 +185,17 @@ class Columns:
         )
 
     def work_out(self, targets: list[Block]) -> None:
-        """Add the rows that lead from those reserved so far to the targets, in every column."""
+        """Add the rows that lead from those reserved so far to the targets, in every column.
+
+        The settings come in by themselves. Unless its dice have rows here, the network predicts.
+        """
+        book, predicting = self.book, self.book.network.predicting(self.places)
+        for block in needed(targets, [*self.places, *predicting]):
+            if block in book.network.settings.values():
+                self.share(block, book.history.fixed[block], book.at_home(block))
+        for block in needed(targets, self.places):
+            if block in predicting:
+                self.share(block, predicting[block], None)
         blocks, every = written(targets, list(self.places)), np.arange(self.count)
         for block, values in for_each(self.book.network, blocks, self.values).items():
             assert block.expr

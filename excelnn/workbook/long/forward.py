@@ -9,7 +9,7 @@ from excelnn.maths.training import own_answer
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, Columns
 from excelnn.workbook.score import Baseline, Score, over_all_samples
-from excelnn.workbook.size import cells, written
+from excelnn.workbook.size import cells, predicted
 
 MAP_TICKS = 11
 MAP_SIDE = 2 * MAP_TICKS - 1  # points, on the ticks and between them
@@ -41,7 +41,7 @@ def add_held_out(book: LessonBook) -> None:
 def add_score(book: LessonBook) -> None:
     """The network on its own samples, as many of them as are affordable."""
     network, history = book.network, book.history
-    cost = cells([network.sample, *written([*network.verdict, *network.scores], [])])
+    cost = cells([network.sample, *predicted(network, [*network.verdict, *network.scores])])
     count = max(1, min(len(history.held), SCORE_BUDGET // cost))
     sheet = _with_trained_weights(book, "score", count, history.held.start)
     for block, values in book.lesson.sample_values(history.held_samples).items():

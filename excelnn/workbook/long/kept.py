@@ -13,7 +13,7 @@ def add_kept(book: LessonBook) -> None:
     book.series["kept_step"], book.series["kept_sample"] = sheet.step_headings(kept)
     for block in network.state:
         sheet.fix(block, kept.states[block], kept.starts[:-1])
-    for block in (network.sample, network.answer, *of_members(network)):
+    for block in (network.sample, network.answer, *network.dice, *of_members(network)):
         sheet.fix(block, kept.trace[block], np.arange(sheet.count))
     for block, values in kept.means.items():
         sheet.fix(block, values, kept.starts[:-1])

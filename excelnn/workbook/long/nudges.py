@@ -38,9 +38,8 @@ class NudgeSums:
             else:
                 sheet.copy(first, book.at_home(block))
 
-    @property
-    def before(self) -> Live:
-        return self._area(self._book.network.loss, 0).cell()
+    def before(self, nudge: Nudge) -> Live:
+        return self._area(nudge.loss, 0).cell()
 
     def after(self, nudge: Nudge, cell: Live, size: Live) -> Live:
         """The loss once the cell with this number, from 1, is raised by `size`."""
@@ -60,7 +59,7 @@ class NudgeSums:
         for block in later:
             changed = {operand: moved[operand] for operand in nudge.moved[block]}
             moved[block] = self._work_out(block, self._area(block, column), changed)
-        return moved[self._book.network.loss].cell()
+        return moved[nudge.loss].cell()
 
     def _area(self, block: Block, column: int) -> Area:
         return self._sheet.areas[block].column(column)

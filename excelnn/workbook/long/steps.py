@@ -20,7 +20,8 @@ def add_steps(book: LessonBook) -> None:
     # One more column holds the weights after the last step.
     sheet = Columns(book, "steps", int(history.starts[-1]) + 1, backward=True)
     book.series["step"], book.series["sample"] = sheet.step_headings(history.live)
-    sheet.share(network.rate, history.fixed[network.rate], book.at_home(network.rate))
+    for block in (network.rate, *network.settings.values()):
+        sheet.share(block, history.fixed[block], book.at_home(block))
     sheet.share_scaling()
     for block in network.state:
         first = _reserve_per_step(sheet, block, history.live.states[block]).column(0)
@@ -44,6 +45,8 @@ def _each_sample(book: LessonBook, sheet: Columns) -> None:
     for block in (network.sample, network.answer):
         picks = history.live.column_samples - history.held.start
         sheet.feed(block, history.live.trace[block], partial(book.typed.__getitem__, block), picks)
+    for block in network.dice:
+        sheet.sheet.fill(sheet.reserve(block, history.live.trace[block]), NUMBER)
     blocks = per_sample(network)
     for block in blocks:
         sheet.reserve(block, history.live.trace[block])

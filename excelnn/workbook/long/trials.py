@@ -32,7 +32,7 @@ class TrialSums:
         for block in (self._chosen, self._shift):
             sheet.reserve(block, np.zeros(sheet.count), [book.words(f"long.trials.{block.name}")])
         sheet.share_scaling()
-        for block in (network.sample, network.answer):
+        for block in (network.sample, network.answer, *network.dice):
             sheet.share(block, book.now[block], book.at_home(block))
         # Stand-ins, since the weights themselves differ from column to column here.
         self._unmoved = {weight: replace(weight) for weight in network.weights}

@@ -23,9 +23,15 @@ class Link(NamedTuple):
     to: Block
 
 
+def _from_the_data(network: Network) -> Block:
+    """The first weight's gradient, before an L2 term adds to it."""
+    weight = network.weights[0]
+    return next(stage.deltas[weight] for stage in network.stages if weight in stage.weights)
+
+
 def links(network: Network) -> list[Link]:
     """As far as each cell feeds only one other. The last factor is the delta that stands for the rest."""
-    gradient = network.gradients[network.weights[0]].expr
+    gradient = _from_the_data(network).expr
     if isinstance(gradient, Fold) and gradient.terms > _MOST_TERMS:
         return []
     factor, delta = _split(gradient.body if isinstance(gradient, Fold) else gradient)
@@ -45,7 +51,7 @@ def links(network: Network) -> list[Link]:
         moved = reindexed(later, at)
         assert isinstance(moved, Ref)
         delta = moved
-    ends = [block or network.output for block in (*passed, delta.block.of, network.loss)]
+    ends = [block or network.output for block in (*passed, delta.block.of, network.data_loss)]
     return list(map(Link, [*factors, delta], ends))
 
 
@@ -65,7 +71,7 @@ def _split(expr: Expr | None) -> tuple[Expr | None, Ref | None]:
 def chain(book: LessonBook, draft: PageDraft) -> Box:
     network, page, names, words = book.network, draft.page, book.names, book.words
     weight, steps = network.weights[0], links(network)
-    gradient = network.gradients[weight]
+    gradient = _from_the_data(network)
     spotlight, product = Spotlight(page, gradient), reduce(Expr.__mul__, (link.factor for link in steps))
     fold = Fold("SUM", product) if isinstance(gradient.expr, Fold) else None
     routes = min(fold.terms, _MOST_ROUTES) if fold else 1
@@ -158,7 +164,7 @@ def chain(book: LessonBook, draft: PageDraft) -> Box:
     befores = [weight, *(link.to for link in steps)]
     end = above(
         draft.cell(
-            words("chain.link", this=names.plain(weight), that=names.plain(network.loss)),
+            words("chain.link", this=names.plain(weight), that=names.plain(network.data_loss)),
             PANEL.but(size=11, align="center", bold=True),
             [68],
             each,

@@ -2,12 +2,14 @@
 
 from functools import cache
 
+import numpy as np
+
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.choice import clearest
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import PANEL, THEME, colour
 from excelnn.maths.axes import Axis as BlockAxis
-from excelnn.maths.blocks import Block, call
+from excelnn.maths.blocks import Block, call, const
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.path import weight_path
 from excelnn.workbook.long.trials import CURVE, STEPPED, TrialSums
@@ -21,6 +23,9 @@ _TANGENT = 1.0  # how far it reaches on each side
 def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
     words, page, count, heights = book.words, draft.page, len(trials.names.values), [draft.label_row + 6]
 
+    weights = book.network.weights
+    frozen = np.repeat([each in book.network.frozen for each in weights], [each.size for each in weights])
+
     def placed(cell: Live) -> None:
         book.choices["followed"] = cell
         trials.choice = lambda: (chosen()[0], chosen()[-1])
@@ -32,7 +37,8 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
         """The weight's number, value, gradient and change."""
         gradients = Block("gradients", "gradient", (BlockAxis("cell", count),))
         page.canvas.keep(gradients, trials.gradients)
-        number = page.work(IF(typed() > 0, typed(), clearest(page, gradients, call("ABS", gradients))[0]))
+        steepest = call("ABS", gradients) * const(~frozen) if frozen.any() else call("ABS", gradients)
+        number = page.work(IF(typed() > 0, typed(), clearest(page, gradients, steepest)[0]))
         old, gradient, new = (
             page.work(INDEX(each.all, number)) for each in (trials.weights, trials.gradients, trials.new)
         )
@@ -62,7 +68,7 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
         return [Trace(x, y, colour("weight")), dot(book.step, weight, THEME.text)]
 
     def sentence() -> Live:
-        _, weight, gradient, change = chosen()
+        number, weight, gradient, change = chosen()
         way = IF(
             gradient * 1e200 > 1,
             words("hill.rises"),
@@ -71,6 +77,9 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
         step = book.say(
             "hill.step", old=readable(weight, 3), new=readable(weight + change, 3), change=readable(change, 3)
         )
+        if frozen.any():
+            stays = INDEX(page.work_list(frozen.astype(int).tolist()).all, number).equals(1)
+            step = IF(stays, book.say("hill.frozen", old=readable(weight, 3)), step)
         return join(book.say("hill.slope", gradient=readable(gradient, 3)), " ", way, " ", step)
 
     def name() -> Live:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,9 @@ from excelnn.layout.figures import Figure
 from excelnn.layout.spotlight import Spotlight
 from excelnn.layout.theme import PLAIN, THEME, colour
 from excelnn.layout.working import lines
-from excelnn.maths.activations import CellByCell
+from excelnn.maths.activations import CellByCell, Switched
 from excelnn.maths.blocks import Block
 from excelnn.maths.evaluate import Program
-from excelnn.maths.layers import Activated
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.nudges import NudgeSums
 from excelnn.workbook.pages import verdict
@@ -32,7 +32,8 @@ def _figures(book: LessonBook, section: Section, draft: PageDraft, *, own_weight
     stage = section.stages[0]
 
     def show(block: Block) -> Figure:
-        figure = book.weight(draft, block) if own_weights and block in stage.weights else Figure(draft, block)
+        given = own_weights and block in (*stage.weights, *stage.dice)
+        figure = book.weight(draft, block) if given else Figure(draft, block)
         return figure.styled(windows=stage.layer.windows_in(stage, block))
 
     return draft.flow(*lines(draft, section.blocks, show))
@@ -48,7 +49,7 @@ def forward(book: LessonBook, section: Section, draft: PageDraft) -> Box:
     if section.lit.is_copy:
         return body
     spotlight, activates = Spotlight(draft.page, section.lit), section.lit is not stage.result
-    function = stage.layer.function if activates and isinstance(stage.layer, Activated) else None
+    function = stage.function if activates else None
     if isinstance(function, CellByCell) and body.width <= _NARROW:
         body = draft.flow(body, _curve(draft, function, stage.result, spotlight, draft.across(290)))
     if activates and section.lit is book.network.output and (answer := verdict.answer(book, draft)):
@@ -63,13 +64,20 @@ def forward(book: LessonBook, section: Section, draft: PageDraft) -> Box:
 def _curve(draft: PageDraft, function: CellByCell, z: Block, spotlight: Spotlight, width: int) -> Box:
     """The function, with a dot at the spotlight's cell."""
     page, a, point = draft.page, spotlight.block, Block("z", "input", ())
-    curve, along = Block("a", "forward", (), function.of(point)), np.linspace(-_REACH, _REACH, 8 * _REACH + 1)
+    along = np.linspace(-_REACH, _REACH, 8 * _REACH + 1)
+
+    def heights(function: CellByCell) -> list[Any]:
+        if isinstance(function, Switched):
+            switched = page.cell(function.choice).equals(1)
+            return [
+                IF(switched, second, first)
+                for first, second in zip(*map(heights, function.functions), strict=True)
+            ]
+        curve = Block("a", "forward", (), function.of(point))
+        return list(Program([curve])({point: along})[curve].round(4).tolist())
 
     def traces() -> list[Trace]:
-        x, y = (
-            page.work_list(each.round(4).tolist()).all
-            for each in (along, Program([curve])({point: along})[curve])
-        )
+        x, y = (page.work_list(each).all for each in (along.tolist(), heights(function)))
         dot = [page.work(page.cell(block, *spotlight.choice.at)) for block in (z, a)]
         return [Trace(x, y, colour("forward")), Trace(dot[0], dot[1], THEME.text, 0, 11)]
 

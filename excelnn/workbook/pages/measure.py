@@ -86,14 +86,18 @@ class Measurement:
         stage = book.network.stage_of(slope)
         assert slope.of and stage
         choice, exists, key = self._spotlight.choice, None, "measure.raise"
+        if nudge.loss is not book.network.loss:
+            key = "measure.raise_without_l2"
         if nudge.contrast and (merit := stage.layer.contrast(stage, slope)):
             number, found = clearest(page, slope, merit)
             exists = page.work(IF(found, 1, 0)).equals(1)
             choice, key = Choice.numbered(page, slope, number), book.names.key(slope, "_contrast")
             for area in (each for block in (slope.of, slope) for each in page.blocks.get(block, ())):
                 page.shown[area].lights.append((AND(exists, within(area, choice.at, choice.at)), CONTRAST))
-        before, after = self._sums.before, self._sums.after(nudge, choice.number, self._size)
-        moved, given = page.work(after - before), page.work(page.cell(slope, *choice.at))
+        before, after = self._sums.before(nudge), self._sums.after(nudge, choice.number, self._size)
+        # A difference in the loss's last two digits is rounding, on which programs disagree.
+        moved = page.work(IF(ABS(after - before) * 1e14 > before, after - before, 0))
+        given = page.work(page.cell(slope, *choice.at))
         measured = page.work(moved / self._size)
         # Past 12 digits of the loss, what moved is rounding noise.
         agrees = ABS(measured - given) * 1e9 <= ABS(given) * (_CLOSE * 1e9) + (before + 1) * 1e-3 / self._size

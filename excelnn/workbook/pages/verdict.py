@@ -122,14 +122,14 @@ def verdict(book: LessonBook, draft: PageDraft) -> Box:
 def loss(book: LessonBook, draft: PageDraft) -> Box:
     network, page = book.network, draft.page
     output, target, penalty, total = (
-        Figure(draft, block) for block in (network.output, network.target, network.penalty, network.loss)
+        Figure(draft, block) for block in (network.output, network.target, network.penalty, network.data_loss)
     )
-    if isinstance(network.loss.expr, Fold) and factors(network.loss.expr)[1:]:
+    if isinstance(network.data_loss.expr, Fold) and factors(network.data_loss.expr)[1:]:
         line = draft.line(output.named(), "→", penalty.box(), "×", target.box(), "→", total.box())
     else:
         line = draft.line(output.named(), "", target.box(), "→", penalty.box(), "→", total.box())
-    spotlight = Spotlight(page, network.loss)
-    parts = [spotlight.sum(draft, book.names.caption(network.loss)), line]
+    spotlight = Spotlight(page, network.data_loss)
+    parts = [spotlight.sum(draft, book.names.caption(network.data_loss)), line]
     if network.scoring.activation and network.labelled and (network.output.size == 1 or network.classifies):
         parts.append(_surprise(book, draft))
     return above(parts[0], draft.flow(*parts[1:]), gap=8, centred=True)
@@ -141,7 +141,7 @@ def _surprise(book: LessonBook, draft: PageDraft) -> Box:
 
     def traces() -> list[Trace]:
         x, y = (page.work_list(along.round(4).tolist()).all for along in (chances, np.log(1 / chances)))
-        now = page.work(page.cell(book.network.loss))
+        now = page.work(page.cell(book.network.data_loss))
         chance = page.work(function("EXP", math.exp(-now.value), -now))
         dot = Trace(chance, now, THEME.text, 0, 11, page.work(book.words("hill.now")), 12, "r")
         return [Trace(x, y, colour("forward")), dot]
