@@ -20,7 +20,7 @@ def to_torch(weights):
 
 _TO_KERAS = """\
 def to_keras(weights):
-    return [each.detach().numpy().transpose(np.argsort(axes)) for each, axes in zip(weights, AXES.values())]"""
+    return [each.detach().numpy().transpose(np.argsort(AXES[name])) for name, each in zip(AXES, weights)]"""
 
 _FIT = """\
 def fit(model, loss, optimizer, x, y, epochs, batch_size):

@@ -15,7 +15,7 @@ from excelnn.layout.formulas import OperandCells, formulas
 from excelnn.layout.shading import keep_legible
 from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
 from excelnn.maths.axes import listing
-from excelnn.maths.blocks import Block, Expr, Floats, Fold, Ints, factors, needed, nodes, without_asides
+from excelnn.maths.blocks import Block, Expr, Floats, Fold, Ints, factors, nodes, without_asides
 from excelnn.maths.evaluate import Values
 from excelnn.maths.training import for_each
 from excelnn.workbook.history import Stretch
@@ -128,9 +128,13 @@ class Columns:
             self.sheet.fill(area, NUMBER)
         return area
 
-    def share_scaling(self) -> None:
-        for block in self.book.network.scaling:
-            self.share(block, self.book.history.fixed[block], self.book.at_home(block))
+    def share_scaling(self, *, predicts: bool = True) -> None:
+        """With the settings. On a sheet that `predicts`, no dice are thrown."""
+        book, network = self.book, self.book.network
+        for block in (*network.scaling, *network.settings.values()):
+            self.share(block, book.history.fixed[block], book.at_home(block))
+        for block, values in network.predicting().items() if predicts else ():
+            self.share(block, values, None)
 
     def copy(self, area: Area, source: Callable[[], Area]) -> None:
         """All weights come in this way, so a faulty typed cell leaves the sheet without a result."""
@@ -185,17 +189,7 @@ class Columns:
         )
 
     def work_out(self, targets: list[Block]) -> None:
-        """Add the rows that lead from those reserved so far to the targets, in every column.
-
-        The settings come in by themselves. Unless its dice have rows here, the network predicts.
-        """
-        book, predicting = self.book, self.book.network.predicting(self.places)
-        for block in needed(targets, [*self.places, *predicting]):
-            if block in book.network.settings.values():
-                self.share(block, book.history.fixed[block], book.at_home(block))
-        for block in needed(targets, self.places):
-            if block in predicting:
-                self.share(block, predicting[block], None)
+        """Add the rows that lead from those reserved so far to the targets, in every column."""
         blocks, every = written(targets, list(self.places)), np.arange(self.count)
         for block, values in for_each(self.book.network, blocks, self.values).items():
             assert block.expr

@@ -20,9 +20,8 @@ def add_steps(book: LessonBook) -> None:
     # One more column holds the weights after the last step.
     sheet = Columns(book, "steps", int(history.starts[-1]) + 1, backward=True)
     book.series["step"], book.series["sample"] = sheet.step_headings(history.live)
-    for block in (network.rate, *network.settings.values()):
-        sheet.share(block, history.fixed[block], book.at_home(block))
-    sheet.share_scaling()
+    sheet.share(network.rate, history.fixed[network.rate], book.at_home(network.rate))
+    sheet.share_scaling(predicts=False)
     for block in network.state:
         first = _reserve_per_step(sheet, block, history.live.states[block]).column(0)
         if block in network.weights:
