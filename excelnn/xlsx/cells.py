@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from xml.sax.saxutils import escape
 
@@ -86,6 +87,11 @@ def _numbers(values: NDArray[np.float64]) -> list[str]:
     return orjson.dumps(values.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
 
 
+@lru_cache(maxsize=2_000)
+def _number(value: float) -> str:
+    return _numbers(np.array([value], dtype=np.float64))[0]
+
+
 def _text(text: str) -> str:
     return _ESCAPE_LIKE.sub("_x005F_", escape(clean(text)))
 
@@ -124,7 +130,7 @@ def _single(sheet: Sheet, row: int, column: int, content: Content, style: int) -
     if value is None:
         return f"{start}/>"
     if not isinstance(value, str):
-        return f"{start}>{formula}<v>{_numbers(np.array([value], dtype=np.float64))[0]}</v></c>"
+        return f"{start}>{formula}<v>{_number(value)}</v></c>"
     if formula:
         return f'{start} t="str">{formula}<v>{_text(value)}</v></c>'
     return f'{start} t="inlineStr"><is><t xml:space="preserve">{_text(value)}</t></is></c>'

@@ -7,7 +7,6 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +22,10 @@ from excelnn.xlsx.cells import StyleNumber, dimension, rows_xml
 from excelnn.xlsx.grid import address
 from excelnn.xlsx.sheet import Book, Sheet
 from excelnn.xlsx.sliders import sliders_vml
+from excelnn.xlsx.stylesheet import with_styles
 
 _SEALED = "docProps/custom.xml"
 _STYLES = "xl/styles.xml"
-_FONT = ("b", "i", "strike", "u", "vertAlign", "sz", "color", "name", "family", "charset", "scheme")
 _UNSEALED = "not yet sealed"
 _PIECE = 4_000_000  # bytes
 _NO_DATE = datetime(2000, 1, 1)
@@ -55,14 +54,15 @@ def check_replaceable(path: Path, *, force: bool) -> None:
 
 def save(book: Book, path: Path, *, force: bool = False, advance: Advance = lambda cells: None) -> None:
     check_replaceable(path, force=force)
-    worksheet = book.sheets[0].worksheet
-    style_number: StyleNumber = cache(lambda style: style.register(worksheet, book.font))
-    for sheet in book.sheets:  # before openpyxl writes the list of styles
-        for style in [
+    styles = dict.fromkeys(
+        style
+        for sheet in book.sheets
+        for style in (
             *(style for _, style in sheet.cells.values()),
             *(patch.style for patch in sheet.patches),
-        ]:
-            style_number(style)
+        )
+    )
+    style_number = {style: number for number, style in enumerate(styles, 1)}.__getitem__
     skeleton = _skeleton(book)
     sheets = {sheet.worksheet.path[1:]: sheet for sheet in book.sheets}
     with (
@@ -77,7 +77,7 @@ def save(book: Book, path: Path, *, force: bool = False, advance: Advance = lamb
                     _sheet_xml(sheets[name], skeleton.read(name).decode(), style_number, advance),
                 )
             elif name == _STYLES:
-                _write(archive, name, [_with_fonts_in_order(skeleton.read(name).decode())])
+                _write(archive, name, [with_styles(skeleton.read(name).decode(), list(styles), book.font)])
             elif name != _SEALED:
                 _write(archive, name, [skeleton.read(name).decode()])
         _write(archive, _SEALED, [skeleton.read(_SEALED).decode().replace(_UNSEALED, _seal(archive))])
@@ -115,16 +115,6 @@ class _MemoryWriter(ExcelWriter):
         self.manifest.append(ws)
 
 
-def _with_fonts_in_order(styles: str) -> str:
-    """As Excel writes them. Microsoft's own validator takes no other order, though the standard does."""
-
-    def in_order(font: re.Match[str]) -> str:
-        settings = sorted(re.finditer(r"<(\w+)[^>]*/>", font[1]), key=lambda each: _FONT.index(each[1]))
-        return f"<font>{''.join(each[0] for each in settings)}</font>"
-
-    return re.sub("<font>(.*?)</font>", in_order, styles)
-
-
 def _sheet_xml(sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: Advance) -> Iterator[str]:
     head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
     sheet.finish()
@@ -141,11 +131,14 @@ def _sheet_xml(sheet: Sheet, skeleton: str, style_number: StyleNumber, advance: 
 def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[str]) -> None:
     """zlib lets go of the interpreter, so one chunk is packed while the next is printed."""
     with archive.open(name, "w") as member, ThreadPoolExecutor(1) as packer:
-        packing = packer.submit(member.write, b"")
+        packing = None
         for data in _gathered(chunks):
-            packing.result()
-            packing = packer.submit(member.write, data)
-        packing.result()
+            if packing:
+                packing.result()
+            if len(data) > _PIECE:
+                packing = packer.submit(member.write, data)
+            else:  # the last, and for most parts the only one, which is not worth a thread
+                member.write(data)
 
 
 def _gathered(chunks: Iterable[str]) -> Iterator[bytearray]:
