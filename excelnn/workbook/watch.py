@@ -121,6 +121,7 @@ class _Watched:
     def _cell_test(self) -> str:
         allowed = self.allowed
         rules = self._range_rules("{0}", "{0}")
+        rules += ["NOT(ISLOGICAL({0}))"]  # to LibreOffice, TRUE is a number
         rules += ["{0}=INT({0})"] * allowed.whole + ["{0}<>0"] * (not allowed.may_be_zero)
         test = f"IF(ISNUMBER({{0}}),AND({','.join(rules)}),0)"
         if allowed.words:

@@ -126,7 +126,9 @@ def test_the_same_in_libreoffice(built, office, source):
     office.open_without_results(path)
     for place, allowed in record.inputs:
         cells, entries = place.region.cells(), forbidden(allowed)
-        entries = [each for each in entries if each is not True]  # which is the number 1 to LibreOffice
+        entries.remove(True)
+        if len(cells) <= 1_000:  # more are tested by COUNT, to which LibreOffice's TRUE is the number 1
+            entries.append("TRUE")
         if (kind := (replace(allowed, low=0, high=0), len(cells) > 1_000)) in tried:
             continue
         tried.add(kind)
