@@ -8,9 +8,11 @@ import numpy as np
 
 from excelnn.layout.boxes import Box, above, shortened
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.frame import HEADER
 from excelnn.maths.blocks import Mask
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import MAP_SIDE, MAP_TICKS, map_ticks
+from excelnn.workbook.pages.grids import CAPTION, whole_rows
 from excelnn.xlsx.charts import Axis, MarkerShape, Trace, add_chart
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live, number
@@ -34,9 +36,12 @@ _POINTS_PER_PIXEL = 0.75
 _LEAST_PLOT, _LEFT, _TOP, _BOTTOM, _LEGEND = 280, 80, 12, 60, 130
 
 
-def class_map(book: LessonBook, draft: PageDraft) -> Box:
-    plot = max(_LEAST_PLOT, 10 * draft.cell_height)
-    # In whole cells, so that a grid beside it keeps its shape.
+def class_map(book: LessonBook, draft: PageDraft, columns: int) -> Box:
+    """As large as the screen and the `columns` allow. Its rows are a cell high, to suit a grid beside it."""
+    heading = whole_rows(draft, CAPTION)
+    rows = (draft.canvas.screen.height - HEADER) // draft.cell_height - len(heading)
+    room = min(rows * draft.cell_height - _TOP - _BOTTOM, columns * draft.cell_width - _LEFT - _LEGEND)
+    plot = max(_LEAST_PLOT, room)
     size = math.ceil((_TOP + plot + _BOTTOM) / draft.cell_height), draft.across(_LEFT + plot + _LEGEND)
     height, width = size[0] * draft.cell_height, size[1] * draft.cell_width
     extents = (_LEFT / width, plot / width), (_TOP / height, plot / height)
@@ -57,7 +62,7 @@ def class_map(book: LessonBook, draft: PageDraft) -> Box:
         sheet, tile = draft.page.sheet, math.ceil(plot / spans / 2 * _POINTS_PER_PIXEL)
         draft.canvas.later(lambda: add_chart(sheet, row, column, size, _traces(book, draft, tile), x, y))
 
-    caption = draft.caption("forward", book.words("map.regions"), size[1])
+    caption = draft.caption("forward", book.words("map.regions"), size[1], heading)
     return above(caption, Box((draft.cell_height,) * size[0], size[1], draw))
 
 

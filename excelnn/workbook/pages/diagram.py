@@ -2,9 +2,10 @@
 
 from itertools import pairwise, product
 
-from excelnn.layout.boxes import Box
+from excelnn.layout.boxes import GAP, Box
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Equation
+from excelnn.layout.frame import HEADER
 from excelnn.layout.theme import THEME
 from excelnn.maths.blocks import Block
 from excelnn.maths.layers import Activated
@@ -14,7 +15,7 @@ from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.live import Live, join, readable
 
 Point = tuple[float, float]
-_LABEL_AT = 0.28  # of the way along a line, before the lines cross
+_ENDS = 0.25  # of a layer's width, beyond the first circles and the last
 _TALLEST, _MOST_LINES = 4, 24
 
 
@@ -32,8 +33,11 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
     network, page = book.network, draft.page
     columns = [network.x, *(stage.output for stage in network.stages)]
 
-    width = min(draft.columns, draft.across(640 * len(columns)))
-    clear = 40 * (len(columns) - 0.4) / (width * draft.cell_width)  # a circle's radius, in layers
+    width, height = draft.columns, draft.canvas.screen.height - HEADER - GAP
+    roomy = max(block.size for block in columns) < _TALLEST and len(columns) < 4
+    radius, size = (36, 14) if roomy else (26, 11)  # in pixels, and in points
+    pixel = (len(columns) - 1 + 2 * _ENDS) / (width * draft.cell_width)  # in layers
+    rise = (radius + size) / height  # from a circle's centre to the words above it
 
     def place(column: int, unit: int) -> Point:
         return column, 1 - (unit + 0.5) / columns[column].size
@@ -58,14 +62,18 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
         lines, labels = [], []
         for column, stage in enumerate(network.stages):
             table, *_ = stage.weights
+            # So far along the lines, none has crossed another yet, and all are evenly spaced.
+            at, half = 1 / (max(table.shape[0], 2) + 1), 2.2 * size * pixel
+            clear = (radius + 4) * pixel
             for source, unit in product(*map(range, table.shape)):
                 start, end = place(column, source), place(column + 1, unit)
                 # Programs stack series in different orders, so a line stops short of circles and label.
-                for stretch in ((clear, _LABEL_AT - clear), (_LABEL_AT + clear, 1 - clear)):
-                    lines.append(trace([_along(start, end, share) for share in stretch], "B79CDB", width=3))
-                labels.append(
-                    label(_along(start, end, _LABEL_AT), join("× ", number(table, source, unit)), 14)
-                )
+                for stretch in ((clear, at - half), (at + half, 1 - clear)):
+                    if stretch[0] < stretch[1]:
+                        lines.append(
+                            trace([_along(start, end, share) for share in stretch], "B79CDB", width=size / 5)
+                        )
+                labels.append(label(_along(start, end, at), join("× ", number(table, source, unit)), size))
         for column, block in enumerate(columns):
             added = list(network.stages[column - 1].weights)[1:] if column else []
             for unit, name in enumerate(book.names.entries(block)):
@@ -73,16 +81,22 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
                 extras = [
                     join(f"  ({book.names.plain(each).lower()} ", number(each, unit), ")") for each in added
                 ]
-                labels.append(label((x, y + 0.11), join(name, *extras), 13))
+                labels.append(label((x, y + rise), join(name, *extras), size - 1))
                 if squashed := activation(column, unit):
-                    labels.append(label((x, y - 0.11), squashed, 13))
+                    labels.append(label((x, y - rise), squashed, size - 1))
                 labels.append(
-                    label((x, y), join(number(block, unit)), 14, "9EDBD4" if column else THEME.rule, 54)
+                    label(
+                        (x, y),
+                        join(number(block, unit)),
+                        size,
+                        "9EDBD4" if column else THEME.rule,
+                        radius * 3 // 2,
+                    )
                 )
         return lines + labels
 
-    x, y = Axis(low=-0.3, high=len(columns) - 0.7, hidden=True), Axis(low=0, high=1.05, hidden=True)
-    return draft.chart(width, draft.canvas.screen.height - 90, x, y, traces)
+    x, y = Axis(low=-_ENDS, high=len(columns) - 1 + _ENDS, hidden=True), Axis(low=0, high=1, hidden=True)
+    return draft.chart(width, height, x, y, traces)
 
 
 def _along(start: Point, end: Point, share: float) -> Point:

@@ -6,6 +6,12 @@ from excelnn.layout.figures import Figure
 from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block
 
+CAPTION = 24  # pixels, at least
+
+
+def whole_rows(draft: PageDraft, pixels: int) -> tuple[int, ...]:
+    return (draft.cell_height,) * -(-pixels // draft.cell_height)
+
 
 def grid_figure(draft: PageDraft, name: str, caption: str, content: Computed) -> Figure:
     assert content.values is not None

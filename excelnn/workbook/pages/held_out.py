@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above
+from excelnn.layout.boxes import GAP, Box, above
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.frame import HEADER
 from excelnn.layout.shading import look
 from excelnn.layout.theme import PANEL, THEME, colour
 from excelnn.maths.blocks import Block
@@ -49,12 +50,12 @@ def held_out(book: LessonBook, draft: PageDraft) -> Box:
     if notes:
         text = join(*(part for note in notes for part in (note, " ")))
         lines.append(draft.text(text.value, draft.columns, _FINDING.but(size=12), text))
-    return above(
-        above(*lines),
-        _confusion(book, draft, score.rows) if network.classifies else _scatter(book, draft, score.rows),
-        gap=10,
-        centred=True,
+    findings = above(*lines)
+    room = draft.canvas.screen.height - HEADER - sum(findings.heights) - 2 * GAP
+    detail = (
+        _confusion(book, draft, score.rows) if network.classifies else _scatter(book, draft, score.rows, room)
     )
+    return above(findings, detail, gap=GAP, centred=True)
 
 
 def _confusion(book: LessonBook, draft: PageDraft, results: Mapping[Block, Area]) -> Box:
@@ -77,15 +78,15 @@ def _confusion(book: LessonBook, draft: PageDraft, results: Mapping[Block, Area]
     return figure.box(rows=classes, heads=classes)
 
 
-def _scatter(book: LessonBook, draft: PageDraft, results: Mapping[Block, Area]) -> Box:
+def _scatter(book: LessonBook, draft: PageDraft, results: Mapping[Block, Area], room: int) -> Box:
     """The first output against its target: a perfect network would put every dot on the line."""
     name = book.names.outputs[0]
     target, output = (results[block].row(0).all for block in (book.network.answer, book.network.prediction))
     traces = [Trace(target, target, "CBD2D9", 1.5), Trace(target, output, colour("forward"), 0, 7)]
     ticks = Amount.of(book.lesson.data, 0).number_format
-    height = max(280, 6 * draft.cell_height)
+    height = max(240, room)
     x, y = (
         Axis(book.words(f"held_out.{key}", name=name), number_format=ticks)
         for key in ("target", "prediction")
     )
-    return draft.chart(draft.across(1.6 * height), height, x, y, lambda: traces)
+    return draft.chart(min(draft.across(2 * height), draft.columns), height, x, y, lambda: traces)

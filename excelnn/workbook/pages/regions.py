@@ -1,51 +1,81 @@
 """The decision map: what a network with two inputs answers at every point of the plane."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.boxes import Box, above, beside, shortened
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
-from excelnn.layout.shading import look
+from excelnn.layout.figures import decimals
+from excelnn.layout.shading import CHOSEN
 from excelnn.layout.theme import SMALL, THEME
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import MAP_SIDE, MAP_TICKS, map_ticks
 from excelnn.workbook.pages.class_map import class_map
-from excelnn.workbook.pages.grids import grid_figure
+from excelnn.workbook.pages.grids import CAPTION, grid_figure, whole_rows
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import AND, OR, ROUND, Live, function
+from excelnn.xlsx.live import AND, OR, ROUND, Live, function, live, rounded
 from excelnn.xlsx.sheet import Formulas
 
 _MOST_UNITS, _MOST_MARKS = 3, 12
-_MARKED = look(THEME.text, "FFFFFF", framed=True)
 
 
 def regions(book: LessonBook, draft: PageDraft) -> Box:
     network, words, results = book.network, book.words, book.long["map"]
     hidden = network.stages[0].output
     units = range(hidden.size) if len(network.stages) > 1 and hidden.size <= _MOST_UNITS else ()
+    # Beside the chart, the units' maps are small, and show their borders by colour alone.
     maps = [
-        _map(book, draft, results[hidden].row(unit), words("map.unit", number=unit + 1)) for unit in units
+        _map(
+            book,
+            draft,
+            results[hidden].row(unit),
+            words("map.unit", number=unit + 1),
+            numbers=not network.classifies,
+        )
+        for unit in units
     ]
     if not network.classifies or (not maps and network.output.size <= 2):
         name, last = book.names.outputs[-1], results[network.verdict[0]].row(network.output.size - 1)
         caption = words("map.chance" if network.classifies else "map.output", name=name)
         maps.append(_map(book, draft, last, caption, 0.5 * network.classifies))
+    if not maps:
+        return class_map(book, draft, draft.columns)
+    deep = 2 if network.classifies else 1
+    stacks = [_with_axes(book, draft, maps[at : at + deep], at == 0) for at in range(0, len(maps), deep)]
+    grids = draft.line(*[item for box in stacks for item in ("", box)][1:])
+    draft.tallest_map, draft.above_pictures = len(stacks[0].heights), 0  # all of it must be in view
     if not network.classifies:
-        return _with_axes(book, draft, maps)
-    chart = class_map(book, draft)
-    return draft.line(_with_axes(book, draft, maps), "→", chart, may_wrap=True) if maps else chart
+        return grids
+    chart = class_map(book, draft, draft.columns - grids.width - draft.across(26))
+    return draft.line(grids, "→", replace(chart, operator_rows=((0, len(grids.heights)),)))
 
 
-def _with_axes(book: LessonBook, draft: PageDraft, maps: list[Box]) -> Box:
-    first, second = book.names.features
-    ticks = draft.labels([f"{tick:.4g}" for tick in map_ticks(book)[1][::-1]])
-    left = above(draft.cell(f"↑ {second}", SMALL.but(wrap=True), draft.caption_rows, ticks.width), ticks)
-    items = [item for box in maps for item in ("", box)][1:]
-    body = beside(left, draft.line(*items))
-    return above(body, draft.cell(f"{first} →", SMALL.but(size=13), [22], body.width))
+def _with_axes(book: LessonBook, draft: PageDraft, maps: list[Box], leftmost: bool) -> Box:
+    """Maps above one another. Every other tick is numbered."""
+    (first, second), row = book.names.features, [draft.cell_height]
+    across, up = (
+        [f"{tick:.4g}" if at % 2 else "" for at, tick in enumerate(each)] for each in map_ticks(book)
+    )
+    style = SMALL.but(size=11 if draft.cell_height > 20 else 9, colour=THEME.text, shrink=True)
+    # A number stands under its own cell, and runs on into the empty ones beside it.
+    ticks = beside(*(draft.cell(text or None, style.but(shrink=False), row, 1) for text in across))
+    body = above(*maps, ticks, draft.cell(f"{first} →", style, row, MAP_TICKS))
+    if not leftmost:
+        return body
+    width = max(draft.fitting(text, style.but(align="right")) for text in (*up, shortened(f"↑ {second}", 12)))
+    side = above(
+        draft.cell(f"↑ {second}", style, whole_rows(draft, CAPTION), width),
+        *(draft.cell(text or None, style.but(align="right"), row, width) for text in up[::-1]),
+    )
+    return beside(above(*[side] * len(maps)), body)
 
 
-def _map(book: LessonBook, draft: PageDraft, row: Area, caption: str, middle: float = 0) -> Box:
+def _map(
+    book: LessonBook, draft: PageDraft, row: Area, caption: str, middle: float = 0, *, numbers: bool = True
+) -> Box:
+    places = decimals(row.values, digits=1, least=1) if numbers else 4
     ticks, on_ticks = map_ticks(book), np.arange(MAP_SIDE**2).reshape(MAP_SIDE, -1)[::2, ::2]
 
     def copies(area: Area) -> Formulas:
@@ -62,20 +92,18 @@ def _map(book: LessonBook, draft: PageDraft, row: Area, caption: str, middle: fl
             shown.lights.append(
                 (
                     OR(*(AND(column.equals(tick(0, at)), down.equals(tick(1, at))) for at in range(count))),
-                    _MARKED,
+                    CHOSEN,
                 )
             )
-        return row.addresses(area.sheet)[on_ticks].ravel().tolist
+        return lambda: [
+            f"ROUND(ROUND({cell},10),{places})" for cell in row.addresses(area.sheet)[on_ticks].flat
+        ]
 
-    figure = grid_figure(draft, "map", caption, Computed(copies, values=row.values[on_ticks]))
-    figure = figure.styled(decimals=1 if np.abs(row.values).max() < 100 else 0)
-    style = SMALL.but(shrink=True, valign="top")
-    return above(
-        figure.box(),
-        beside(
-            *(
-                draft.cell(f"{tick:.4g}" if at % 2 else None, style, [20], 1)
-                for at, tick in enumerate(ticks[0])
-            )
-        ),
+    # Rounded, or a cell near a border would read 3E-02.
+    values = np.vectorize(lambda value: rounded(live(value), places).value)(row.values[on_ticks])
+    cells = (
+        grid_figure(draft, "map", caption, Computed(copies, values=values))
+        .styled(decimals=places, numbers=numbers)
+        .cells()
     )
+    return above(draft.caption("forward", caption, cells.width, whole_rows(draft, CAPTION)), cells)
