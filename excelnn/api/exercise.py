@@ -13,9 +13,10 @@ from excelnn.exercises.making.earlier_run import EarlierRun
 from excelnn.exercises.making.plan import make_plan
 from excelnn.exercises.making.questions import QuestionSet
 from excelnn.exercises.making.step import Step
-from excelnn.exercises.making.worksheet import title_of, worksheet_book
+from excelnn.exercises.making.worksheet import Design, title_of
 from excelnn.exercises.naming import file_names
 from excelnn.files import scratch_folder, whole_file
+from excelnn.layout.screen import DEFAULT, Screen
 from excelnn.progress import Progress, silently
 from excelnn.sources.load import load
 from excelnn.sources.phrases import listed, printable
@@ -44,6 +45,7 @@ def exercise(
     exam: bool = False,
     seed: int | None = None,
     lang: str = "en",
+    screen: str = DEFAULT,
     data: str | Path | None = None,
     target: str | None = None,
     decimal: str | None = None,
@@ -54,7 +56,7 @@ def exercise(
 
     `source` is as for `build`. `students` is the path of a class list, or the names themselves.
     """
-    folder, words = Path(output), load_words(lang)
+    folder, words, window = Path(output), load_words(lang), Screen.of(screen)
     if folder.exists() and not folder.is_dir():
         raise ExcelnnError(f"{folder} is a file. Give -o a folder, for the worksheets and the keys.")
     class_list, earlier = _class_list(students), EarlierRun.at(folder, force=force)
@@ -74,6 +76,11 @@ def exercise(
     )
     earlier.check_goes_on(key)
 
+    # Fitted to nobody's questions, so that no student's pages depend on who else is listed.
+    specimen = plan.set_for("specimen")
+    design = Design(plan.step.lesson, words, window, exam).fitted_to(
+        specimen, _entry("", Student(), "", specimen, "")
+    )
     roll = told_apart(class_list.students, earlier.worksheets)
     handed_out = {each.student: each for each in earlier.worksheets}
     files = file_names(
@@ -96,8 +103,7 @@ def exercise(
                 key.worksheets.append(entry := _entry(name, student, files[name], question_set, key.seed))
                 if old and old.id != entry.id:
                     raise earlier.refusal()
-                book = worksheet_book(plan.step.lesson, question_set, entry, words, exam=exam)
-                save(book, waiting / f"{entry.id}.xlsx")
+                save(design.book(question_set, entry), waiting / f"{entry.id}.xlsx")
             advance(1)
         absent = [each for each in earlier.worksheets if each.student not in roll]
         key.worksheets.extend(absent)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import excelnn
-from excelnn.cli.terminal import PATH, decimal_option, force_option, lang_option, progress
+from excelnn.cli.terminal import PATH, decimal_option, force_option, lang_option, progress, screen_option
 from excelnn.exercises.making.topics import TOPICS, USUAL_QUESTIONS
 
 
@@ -37,6 +37,7 @@ def _collect_cycles() -> None:
 @click.option("--exam", is_flag=True, help="No feedback, and no key inside the worksheets.")
 @click.option("--seed", type=int, metavar="N", help="Other numbers. An exam draws a secret seed by itself.")
 @lang_option
+@screen_option
 @click.option("--data", type=PATH, help="A table, or a folder of pictures for each class.")
 @click.option("--target", metavar="COLUMN", help="The table's column that holds the answers.")
 @decimal_option

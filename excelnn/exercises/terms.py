@@ -4,9 +4,10 @@ A term is a number, the name of a cell that the student fills in, or a list: an 
 spreadsheet function, then its arguments. Keys store terms as they are, so their meaning must not change.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,13 @@ CellIndex = tuple[int, ...]
 Term = float | str | list[Any]
 Read = Callable[[Block, CellIndex], Term]
 
-# These take any number of arguments. Python's own operators are many times quicker than numpy's.
+# Python's own operators are many times quicker than numpy's.
 _CHAINS: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
     "*": operator.mul,
-    "MAX": partial(apply, "MAX"),
+    "-": operator.sub,
+    "=": lambda one, other: float(one == other),
+    "MAX": lambda one, other: one if one > other or math.isnan(one) else other,
 }
 
 
@@ -73,10 +76,12 @@ def value(term: Term, answers: Mapping[str, float]) -> float:
         name, *arguments = term
         if name in _CHAINS:
             return reduce(_CHAINS[name], map(of, arguments))
-        return apply(name, *map(of, arguments))
+        if name == "IF":
+            return of(arguments[1] if of(arguments[0]) else arguments[2])
+        with np.errstate(all="ignore"):
+            return apply(name, *map(of, arguments))
 
-    with np.errstate(all="ignore"):
-        return of(term)
+    return of(term)
 
 
 def blanks(term: Term) -> Iterator[str]:

@@ -14,6 +14,7 @@ empty     Zeros that follow from zeros. It never counts.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from excelnn.exercises.key import PLACES, Solution, Worksheet
 from excelnn.exercises.terms import Term, blanks, value
@@ -39,6 +40,7 @@ class Mark:
         return int(self.verdict in ("right", "carried"))
 
 
+@lru_cache(maxsize=5_000)
 def to_places(number: float) -> float:
     """Rounded as a spreadsheet rounds."""
     return float(rounded(live(number), PLACES).value) if math.isfinite(number) else number

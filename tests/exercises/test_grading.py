@@ -184,7 +184,7 @@ def test_trouble_is_reported_and_the_rest_are_marked(made, tmp_path):
         "stranger.xlsx": "stranger",
         **dict.fromkeys(students(7)[2:], "missing"),
     }
-    assert [each.total for each in graded.results[:3]] == [12, 8, None]
+    assert [each.total for each in graded.results[:3]] == [12, 10, None]
     assert all(path.read_bytes() == data for path, data in before.items())
     assert stored(graded.path)["Files"][4:-2, 1].tolist() == [each.subject for each in graded.problems[:7]]
     assert_same_cells(on_ironcalc(graded.path), stored(graded.path))

@@ -21,7 +21,7 @@ from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import Live, function
 from excelnn.xlsx.style import Style
 
-CAPTION = 42  # pixels
+_SMALLEST = 9  # points
 _WHOLE_MAP = 5  # a map up to this side is drawn whole, to show where the cells stand
 _ECHO_FILL = "FFFCE8"
 _BLANK_BORDER = "7A6200"  # dark enough for a grey printer
@@ -78,7 +78,9 @@ class Panels:
         )
         if len(grid) == 1 or block.axes != task.target.axes or block.is_picture or len(grid) < block.size:
             return panel
-        return beside(above(space([CAPTION]), draft.labels(draft.names.entries(block))), panel)
+        return beside(
+            above(space([sum(draft.caption_rows)]), draft.labels(draft.names.entries(block))), panel
+        )
 
     def _result(self) -> Box:
         draft, question = self.draft, self.question
@@ -101,10 +103,12 @@ class Panels:
     def _captioned(self, role: str, text: str, rows: list[list[Square]], label: str = "") -> Box:
         """A single column of cells grows as wide as its caption."""
         draft, across = self.draft, len(rows[0])
-        caption = draft.caption(role, text, across, [max(CAPTION, draft.cell_height)])
+        caption = draft.caption(role, text, across, [sum(draft.caption_rows)])
         cells = above(*(beside(*(cell(caption.width if across == 1 else 1) for cell in row)) for row in rows))
         name = (
-            draft.cell(label, SMALL.but(size=13, valign="top", shrink=True), [22], caption.width)
+            draft.cell(
+                label, SMALL.but(size=11, valign="top", shrink=True), [draft.label_row + 2], caption.width
+            )
             if label
             else space()
         )
@@ -129,7 +133,7 @@ class Panels:
 
     @property
     def _size(self) -> int:
-        return round(min(self.draft.cell_height * 0.42, (self.draft.cell_width - 6) / 3.4))
+        return max(round(min(self.draft.cell_height * 0.44, (self.draft.cell_width - 6) / 3.4)), _SMALLEST)
 
     def _operand(self, block: Block, at: CellIndex, width: int) -> Box:
         shown = self.question.shown[block]
@@ -157,7 +161,9 @@ class Panels:
         number = float(self.numbers[block][at]) if block is self.picture else None
         fill = THEME.panel if number else None
         return self._square(
-            number, Style(size=self._size - 3, colour=THEME.zero, fill=fill, border=THEME.rule), width
+            number,
+            Style(size=max(self._size - 3, _SMALLEST), colour=THEME.zero, fill=fill, border=THEME.rule),
+            width,
         )
 
     def _square(self, content: Text, style: Style, width: int) -> Box:

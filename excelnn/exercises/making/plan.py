@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -33,20 +34,20 @@ class Plan:
         """The questions that follow from these secrets, and from nothing else."""
         digest = hashlib.sha256(repr(secrets).encode()).digest()
         random = np.random.default_rng(int.from_bytes(digest))
-        for _ in range(_STUDENT_DRAWS):
-            if (question_set := self._empty_set(random)).ask(self.tasks) == len(self.tasks):
+        for question_set in islice(self._empty_sets(random), _STUDENT_DRAWS):
+            if question_set.ask(self.tasks) == len(self.tasks):
                 return question_set
         raise ExcelnnError("No good numbers were found for these questions. Ask for fewer with --questions.")
 
-    def _empty_set(self, random: np.random.Generator) -> QuestionSet:
-        return QuestionSet(self.step.draw(random), self.step.network.sample, random, strict=self.strict)
+    def _empty_sets(self, random: np.random.Generator) -> Iterator[QuestionSet]:
+        for numbers in self.step.draws(random):
+            yield QuestionSet(numbers, self.step.network.sample, random, strict=self.strict)
 
     def obstacle(self) -> int | None:
         """The place of the task that most often has no good question, unless the plan works out."""
         random, ends = np.random.default_rng(0), Counter[int]()
         stuck = Counter[int]()  # without the draws that failed at a quick look
-        for draws in range(1, _TRIAL_DRAWS + 1):
-            question_set = self._empty_set(random)
+        for draws, question_set in enumerate(islice(self._empty_sets(random), _TRIAL_DRAWS), 1):
             ends[end := question_set.ask(self.tasks)] += 1
             stuck[end] += end == len(question_set.questions)
             if ends[len(self.tasks)] == _SUCCESSES:

@@ -1,21 +1,23 @@
 """Turning tasks into questions: choosing cells of one step that are worth asking for."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import combinations, islice
 from string import ascii_lowercase
 
 import numpy as np
 
 from excelnn.exercises.key import Mistake, Solution
+from excelnn.exercises.making.patterns import pattern_of
 from excelnn.exercises.making.sums import Part, long_sum, part_of
 from excelnn.exercises.making.tasks import equation_of
 from excelnn.exercises.terms import CellIndex, Term, blanks, unfold, value
 from excelnn.exercises.verdicts import UNIT, to_places
 from excelnn.maths.blocks import Block, Mask
 from excelnn.maths.evaluate import Program
-from excelnn.maths.tasks import Numbers, StandIns, Task
+from excelnn.maths.tasks import Numbers, Task
 
 Shown = dict[Block, dict[CellIndex, Term]]
 
@@ -47,6 +49,7 @@ class QuestionSet:
         """No answer that is worked out stands in its own question. If `strict`, nor anywhere else."""
         self.numbers, self.picture, self._random, self._strict = numbers, picture, random, strict
         self.questions: list[Question] = []
+        self._open: dict[Task, Mask] = {}  # the cells that pass a quick look
         self._asked: dict[tuple[Block, CellIndex], Term] = {}
         self._asked_values: set[float] = set()
         self._answers: dict[str, float] = {}
@@ -55,15 +58,13 @@ class QuestionSet:
 
     def ask(self, tasks: Sequence[Task]) -> int:
         """Set a question for each task. Returns the place of one that these numbers spoil, or the count."""
-        allowed = {}
-        for at, task in enumerate(tasks):  # most numbers fail this quick look
-            allowed[task] = self._allowed(task)
-            if not allowed[task].any():
+        # Most numbers fail this quick look, and most of those at a task with a condition of its own.
+        for at, task in sorted(enumerate(tasks), key=lambda each: not each[1].only):
+            self._open[task] = self._allowed(task)
+            if not self._open[task].any():
                 return at
         for at, task in enumerate(tasks):
-            drafts = (
-                self._draft(task, cells) for cells in islice(self._candidates(task, allowed[task]), _TRIES)
-            )
+            drafts = (self._draft(task, cells) for cells in islice(self._candidates(task), _TRIES))
             if not (question := next((each for each in drafts if each and self._is_good(each)), None)):
                 return at
             self._keep(question)
@@ -73,9 +74,9 @@ class QuestionSet:
         values = self.numbers[task.target]
         allowed = np.abs(values) >= _SMALLEST
         allowed &= task.only(self.numbers) if task.only else True
-        if self._strict and not task.picks:  # a twin would show the answer later on
-            _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-            allowed &= counts[places] == 1
+        for operand in () if task.picks else equation_of(task).operands:
+            if operand.axes == task.target.axes:  # such as p − 0, which could be copied
+                allowed &= np.abs(values) != np.abs(self.numbers[operand])
         return np.asarray(allowed)
 
     def _keep(self, question: Question) -> None:
@@ -93,21 +94,36 @@ class QuestionSet:
                 self._asked[target, (1 - cell[0],)] = ["NEG", name]
                 self._asked_values.add(-float(values[cell]))
 
-    def _candidates(self, task: Task, allowed: Mask) -> Iterator[list[CellIndex]]:
+    def _candidates(self, task: Task) -> Iterator[list[CellIndex]]:
         """At random, but first those that carry on from an earlier answer, or that a later one can."""
         values = self.numbers[task.target]
-        allowed = allowed & ~np.isin(values, list(self._asked_values))
-        merit = self._random.random(values.shape) + 2 * (not task.picks and self._carries_on(task))
+        allowed = self._open[task] & ~self._were_asked(task.target)
+        merit = self._random.random(values.shape) + 4 * (not task.picks and self._carries_on(task))
         merit += self._goes_on(task)
-        for index in np.argsort(-np.asarray(merit), axis=None):
-            cell = tuple(map(int, np.unravel_index(index, values.shape)))
+        if self._strict and not task.picks and task.target.is_picture:  # a map is shown again, twins and all
+            _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+            merit += 2 * (counts[places] == 1)
+        cells = np.argwhere(allowed)[np.argsort(-np.asarray(merit)[allowed])]
+        for cell in map(tuple, cells.tolist()):
             in_sight = self._strict and not task.picks and values[cell] in self._visible
-            if allowed[cell] and not in_sight and (task.target, cell) not in self._asked:
+            if not in_sight and (task.target, cell) not in self._asked:
                 yield task.together(cell)
+
+    def _were_asked(self, block: Block) -> Mask:
+        return np.asarray((self.numbers[block][..., np.newaxis] == list(self._asked_values)).any(-1))
 
     def _goes_on(self, task: Task) -> Mask:
         """The target's cells that a later question can carry on from: those that the loss depends on."""
         target, stage = task.target, task.stage
+        if task.kind == "softmax":  # the loss and the delta are about the right class
+            return next(
+                (
+                    cells
+                    for each, cells in self._open.items()
+                    if each.kind == "delta" and each.target.axes == target.axes
+                ),
+                np.array(False),
+            )
         later = target.of if target.role == "delta" else stage.deltas.get(target)
         if not later or later not in self.numbers:
             return np.array(False)
@@ -115,13 +131,12 @@ class QuestionSet:
 
     def _carries_on(self, task: Task) -> Mask:
         """The target's cells that read a number equal to an earlier answer: nan spreads to just those."""
-        earlier = [each for each in self._asked_values if each]
-        if task.stand_ins:
-            return np.isin(self.numbers[task.target], earlier)
+        if task.stand_ins or not self._asked_values:
+            return np.array(False)
         given = {
-            block: np.where(np.isin(self.numbers[block], earlier), np.nan, self.numbers[block])[
-                ..., np.newaxis
-            ]
+            block: np.where(
+                self._were_asked(block) & (self.numbers[block] != 0), np.nan, self.numbers[block]
+            )[..., np.newaxis]
             for block in equation_of(task).operands
         }
         with np.errstate(all="ignore"):
@@ -152,12 +167,12 @@ class QuestionSet:
         shown: Shown = {block: {} for block in equation_of(task).operands}
 
         working = partial(self._working, task, cells, shown, part)
-        right = working(task.stand_ins)
-        if not np.isfinite(answers := self._values(right)).all():
-            return None
+        right = working(None)
         if task.picks and not _is_a_choice(shown[equation_of(task).operands[0]].values(), right):
             return None
-        mistakes = [Mistake(name=name, working=working(swap)) for name, swap in task.mistakes]
+        if not all(map(math.isfinite, answers := self._values(right))):
+            return None
+        mistakes = [Mistake(name=name, working=working(at)) for at, (name, _) in enumerate(task.mistakes)]
         if len(cells) > 1:  # every place was tried as the winner, and one of them is no mistake
             mistakes = [each for each in mistakes if self._values(each.working) != answers]
         number = len(self.questions) + 1
@@ -170,26 +185,14 @@ class QuestionSet:
         )
 
     def _working(
-        self, task: Task, cells: Sequence[CellIndex], shown: Shown, part: Part | None, stand_ins: StandIns
+        self, task: Task, cells: Sequence[CellIndex], shown: Shown, part: Part | None, mistake: int | None
     ) -> list[Term]:
         """Each cell's arithmetic from the operands shown. What it reads of them is noted in `shown`."""
-
-        def plain(block: Block, at: CellIndex) -> Term:
-            if block in shown:
-                if at not in shown[block]:
-                    shown[block][at] = self._term(block, at)
-                return shown[block][at]
-            assert block.expr, f"{task.kind} does not show {block.name}"
-            return unfold(block.expr, at, read)
-
-        @cache
-        def read(block: Block, at: CellIndex) -> Term:
-            return unfold(stand_ins[block], at, plain) if block in stand_ins else plain(block, at)
-
-        assert task.target.expr
-        terms = [
-            unfold(task.target.expr, cell, read, {part.fold: part.kept} if part else None) for cell in cells
-        ]
+        pattern = pattern_of(task, tuple(cells), part.kept if part else None, mistake)
+        for block, at in pattern.gaps.values():
+            if at not in shown[block]:
+                shown[block][at] = self._term(block, at)
+        terms = pattern.filled({name: shown[block][at] for name, (block, at) in pattern.gaps.items()})
         return [["+", term, part.rest] for term in terms] if part and part.rest is not None else terms
 
     def _values(self, working: Sequence[Term]) -> list[float]:

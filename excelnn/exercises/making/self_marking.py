@@ -20,6 +20,7 @@ from excelnn.exercises.verdicts import (
     with_other_numbers,
 )
 from excelnn.layout.page import Page
+from excelnn.words import Words
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live, live
 
@@ -140,9 +141,7 @@ class SelfMarking:
 
     def feedback(self, solution: Solution) -> Live:
         page, verdict = self._question(solution).page, self.verdict(solution)
-        keys = [f"exercise.feedback.{key}" for key in _SAYINGS]
-        keys += [f"exercise.hint.{mistake.name}" for mistake in solution.mistakes]
-        sentences = ",".join(live(page.canvas.words(key)).formula for key in keys)
+        sentences = ",".join(live(each).formula for each in sayings(solution, page.canvas.words))
         return Live(f'CHOOSE({verdict.on(page.sheet.name)}+1,"",{sentences})', "")
 
     def _question(self, solution: Solution) -> _Judged:
@@ -157,6 +156,12 @@ class SelfMarking:
             f"ROUND({cell}*{10**PLACES},0)*{factor}" for cell, factor in zip(cells, factors, strict=True)
         )
         return f"MOD({total},{_PRIME})={wanted % _PRIME}"
+
+
+def sayings(solution: Solution, words: Words) -> list[str]:
+    """A sentence for each verdict, from 1."""
+    keys = [f"exercise.feedback.{key}" for key in _SAYINGS]
+    return [words(key) for key in (*keys, *(f"exercise.hint.{each.name}" for each in solution.mistakes))]
 
 
 def _first_that_holds(cases: Sequence[tuple[str, object]], otherwise: object) -> str:

@@ -1,6 +1,7 @@
 """One training step of a lesson's network, in numbers that suit a pocket calculator."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,11 +12,12 @@ from excelnn.lesson import Lesson
 from excelnn.maths import starts
 from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Floats, operands
-from excelnn.maths.evaluate import Program
+from excelnn.maths.evaluate import Program, Values
 from excelnn.maths.optimizers import Train
 from excelnn.maths.tasks import Numbers
 
 _MULTIPLICATIONS = 1_000_000  # finding good numbers takes hundreds of steps
+_TOGETHER = 16  # steps of a small network, which take hardly longer than one
 _RATES = (0.2, 0.3, 0.4)  # large enough to move a weight in its second decimal
 _LARGEST_INPUT = 10
 
@@ -29,6 +31,7 @@ class Step:
             lesson.model.multiplications, _MULTIPLICATIONS, "Multiplications for one sample", remedy
         )
         self._data = lesson.data
+        self._together = min(_TOGETHER, _MULTIPLICATIONS // max(lesson.model.multiplications, 1))
         self.lesson = replace(
             lesson,
             train=lesson.train and Train(epochs=0),
@@ -42,18 +45,20 @@ class Step:
             if block.expr
         }
 
-    def draw(self, random: np.random.Generator) -> Numbers:
+    def draws(self, random: np.random.Generator) -> Iterator[Numbers]:
         """Each block is rounded before the next reads it, so that the numbers shown are the ones used."""
-        values = {block: array[..., np.newaxis] for block, array in self._givens(random).items()}
-        with np.errstate(all="ignore"):
-            for block, program in self._programs.items():
-                if block in self._safeguards:
-                    values[block] = np.zeros((*block.shape, 1))
-                else:
-                    values[block] = program(values)[block].round(PLACES) + 0.0
-        return {block: array[..., 0] for block, array in values.items()}
+        while True:
+            values = self._givens(random)
+            with np.errstate(all="ignore"):
+                for block, program in self._programs.items():
+                    if block in self._safeguards:
+                        values[block] = np.zeros((*block.shape, 1))
+                    else:
+                        values[block] = program(values)[block].round(PLACES) + 0.0
+            for at in range(self._together):
+                yield {block: array[..., at % array.shape[-1]] for block, array in values.items()}
 
-    def _givens(self, random: np.random.Generator) -> Numbers:
+    def _sample(self, random: np.random.Generator) -> tuple[Floats, Floats]:
         network, data = self.network, self._data
         at = random.integers(len(data.samples))
         x = data.samples.x[at]
@@ -67,27 +72,32 @@ class Step:
         answer = np.zeros(network.answer.shape) if data.samples.y is None else np.asarray(data.samples.y[at])
         if data.target_scaling:
             answer = (answer - data.target_scaling.offset) / data.target_scaling.spread
-        weights = {}
+        return x.round(1) + 0.0, answer.round(1) + 0.0
+
+    def _givens(self, random: np.random.Generator) -> Values:
+        network, count, weights = self.network, self._together, {}
+        samples, answers = zip(*(self._sample(random) for _ in range(count)), strict=True)
         for stage in network.stages:
             for weight, start in stage.weights.items():
-                weights[weight] = _weights(random, weight.shape, start is starts.glorot)
-                if (
-                    start is starts.zeros and stage.output.is_picture
-                ):  # to shut some gates, even after pooling
-                    weights[weight] = -np.abs(weights[weight])
+                weights[weight] = _weights(random, weight.shape, count, start is starts.glorot)
+                if start is starts.zeros and stage.output.is_picture:
+                    # Every other filter shuts some gates even after pooling; the rest leave numbers to pool.
+                    weights[weight] = np.abs(weights[weight])
+                    weights[weight][::2] *= -1
         return weights | {
-            network.sample: x.round(1) + 0.0,
-            network.answer: answer.round(1) + 0.0,
-            network.rate: np.array(random.choice(_RATES)),
+            network.sample: np.stack(samples, -1),
+            network.answer: np.stack(answers, -1),
+            network.rate: random.choice(_RATES, count),
         }
 
 
-def _weights(random: np.random.Generator, shape: Shape, summed: bool) -> Floats:
+def _weights(random: np.random.Generator, one: Shape, count: int, summed: bool) -> Floats:
     """Never 0. Those that are not summed have a second decimal, so that sums do not look like weights."""
+    shape = (*one, count)
     if not summed:
         sizes = random.integers(1, 6, shape) / 10 + random.integers(1, 10, shape) / 100
     else:
-        bound = min(0.9, 2.5 / math.sqrt(math.prod(shape[:-1])))
+        bound = min(0.9, 2.5 / math.sqrt(math.prod(one[:-1])))
         scale = 10 if bound >= 0.3 else 100
         sizes = random.integers(1, max(int(bound * scale), 1), shape, endpoint=True) / scale
     return np.asarray(sizes * random.choice([-1, 1], shape)).round(PLACES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,14 +10,13 @@ from excelnn.exercises.terms import CellIndex
 from excelnn.exercises.verdicts import to_places
 from excelnn.maths import blocks
 from excelnn.maths.axes import Axis
-from excelnn.maths.blocks import Block, Call, Expr, Fold, Ints
+from excelnn.maths.blocks import Block, Call, Expr, Fold, Ints, Mask
 from excelnn.maths.tasks import Numbers
 
 
 @dataclass(frozen=True)
 class Part:
-    fold: Fold
-    kept: list[int]
+    kept: tuple[int, ...]
     rest: float | None  # None if all is shown
     is_trivial: bool  # fewer than two of its terms count, though there is room for more
 
@@ -25,7 +25,9 @@ def long_sum(expr: Expr) -> Fold | None:
     """The sum of cells, or of their products, that makes up the expression, but for a bias."""
     if isinstance(expr, Call) and expr.name == "+":
         expr = expr.arguments[0]
-    return expr if isinstance(expr, Fold) and expr.name == "SUM" and blocks.factors(expr) else None
+    if isinstance(expr, Fold) and expr.name == "SUM" and expr.terms > 1 and blocks.factors(expr):
+        return expr
+    return None
 
 
 def part_of(
@@ -34,29 +36,45 @@ def part_of(
     """A compact part of the cell's sum, if it is one. It holds an `earlier` answer where it can."""
     if not (fold := long_sum(expr)):
         return None
-    shape = (
-        *np.broadcast_shapes(*(ref.index.shape for ref in blocks.factors(fold)), (1,) * (len(cell) + 1))[:-1],
-        fold.terms,
-    )
-    at = tuple(along if size > 1 else 0 for along, size in zip(cell, shape, strict=False))
-
-    def per_term(array: Ints) -> Ints:
-        return np.asarray(np.broadcast_to(array, shape)[at])
-
-    present = per_term(fold.present).astype(bool)  # type: ignore[arg-type]
-    factors = np.array([numbers[ref.block].flat[per_term(ref.index)] for ref in blocks.factors(fold)])
+    present, indices, stretches = _terms_of(fold, cell)
+    factors = np.array([numbers[block].take(index) for block, index in indices])
     terms = factors.prod(0) * present
-    kept, last = present.copy(), blocks.factors(fold)[-1]
-    carries_on = np.isin(factors, list(earlier)).any(0)
+    carries_on = (factors[..., np.newaxis] == list(earlier)).any((0, 2))
     anchor = np.argmax((terms != 0) * (1 + carries_on) + random.random(len(terms)))
-    for along, axis in zip(last.coordinates, last.block.axes, strict=True):
-        size, room = axis.size, _room(last.block, axis)
-        places = per_term(along)
+    kept = present.copy()
+    for places, size, room in stretches:
         start = max(0, min(places[anchor] // room * room, size - room))
         kept &= (start <= places) & (places < start + room)
     rest = None if (kept == present).all() else to_places(float(terms[~kept].sum()))
     is_trivial = bool(np.count_nonzero(terms[kept]) < min(2, max(kept.sum(), 1)))
-    return Part(fold, np.flatnonzero(kept).tolist(), rest, is_trivial)
+    return Part(tuple(np.flatnonzero(kept).tolist()), rest, is_trivial)
+
+
+@lru_cache(maxsize=5_000)
+def _terms_of(
+    fold: Fold, cell: CellIndex
+) -> tuple[Mask, list[tuple[Block, Ints]], list[tuple[Ints, int, int]]]:
+    """Which terms count; where each factor's numbers are; and along each axis of the last factor,
+    the terms' places, its size and its room."""
+    factors = blocks.factors(fold)
+    shape = (
+        *np.broadcast_shapes(*(ref.index.shape for ref in factors), (1,) * (len(cell) + 1))[:-1],
+        fold.terms,
+    )
+    at = tuple(along if size > 1 else 0 for along, size in zip(cell, shape, strict=False))
+
+    def per_term(array: Ints | Mask) -> Ints:
+        return np.asarray(np.broadcast_to(array, shape)[at])
+
+    last = factors[-1]
+    return (
+        per_term(fold.present).astype(bool),
+        [(ref.block, per_term(ref.index)) for ref in factors],
+        [
+            (per_term(along), axis.size, _room(last.block, axis))
+            for along, axis in zip(last.coordinates, last.block.axes, strict=True)
+        ],
+    )
 
 
 def _room(block: Block, axis: Axis) -> int:

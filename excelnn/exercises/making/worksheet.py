@@ -1,22 +1,26 @@
-"""A student's workbook: a few pages, each with up to four questions."""
+"""A student's workbook: a few pages, each with two questions, one under the other."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 from excelnn.exercises.key import ID_NAME, PLACES, STUDENT_NAME, Worksheet, answer_name
 from excelnn.exercises.making.panels import Panels, tag_of
 from excelnn.exercises.making.questions import Question, QuestionSet
-from excelnn.exercises.making.self_marking import CARRIED, RIGHT, SelfMarking
+from excelnn.exercises.making.self_marking import CARRIED, RIGHT, SelfMarking, sayings
 from excelnn.exercises.verdicts import earlier_cells
 from excelnn.layout.boxes import Box, above, beside, space, text_height
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import rule
+from excelnn.layout.fit import Size
 from excelnn.layout.frame import Frame, Link, compose
 from excelnn.layout.inputs import validation
 from excelnn.layout.names import Names
 from excelnn.layout.page import Canvas, Page
+from excelnn.layout.screen import Screen
 from excelnn.layout.shading import highlight, look
-from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, TYPED, colour
+from excelnn.layout.theme import SMALL, STRONG, THEME, TYPED, colour
 from excelnn.lesson import Lesson
 from excelnn.maths.tasks import Task
 from excelnn.words import Words
@@ -26,7 +30,8 @@ from excelnn.xlsx.live import Live, function, join
 from excelnn.xlsx.sheet import Book
 from excelnn.xlsx.style import Style
 
-_ACROSS, _PER_PAGE = 2, 2
+_PER_PAGE = 2
+_TITLE, _FEEDBACK = 330, 170  # least widths, in pixels
 _EARNED, _MISSED = look("E3F4E8", THEME.good), look("FDE8EA", THEME.warning)
 
 
@@ -35,30 +40,45 @@ def title_of(task: Task, words: Words) -> str:
     return title if task.kind in ("loss", "delta") else f"{title} ({task.stage.layer.name})"
 
 
-def worksheet_book(
-    lesson: Lesson, question_set: QuestionSet, entry: Worksheet, words: Words, *, exam: bool
-) -> Book:
-    return _Writer(lesson, question_set, entry, words, exam).book()
+@dataclass(frozen=True)
+class Design:
+    """What a class's worksheets share."""
+
+    lesson: Lesson
+    words: Words
+    screen: Screen
+    exam: bool
+    sizes: Sequence[Size] = ()  # of each page's cells
+
+    def fitted_to(self, question_set: QuestionSet, entry: Worksheet) -> Self:
+        """With the sizes that suit one worksheet, and so nearly all."""
+        return replace(self, sizes=_Writer(self, question_set, entry).lay_out())
+
+    def book(self, question_set: QuestionSet, entry: Worksheet) -> Book:
+        return _Writer(self, question_set, entry).book()
 
 
 class _Writer:
-    def __init__(
-        self, lesson: Lesson, question_set: QuestionSet, entry: Worksheet, words: Words, exam: bool
-    ) -> None:
-        self.lesson, self.question_set, self.entry, self.words, self.exam = (
-            lesson,
-            question_set,
-            entry,
-            words,
-            exam,
-        )
-        self.canvas = Canvas(Book(lesson.title, words("language.font")), words, Names(lesson, words), {}, {})
+    def __init__(self, design: Design, question_set: QuestionSet, entry: Worksheet) -> None:
+        lesson, words = design.lesson, design.words
+        self.lesson, self.words, self.exam, self.sizes = lesson, words, design.exam, design.sizes
+        self.question_set, self.entry = question_set, entry
+        book = Book(lesson.title, words("language.font"))
+        self.canvas = Canvas(book, words, Names(lesson, words), {}, {}, design.screen)
         self.self_marking = SelfMarking(entry)
         self.typed: dict[str, Live] = {}
         self.name = Live("", "")  # where the student types it, on a worksheet for anyone
 
     def book(self) -> Book:
-        canvas, words = self.canvas, self.words
+        self.lay_out()
+        if not self.exam:
+            self.self_marking.conclude()
+        self.canvas.book.define(ID_NAME, self.canvas.pages[0].work(self.entry.id))
+        self.canvas.finish()
+        return self.canvas.book
+
+    def lay_out(self) -> list[Size]:
+        canvas, words, sizes = self.canvas, self.words, []
         numbered = list(enumerate(self.question_set.questions, 1))
         groups = [numbered[at : at + _PER_PAGE] for at in range(0, len(numbered), _PER_PAGE)]
         tabs = [canvas.add_page(words("exercise.tab", number=at + 1)).sheet.name for at in range(len(groups))]
@@ -69,14 +89,13 @@ class _Writer:
                 previous=Link(f"◄ {tabs[at - 1]}", tabs[at - 1]) if at else None,
                 next=Link(f"{tabs[at + 1]} ►", tabs[at + 1]) if tabs[at + 1 :] else None,
             )
-            compose(page, frame, partial(self._body, group), widest=1.5, tallest=56)
+            usual = self.sizes[at] if self.sizes else None
+            sizes.append(
+                compose(page, frame, partial(self._body, group), widest=1.6, tallest=58, usual=usual)
+            )
             for _, question in group:
                 self._wire(page, question)
-        if not self.exam:
-            self.self_marking.conclude()
-        canvas.book.define(ID_NAME, canvas.pages[0].work(self.entry.id))
-        canvas.finish()
-        return canvas.book
+        return sizes
 
     def _intro(self, questions: Sequence[Question]) -> str:
         words, intro = self.words, self.words("exercise.intro", places=PLACES)
@@ -90,16 +109,15 @@ class _Writer:
             self.self_marking.judge(page, question.solution, typed)
 
     def _body(self, group: Sequence[tuple[int, Question]], draft: PageDraft) -> Box:
-        rows = [self._row(draft, group[at : at + _ACROSS]) for at in range(0, len(group), _ACROSS)]
-        return above(self._heading(draft), *rows, gap=8)
+        return above(self._heading(draft), *(self._card(draft, *each) for each in group), gap=6)
 
     def _heading(self, draft: PageDraft) -> Box:
-        words, heights, third = self.words, [32], draft.columns // 3
-        bold = STRONG.but(size=16, wrap=False, shrink=True)
+        words, heights, third = self.words, [28], draft.columns // 3
+        bold = STRONG.but(size=14, wrap=False, shrink=True)
         label = draft.cell(words("exercise.name"), bold, heights, draft.fitting(words("exercise.name"), bold))
         score = None if self.exam else self._score
         code = draft.cell(
-            words("exercise.code", code=self.entry.id), SMALL.but(align="right"), heights, draft.across(260)
+            words("exercise.code", code=self.entry.id), SMALL.but(align="right"), heights, draft.across(220)
         )
         rest = draft.columns - label.width - third - code.width
         return beside(
@@ -119,7 +137,7 @@ class _Writer:
 
         def draw(row: int, column: int) -> None:
             self.name = draft.page.sheet.put(
-                row, column, None, TYPED.but(align="left", shrink=True), (1, width)
+                row, column, None, TYPED.but(size=14, align="left", shrink=True), (1, width)
             )
             self.canvas.book.define(STUDENT_NAME, self.name)
 
@@ -128,25 +146,6 @@ class _Writer:
     def _score(self) -> Live:
         earned = self.self_marking.earned
         return self.canvas.say("exercise.score", marks=function("SUM", 0, *earned), count=len(earned))
-
-    def _row(self, draft: PageDraft, pair: Sequence[tuple[int, Question]]) -> Box:
-        """Questions side by side share their rows, so each part of one stands level with the other's."""
-        sums = [self._panels(draft, number, question).box() for number, question in pair]
-        spare = max(draft.columns - 1 - sum(each.width for each in sums), 0)
-        half = (draft.columns - 1) // 2
-        first = min(max(half, sums[0].width), sums[0].width + spare)
-        widths = [first, max(draft.columns - 1 - first, sums[-1].width)]
-        heights = beside(*sums).heights
-        cards = [
-            self._card(
-                draft,
-                number,
-                question,
-                above(space(width=width), Box(heights, box.width, box.draw), centred=True),
-            )
-            for (number, question), box, width in zip(pair, sums, widths, strict=False)
-        ]
-        return beside(*cards, gap=1)
 
     def _panels(self, draft: PageDraft, number: int, question: Question) -> Panels:
         def place(name: str, style: Style, width: int, row: int, column: int) -> None:
@@ -170,27 +169,32 @@ class _Writer:
             place,
         )
 
-    def _card(self, draft: PageDraft, number: int, question: Question, panels: Box) -> Box:
-        words, task, width = self.words, question.task, panels.width
+    def _card(self, draft: PageDraft, number: int, question: Question) -> Box:
+        """A title and a rule; under them the sum, and beside it the feedback."""
+        words, task, panels = self.words, question.task, self._panels(draft, number, question).box()
         tint = colour("forward" if task.target.role == "forward" else "delta")
         title = f"{words('exercise.tag', number=number)} · {title_of(task, words)}"
         key = task.rule or draft.names.key(task.target, "_question")
         line = words(key, **task.details) if key else rule(task.target, draft.names)
-        maths = PLAIN.but(italic=True, colour=tint)
+        line = line.replace("\n", "   ·   ")
+        bold = STRONG.but(size=13, colour=tint, fill=THEME.panel)
+        maths = bold.but(bold=False, italic=True)
+        first = min(draft.fitting(title, bold), draft.across(_TITLE))
+        parts = (title, bold, first), (line, maths, max(draft.columns - first, 1))
+        height = max(text_height(text, style, width * draft.cell_width) for text, style, width in parts)
+        spare = max(draft.columns - panels.width, draft.across(_FEEDBACK))
         return above(
-            draft.cell(
-                title, STRONG.but(colour=tint, fill=THEME.panel, wrap=False, shrink=True), [26], width
-            ),
-            draft.cell(line, maths, [text_height(line, maths, width * draft.cell_width)], width),
-            panels,
+            beside(*(draft.cell(text, style, [height], width) for text, style, width in parts)),
             space([4]),
-            self._feedback(draft, question, width),
+            beside(panels, self._feedback(draft, question, panels.heights, spare)),
         )
 
-    def _feedback(self, draft: PageDraft, question: Question, width: int) -> Box:
+    def _feedback(self, draft: PageDraft, question: Question, rows: Sequence[int], width: int) -> Box:
         """On paper and in an exam, this is room for working."""
         if self.exam:
-            return space([36], width)
+            return space(width=width)
+        style, sentences = STRONG.but(size=12), sayings(question.solution, self.words)
+        lacking = max(text_height(each, style, width * draft.cell_width) for each in sentences) - sum(rows)
 
         def colour_it(row: int, column: int) -> None:
             verdict = self.self_marking.verdict(question.solution)
@@ -199,8 +203,8 @@ class _Writer:
 
         return draft.cell(
             lambda: self.self_marking.feedback(question.solution),
-            STRONG.but(size=13, wrap=False, shrink=True),
-            [36],
+            style,
+            [*rows, lacking] if lacking > 0 else rows,
             width,
             lambda row, column: self.canvas.later(partial(colour_it, row, column)),
         )
