@@ -21,7 +21,7 @@ from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import Live, function
 from excelnn.xlsx.style import Style
 
-_SMALLEST = 9  # points
+_SMALLEST = 10  # points, which make 8 at the least zoom
 _WHOLE_MAP = 5  # a map up to this side is drawn whole, to show where the cells stand
 _ECHO_FILL = "FFFCE8"
 _BLANK_BORDER = "7A6200"  # dark enough for a grey printer
