@@ -10,7 +10,7 @@ from excelnn.xlsx.style import Style
 
 COLOURS = st.sampled_from(["112233", "FFEEDD", "00AA00"])
 STYLES = st.builds(
-    Style,
+    lambda **look: Style(**look),
     size=st.sampled_from([9, 10.5, 14]),
     colour=COLOURS,
     bold=st.booleans(),
