@@ -6,13 +6,15 @@ and close to it.
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from excelnn.layout.choice import CANDIDATES
+from excelnn.layout.choice import CANDIDATES, strength
 from excelnn.layout.working import shown
 from excelnn.lesson import Lesson
 from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Block, Fold, factors, needed, nodes, operands
 from excelnn.maths.network import Network
+from excelnn.maths.what_if import what_if
 from excelnn.workbook.labs import labs_for
 from excelnn.workbook.sections import Sections
 
@@ -20,6 +22,7 @@ from excelnn.workbook.sections import Sections
 _MAP_POINTS, _MAP_CELLS, _MAP_SAMPLES = 21**2, 4 * 11**2, 1_000
 _FIXED_TRIALS = 2  # after the update, and after one weight's step
 _EXAMPLE_CELLS = 64
+_FEW_OUTPUTS, _SMALL_NUDGES, _RIPPLE_CELLS, _VOTES = 20, 8, 100, 12
 _SCORE_BUDGET, _ERROR_ROWS = 100_000, 12
 _ONE_BY_ONE = 1_000  # typed cells of one area that each get a test
 
@@ -156,30 +159,54 @@ def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:
     yield from [network.sample] * 2 * (network.sample.size <= _EXAMPLE_CELLS)
     if lesson.train:
         yield from (network.x, network.chain[0].back)  # what it looked at
+        yield from _for_reasons(network)
         for weight, working in network.optimizer.working.items():
             yield from (weight, *working.values(), weight, network.rate)
         yield from network.frozen * 2
     if trains:
         yield from network.weights * 3  # on the Check sheet: at the start, at the end, and the differences
         first = next(stage for stage in network.stages if stage.weights)
-        yield from [network.weights[0]] * 3 + [network.x, first.output]  # what it learnt
+        yield from [network.weights[0]] * 3  # what it learnt
+        if first.output.is_picture:
+            yield from (first.input, first.output, *_changed(first.output, network.weights[0]))
+            last = [stage for stage in network.stages if stage.weights][-1]
+            yield from [next(iter(last.weights))] * 3 * (last.input.size <= _VOTES)
     if network.means:
         yield from [network.output, network.loss, *network.means] * lesson.schedule.batch_size
         yield from network.means.values()
 
 
+def _changed(target: Block, source: Block) -> list[Block]:
+    """On the way from the one to the other."""
+    return list(what_if(target, {source: replace(source)}))
+
+
+def _for_reasons(network: Network) -> Iterator[Block]:
+    """The sheets that say why a rule holds, which only small networks get."""
+    if (raised := network.scoring.delta.of) and raised.size <= _FEW_OUTPUTS:
+        yield from _changed(network.loss, raised) * _SMALL_NUDGES
+    rippling = _changed(network.loss, network.weights[0])
+    outputs = [stage.result for stage in network.chain if stage.result in rippling and not stage.only_copies]
+    if cells([network.weights[0], *outputs]) <= _RIPPLE_CELLS:
+        yield from (*rippling, network.weights[0], *outputs * 2)
+
+
 def _for_examples(lesson: Lesson, sections: Sections) -> int:
     """The nudges' sums, and the search for each spotlight's example."""
     every = [*sections.forward, *sections.deltas, *sections.gradients, *sections.onward]
-    searched = [section.lit for section in every] + [
-        nudge.slope for nudge in sections.nudges if nudge.contrast
+    searched = [
+        section.lit for section in every if section not in sections.forward or not section.lit.is_copy
     ]
-    count = 0
+    searched += [nudge.slope for nudge in sections.nudges if nudge.contrast]
+    count, known = 0, list(lesson.network.blocks.values())
     if lesson.train:
-        searched += [lesson.network.chain[0].back, lesson.network.weights[0]]
+        searched += [lesson.network.chain[0].back, *[lesson.network.gradients[lesson.network.weights[0]]] * 2]
         count += 2 * min(cells(lesson.network.weights), CANDIDATES)
-    for block in searched:  # small ones may be searched for ties too
-        count += 4 * block.size if block.size <= CANDIDATES else 2 * CANDIDATES
+    for block in searched:
+        stage = lesson.network.stage_of(block)
+        clear = stage and block.size <= CANDIDATES and stage.layer.clear_cells(stage, block)
+        own = needed([Block("merit", "forward", block.axes, strength(block) * (clear or 1))], known)
+        count += 2 * min(block.size, CANDIDATES) + cells(own[:-1])
     changing = {block for nudge in sections.nudges for block in nudge.moved}
     read = {operand for block in changing for operand in operands(block.expr or block)}
     return count + cells(changing | read) + sum(cells(nudge.moved) for nudge in sections.nudges)

@@ -11,7 +11,7 @@ from excelnn.sources.choose import Choice
 _COMMENTS = {
     "seed": "another number gives other starting weights, and another mix",
     "input": "[features], or [rows, columns, channels]",
-    "loss": '"cross_entropy", "binary_cross_entropy" or "mse"',
+    "loss": '"cross_entropy", "binary_cross_entropy", "mse" or "half_squared_error"',
     "optimizer": 'or "adam"',
     "learning_rate": "the size of a step",
     "epochs": "passes through all the training samples",
