@@ -52,7 +52,7 @@ def class_map(book: LessonBook, draft: PageDraft, columns: int) -> Box:
     odd = (ticks[:, 0] / steps).round() % 2
     lows, spans = ticks[:, 0] - odd * steps, MAP_TICKS - 1 + 2 * bool(odd.any())
     x, y = (
-        Axis(name, low, low + spans * step, step=2 * step, extent=extent)
+        Axis(name, _tidy(low), _tidy(low + spans * step), step=_tidy(2 * step), extent=extent)
         for name, low, step, extent in zip(
             book.names.features, lows.tolist(), steps.tolist(), extents, strict=True
         )
@@ -64,6 +64,11 @@ def class_map(book: LessonBook, draft: PageDraft, columns: int) -> Box:
 
     caption = draft.caption("forward", book.words("map.regions"), size[1], heading)
     return above(caption, Box((draft.cell_height,) * size[0], size[1], draw))
+
+
+def _tidy(value: float) -> float:
+    """Or an axis would read 9.60000000000001."""
+    return float(f"{value:.10g}")
 
 
 def _traces(book: LessonBook, draft: PageDraft, tile: int) -> list[Trace]:

@@ -39,7 +39,8 @@ def regions(book: LessonBook, draft: PageDraft) -> Box:
     if not network.classifies or (not maps and network.output.size <= 2):
         name, last = book.names.outputs[-1], results[network.verdict[0]].row(network.output.size - 1)
         caption = words("map.chance" if network.classifies else "map.output", name=name)
-        maps.append(_map(book, draft, last, caption, 0.5 * network.classifies))
+        usual = 0.5 if network.classifies else float(np.mean(last.values))
+        maps.append(_map(book, draft, last, caption, usual))
     if not maps:
         return class_map(book, draft, draft.columns)
     deep = 2 if network.classifies else 1
@@ -75,12 +76,15 @@ def _with_axes(book: LessonBook, draft: PageDraft, maps: list[Box], leftmost: bo
 def _map(
     book: LessonBook, draft: PageDraft, row: Area, caption: str, middle: float = 0, *, numbers: bool = True
 ) -> Box:
-    places = decimals(row.values, digits=1, least=1) if numbers else 4
+    # A square cell holds three digits.
+    unit = 1000 ** int(np.log10(max(largest := np.abs(row.values).max(), 1)) // 3)
+    caption, largest = caption if unit == 1 else f"{caption} (× {unit})", largest / unit
+    places = 4 if not numbers else 0 if largest >= 10 else decimals(largest, digits=1, least=1)
     ticks, on_ticks = map_ticks(book), np.arange(MAP_SIDE**2).reshape(MAP_SIDE, -1)[::2, ::2]
 
     def copies(area: Area) -> Formulas:
         shown = draft.page.shown[area]
-        shown.middle = middle
+        shown.middle = middle / unit
         samples = book.typed[book.network.sample]
         if (count := samples.grid.shape[-1]) <= _MOST_MARKS:
 
@@ -95,12 +99,13 @@ def _map(
                     CHOSEN,
                 )
             )
+        per = f"/{unit}" * (unit > 1)
         return lambda: [
-            f"ROUND(ROUND({cell},10),{places})" for cell in row.addresses(area.sheet)[on_ticks].flat
+            f"ROUND(ROUND({cell}{per},10),{places})" for cell in row.addresses(area.sheet)[on_ticks].flat
         ]
 
     # Rounded, or a cell near a border would read 3E-02.
-    values = np.vectorize(lambda value: rounded(live(value), places).value)(row.values[on_ticks])
+    values = np.vectorize(lambda value: rounded(live(value), places).value)(row.values[on_ticks] / unit)
     cells = (
         grid_figure(draft, "map", caption, Computed(copies, values=values))
         .styled(decimals=places, numbers=numbers)
