@@ -126,12 +126,12 @@ def test_the_commonest_class_follows_the_training_labels(tmp_path, train):
     lesson = flowers(**train)
     path = excelnn.build(lesson, tmp_path / "book.xlsx").path
     count = record_of(path).typed["label"].grid.shape[0]
-    assert "“A*”, the commonest class, would get 50%" in page(stored(path), "Test")
+    assert "“A*” would get 50%" in page(stored(path), "Test")
     cells = on_ironcalc(edited(path, tmp_path, {drop_down(path, at): "A" for at in range(count)}))
-    assert f"“A”, the commonest class, would get {np.mean(lesson.data.held_out.y == 2):.1%}" in page(
+    assert f"“A” would get {np.mean(lesson.data.held_out.y == 2):.1%}" in page(
         cells, "Test"
     )
-    assert "“A”, the commonest class" in page(cells, "Training")
+    assert "Always saying “A”" in page(cells, "Training")
 
 
 @pytest.mark.parametrize("source", [houses, flowers])
@@ -166,7 +166,7 @@ def test_a_saved_model_is_scored_over_all_rows(tmp_path, monkeypatch):
 def test_made_up_answers_get_no_score(tmp_path, key):
     built = excelnn.build(replace(as_saved_model(flowers()), remarks=(Remark(key),)), tmp_path / "book.xlsx")
     assert built.scores == []
-    assert not [text for text in texts(stored(built.path)).values() if "commonest" in text]
+    assert not [text for text in texts(stored(built.path)).values() if "Always saying" in text]
 
 
 def test_the_terminal_says_the_score_beside_its_baseline(tmp_path):
@@ -180,7 +180,7 @@ def test_the_terminal_says_the_score_beside_its_baseline(tmp_path):
         .invoke(main, ["build", "--data", str(tmp_path / "t.csv"), "-o", str(tmp_path / "t.xlsx")])
         .output
     )
-    assert re.search(r"held-out samples: \d+ of \d+ are right .* the commonest class, would get", said)
+    assert re.search(r"held-out samples: \d+ of \d+ are right .*Always saying .* would get", said)
 
 
 @pytest.mark.parametrize(

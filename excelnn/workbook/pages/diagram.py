@@ -34,6 +34,7 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
     columns = [network.x, *(stage.output for stage in network.stages)]
 
     width, height = draft.columns, draft.canvas.screen.height - HEADER - GAP
+    places = 2 if book.trains else 4
     roomy = max(block.size for block in columns) < _TALLEST and len(columns) < 4
     radius, size = (36, 14) if roomy else (26, 11)  # in pixels, and in points
     pixel = (len(columns) - 1 + 2 * _ENDS) / (width * draft.cell_width)  # in layers
@@ -50,7 +51,7 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
         return trace([point], colour, width=0, dot=dot, name=page.work(text), name_size=size)
 
     def number(block: Block, *at: int) -> Live:
-        return readable(page.cell(block, *at), 4 if not book.trains else 2)
+        return readable(page.cell(block, *at), places)
 
     def activation(column: int, unit: int) -> Live | str:
         stage = network.stages[column - 1]
@@ -63,7 +64,7 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
         for column, stage in enumerate(network.stages):
             table, *_ = stage.weights
             # So far along the lines, none has crossed another yet, and all are evenly spaced.
-            at, half = 1 / (max(table.shape[0], 2) + 1), 2.2 * size * pixel
+            at, half = 1 / (max(table.shape[0], 2) + 1), (1.2 + 0.5 * places) * size * pixel
             clear = (radius + 4) * pixel
             for source, unit in product(*map(range, table.shape)):
                 start, end = place(column, source), place(column + 1, unit)
