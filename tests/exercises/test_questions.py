@@ -46,6 +46,7 @@ def assert_sound(question_set):
 def test_a_cell_written_out_has_the_value_that_training_gives_it(lesson):
     network = lesson.network
     given = lesson.fixed_values() | lesson.starting_state() | lesson.sample_values(lesson.data.samples)
+    given |= network.throw(0, len(lesson.data.samples))
     blocks = [*network.gradients.values(), *(stage.back for stage in network.stages), network.loss]
     values = Program(blocks)(given)
     random = np.random.default_rng(0)

@@ -128,9 +128,7 @@ def test_the_commonest_class_follows_the_training_labels(tmp_path, train):
     count = record_of(path).typed["label"].grid.shape[0]
     assert "“A*” would get 50%" in page(stored(path), "Test")
     cells = on_ironcalc(edited(path, tmp_path, {drop_down(path, at): "A" for at in range(count)}))
-    assert f"“A” would get {np.mean(lesson.data.held_out.y == 2):.1%}" in page(
-        cells, "Test"
-    )
+    assert f"“A” would get {np.mean(lesson.data.held_out.y == 2):.1%}" in page(cells, "Test")
     assert "Always saying “A”" in page(cells, "Training")
 
 

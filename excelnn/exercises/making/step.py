@@ -84,6 +84,8 @@ class Step:
                     # Every other filter shuts some gates even after pooling; the rest leave numbers to pool.
                     weights[weight] = np.abs(weights[weight])
                     weights[weight][::2] *= -1
+        for block in network.dice:
+            weights[block] = random.integers(100, size=(*block.shape, count)) / 100
         return weights | {
             network.sample: np.stack(samples, -1),
             network.answer: np.stack(answers, -1),

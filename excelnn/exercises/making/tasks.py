@@ -36,7 +36,7 @@ def tasks(network: Network) -> list[Task]:
         found += _refined(
             stage, "back", (each for each in own if each.role == "delta" and each in stage.blocks.values())
         )
-    weighted = [(stage, next(iter(stage.weights))) for stage in network.way_back if stage.weights]
+    weighted = [(stage, stage.trained[0]) for stage in network.way_back if stage.trained]
     for stage, weight in weighted:
         found += _refined(stage, "gradient", [network.gradients[weight]])
     return [*found, *(_update(network, stage, weight) for stage, weight in weighted)]
