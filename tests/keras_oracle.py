@@ -36,6 +36,12 @@ class Oracle:
     def _half_squared_error(self, targets, outputs):
         return self.keras.losses.MeanSquaredError()(targets, outputs) * outputs.shape[-1] / 2
 
+    def freeze(self, frozen=True):
+        layers = {stage.layer.name: stage.layer for stage in self.lesson.network.stages}
+        for name, variable in self.variables.items():
+            owner, _, part = name.rpartition(".")
+            variable.trainable = not (frozen and part in layers[owner].frozen)
+
     def _throw(self, step, samples):
         """The lesson's own dice."""
         thrown = self.lesson.network.throw(step, samples).values()
@@ -87,7 +93,9 @@ class Oracle:
             for layer in activation:
                 flow = values[f"{name}.a"] = layer(flow)
         loss = self.loss(self.y[sample : sample + 1], scores if self.from_logits else flow)
+        self.freeze()
         loss = loss + sum(self.model.losses)
+        self.freeze(False)  # a frozen weight has a gradient too
         assert loss.dtype == torch.float64
         weights = {f"{name}_gradient": variable.value for name, variable in self.variables.items()}
         for name, tensor in along.items():
@@ -103,10 +111,7 @@ class Oracle:
             optimizer = optimizers.Adam(train.learning_rate, train.beta_1, train.beta_2, train.epsilon)
         else:
             optimizer = optimizers.SGD(train.learning_rate, train.momentum)
-        layers = {stage.layer.name: stage.layer for stage in self.lesson.network.stages}
-        for name, variable in self.variables.items():
-            owner, _, part = name.rpartition(".")
-            variable.trainable = part not in layers[owner].frozen
+        self.freeze()
         self.model.compile(optimizer, self.loss)
         losses = self._fit_in_order() if not (train.shuffle or self.throwing) else self._fit_step_by_step()
         weights = {name: variable.value.detach().numpy() for name, variable in self.variables.items()}

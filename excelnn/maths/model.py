@@ -122,6 +122,11 @@ class Model(Options):
         return self.shapes[-1][0]
 
     @property
+    def takes_amounts(self) -> bool:
+        """Its loss, if it has one, takes any number as a target, and not only a chance."""
+        return not (self.loss and LOSSES[self.loss].activation)
+
+    @property
     def last_activation(self) -> str:
         last = self.layers[-1]
         return last.activation if isinstance(last, Activated) else "linear"

@@ -95,7 +95,7 @@ def own_answer(network: Network) -> Block:
         expr = network.guess
     elif network.classifies and output.size > 1:
         expr = call("IF", call("=", network.guess, const(np.arange(output.size))), 1, 0)
-    elif network.classifies or network.model.loss != "mse":  # each sigmoid answers a question of its own
+    elif network.classifies or not network.model.takes_amounts:  # each sigmoid answers a question of its own
         expr = call("IF", call(">", output, 0.5 + MARGIN), 1, 0)
     else:
         expr = output * 0
