@@ -33,6 +33,17 @@ class Plotted(Classroom):
         (only,) = self.lines(tab, colour, chart)
         return only
 
+    def under_the_plot(self, tab, chart, shape):
+        """The cells behind a chart whose plot starts in its second row, and the ends of its two axes."""
+        drawn = self._charts[tab][chart]
+        first, last = drawn.anchor._from, drawn.anchor.to
+        left = first.col + 1 + round(drawn.layout.manualLayout.x * (last.col - first.col))
+        sheet = next(name for name in self.sheets if name.partition(" ")[2] == tab)
+        cells = [self._cell(sheet, first.row + 2 + row, left + column) for row, column in np.ndindex(shape)]
+        return np.reshape(cells, shape), [
+            (axis.scaling.min, axis.scaling.max) for axis in (drawn.x_axis, drawn.y_axis)
+        ]
+
 
 def _colour(series):
     return (series.spPr.ln.solidFill or series.marker.spPr.solidFill).srgbClr

@@ -4,7 +4,12 @@ from excelnn.workbook.chapter import Chapter
 from excelnn.workbook.history import History
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.held_out_epochs import Measured, add_held_out_epochs, scores_each_epoch
+from excelnn.workbook.long.held_out_epochs import (
+    Measured,
+    add_held_out_epochs,
+    compared_losses,
+    scores_each_epoch,
+)
 
 
 class Plan(History):
@@ -20,7 +25,10 @@ class HeldOutCurve(Lab):
         return scores_each_epoch(self.lesson)
 
     def most_formulas(self) -> tuple[int, int]:
-        return Measured.of(self.lesson, Plan(self.lesson).first).formulas, 20
+        lesson, first = self.lesson, Plan(self.lesson).first
+        return Measured.of(lesson, first).formulas + lesson.schedule.epochs * len(
+            compared_losses(lesson, first)
+        ), 20
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
         return chapters

@@ -6,6 +6,7 @@ from excelnn.layout.figures import number_format
 from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import HEADING, NUMBER, long_sheet
+from excelnn.workbook.long.held_out_epochs import compared_losses
 from excelnn.xlsx.grid import Area, Grid, span
 from excelnn.xlsx.live import number, prefix
 
@@ -16,8 +17,8 @@ def add_epochs(book: LessonBook) -> None:
     history, words = book.history, book.words
     epochs, samples = history.schedule.epochs, history.schedule.samples
     sheet = long_sheet(book, "epochs", 3)
-    sheet.set_widths(1, 1, 260)
-    sheet.set_widths(2, 4, 150)
+    sheet.set_widths(1, 1, 190)
+    sheet.set_widths(2, 5, 110)
     sheet.frozen = (_TOP - 1, 0)
     early = history.schedule.seen_before(history.first)  # samples that numpy alone saw
     done = early // samples
@@ -40,10 +41,12 @@ def add_epochs(book: LessonBook) -> None:
     sheet.fill(column(1, words("long.epochs.by"), [words(f"long.epochs.{each}") for each in by]), NUMBER)
     book.series["epoch"] = column(2, words("axis.epoch"), np.arange(1, epochs + 1))
     sheet.fill(book.series["epoch"], NUMBER)
-    for at, score in enumerate(book.network.scores, 3):
+    for at, score in enumerate([*book.network.scores, *compared_losses(book.lesson, history.first)], 3):
         scores = np.concatenate([history.early_scores.get(score, []), history.live.trace[score]])
         means = scores.reshape(epochs, samples).mean(1)
-        book.series[score.name] = column(at, words(f"axis.{score.name}"), means)
+        book.series[score.name] = column(
+            at, words(words.first(f"axis.{score.name}", "curves.data_loss")), means
+        )
         style = NUMBER.but(number_format="0.0%" if score.name == "right" else number_format(6))
         if done:
             sheet.fill(Area(sheet.name, _TOP, at, Grid((done,), down=0), means[:done]), style)

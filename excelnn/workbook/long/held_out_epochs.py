@@ -11,11 +11,12 @@ from excelnn.layout.figures import number_format
 from excelnn.lesson import Lesson
 from excelnn.maths.blocks import Block
 from excelnn.maths.evaluate import Values
+from excelnn.maths.network import Network
 from excelnn.maths.training import for_each, pick, train
 from excelnn.workbook.history import History
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import HEADING, NUMBER, OTHER, OWN, Columns, spread
-from excelnn.workbook.size import cells, written
+from excelnn.workbook.size import cells, predicted, written
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import prefix
 
@@ -39,13 +40,15 @@ class Measured:
         assert lesson.train and lesson.data.held_out
         network, count, epochs = lesson.network, len(lesson.data.held_out), lesson.schedule.epochs
         done = first_live_step // lesson.schedule.per_epoch
-        each = cells([network.sample, network.answer, *written(network.scores, [])])
+        each = cells([network.sample, network.answer, *predicted(network, list(_scores(network).values()))])
         once, budget = cells(network.weights), lesson.train.budget // _SHARE
         wanted = epochs - 1 - done
         affordable = (budget // max(min(wanted, _ENOUGH_EPOCHS), 1) - once) // each
         samples = min(count, max(affordable, _ENOUGH_SAMPLES))
         live = _thinned(done, epochs - 1, min(budget // (once + samples * each), limits.COLUMNS // samples))
-        formulas = len(live) * (once + samples * each) + cells(network.scaling) * bool(live)
+        formulas = len(live) * (once + samples * each) + cells(
+            [*network.scaling, *network.settings.values()]
+        ) * bool(live)
         return cls(
             _thinned(0, done, _FIXED_EPOCHS),
             live,
@@ -59,9 +62,20 @@ def _thinned(after: int, last: int, room: int) -> range:
     return range(after + 1, last + 1, max(1, -(-(last - after) // room))) if room else range(0)
 
 
+def _scores(network: Network) -> dict[str, Block]:
+    """The loss is without any L2 term, which says nothing of how good the answers are."""
+    return {score.name: score for score in network.scores} | {"loss": network.data_loss}
+
+
 def scores_each_epoch(lesson: Lesson) -> bool:
     held_out = lesson.data.held_out
     return lesson.schedule.epochs > 1 and held_out is not None and held_out.y is not None
+
+
+def compared_losses(lesson: Lesson, first_live_step: int) -> list[Block]:
+    """The training loss without its L2 term, to set beside the held-out one. numpy's steps do not keep it."""
+    wanted = scores_each_epoch(lesson) and lesson.network.l2_terms and not first_live_step
+    return [lesson.network.data_loss] if wanted else []
 
 
 def add_held_out_epochs(book: LessonBook) -> None:
@@ -70,8 +84,9 @@ def add_held_out_epochs(book: LessonBook) -> None:
     samples = {
         block: final[block].values[..., : measured.samples] for block in (network.sample, network.answer)
     }
+    scores = _scores(network)
     by_numpy = [
-        for_each(network, network.scores, history.fixed | samples | state)
+        for_each(network, list(scores.values()), history.fixed | samples | state)
         for state in _after_fixed_epochs(history, measured.fixed)
     ]
     rows = _add_sums(book, measured) if measured.live else {}
@@ -79,7 +94,7 @@ def add_held_out_epochs(book: LessonBook) -> None:
 
     training = book.series["epoch"]
     sheet = next(sheet for sheet in book.canvas.book.sheets if sheet.name == training.sheet)
-    sheet.set_widths(_LEFT, _LEFT + 1 + len(network.scores), 200)
+    sheet.set_widths(_LEFT, _LEFT + 1 + len(network.scores), 170)
 
     def column(at: int, title: str, values: object) -> Area:
         sheet.put(training.top - 1, _LEFT + at, title, HEADING)
@@ -92,15 +107,15 @@ def add_held_out_epochs(book: LessonBook) -> None:
     sheet.fill(column(0, words("long.epochs.by"), by), NUMBER)
     book.series["held_out_epoch"] = column(1, words("curves.after_epoch"), epochs)
     sheet.fill(book.series["held_out_epoch"], NUMBER)
-    for at, score in enumerate(network.scores, 2):
+    for at, (name, score) in enumerate(scores.items(), 2):
         starts = range(0, len(measured.live) * measured.samples, measured.samples)
         groups = [rows[score].columns(start, start + measured.samples) for start in starts]
         groups.append(final[score].columns(0, measured.samples))
         means = np.array(
             [*(each[score].mean() for each in by_numpy), *(each.values.mean() for each in groups)]
         )
-        area = book.series[f"held_out_{score.name}"] = column(at, words(f"curves.{score.name}"), means)
-        style = NUMBER.but(number_format=number_format(6) if score is network.loss else "0.0%")
+        area = book.series[f"held_out_{name}"] = column(at, words(f"curves.{name}"), means)
+        style = NUMBER.but(number_format=number_format(6) if name == "loss" else "0.0%")
         if done := len(by_numpy):
             sheet.fill(replace(area, grid=Grid((done,), down=0), values=means[:done]), style)
         live = replace(area, top=area.top + done, grid=Grid((len(groups),), down=0), values=means[done:])
@@ -141,8 +156,8 @@ def _add_sums(book: LessonBook, measured: Measured) -> dict[Block, Area]:
         given[block] = book.long["held_out"][block].values[..., members]
         sheet.feed(block, given[block], partial(book.typed_held_out.__getitem__, block), members)
 
-    every = np.arange(sheet.count)
-    for block, values in for_each(network, written(network.scores, list(sheet.places)), given).items():
+    every, blocks = np.arange(sheet.count), written(list(_scores(network).values()), list(sheet.places))
+    for block, values in for_each(network, blocks, given).items():
         assert block.expr
         area = sheet.reserve(block, values)
         sheet.write(area, every, values, sheet.printer(block.expr, area), {OWN: every, OTHER: firsts[groups]})

@@ -1,5 +1,7 @@
 """A score from epoch to epoch as a chart: in training, on the held-out samples, and as built."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from excelnn.layout.boxes import Box
@@ -10,6 +12,7 @@ from excelnn.layout.theme import PANEL, THEME, colour
 from excelnn.maths.blocks import Block, Floats
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.held_out_epochs import Measured, scores_each_epoch
+from excelnn.workbook.pages.settings import settings
 from excelnn.xlsx.charts import Axis, Trace, in_front, paler
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import IF, INDEX, MAX, MIN, Live, function, join, readable
@@ -23,6 +26,11 @@ def room_under(draft: PageDraft, top: Box) -> int:
     return max(draft.canvas.screen.height - HEADER - sum(top.heights) - 24, 200)
 
 
+def settings_row(book: LessonBook, draft: PageDraft) -> Box:
+    """In lettering for the back row, however small the page's cells are."""
+    return draft.flow(*settings(book, replace(draft, cell_height=36)))
+
+
 def fixed(page: Page, values: Floats) -> Live:
     """Numbers for a chart, which no edit reaches."""
     return page.work_list(np.asarray(values, dtype=float).tolist()).all
@@ -32,6 +40,12 @@ def as_built(page: Page, trace: Trace, legend: str = "") -> Trace:
     """The pale line that stays where the trace is now."""
     x, y = (fixed(page, along.value) for along in (trace.x, trace.y))
     return Trace(x, y, paler(trace.colour), 4.5, legend=legend)
+
+
+def training_scores(book: LessonBook, score: Block) -> Area:
+    """Beside a held-out loss, the one without the L2 term, where the workbook has it."""
+    own = book.series[score.name]
+    return book.series.get("data_loss", own) if score is book.network.loss else own
 
 
 def best_epoch(book: LessonBook) -> tuple[Live, Live]:
@@ -47,8 +61,16 @@ def finding(book: LessonBook, draft: PageDraft, width: int) -> Box:
     (epoch, lowest), last = best_epoch(book), readable(losses.cell(len(losses.values) - 1), 4)
     turned = book.say("curves.best", epoch=epoch, lowest=readable(lowest, 4), last=last)
     said = IF(epoch < book.history.schedule.epochs, turned, book.say("curves.best_last", last=last))
-    caveats = _caveats(book)
-    return draft.text(f"{turned.value} {caveats} 000", width, PANEL.but(size=12), join(said, " ", caveats))
+    caveats, terms = _caveats(book), book.network.l2_terms.values()
+    of_l2 = book.words("curves.without_l2" if "data_loss" in book.series else "curves.with_l2") * bool(terms)
+
+    def sentence() -> Live:
+        if not terms:
+            return join(said, " ", caveats)
+        largest = MAX(*(book.long["steps"][term].cell(0) for term in terms))
+        return join(said, " ", caveats, " ", IF(largest > 0, of_l2, ""))
+
+    return draft.text(f"{turned.value} {caveats} {of_l2} 000", width, PANEL.but(size=12), sentence)
 
 
 def _caveats(book: LessonBook) -> str:
@@ -76,7 +98,7 @@ def score_chart(
 
     def traces() -> list[Trace]:
         series, own = book.series, colour("backward" if is_loss and not tested else "forward")
-        lines = [line(series["epoch"], series[score.name], own, words("curves.training"))]
+        lines = [line(series["epoch"], training_scores(book, score), own, words("curves.training"))]
         marks = []
         if tested:
             scores = series[f"held_out_{score.name}"]

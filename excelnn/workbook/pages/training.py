@@ -1,13 +1,12 @@
 """The whole run at a glance."""
 
-from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import PANEL
 from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.held_out_epochs import scores_each_epoch
-from excelnn.workbook.pages.curves import finding, room_under, score_chart
-from excelnn.workbook.pages.update import rate_entry
+from excelnn.workbook.pages.curves import finding, room_under, score_chart, settings_row, training_scores
 from excelnn.workbook.score import Baseline, percent
 from excelnn.xlsx.live import Live, join, readable
 
@@ -16,7 +15,8 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
     network, epochs = book.network, book.history.schedule.epochs
 
     def ends(score: Block) -> tuple[Live, Live]:
-        return book.series[score.name].cell(0), book.series[score.name].cell(epochs - 1)
+        scores = training_scores(book, score)
+        return scores.cell(0), scores.cell(epochs - 1)
 
     first, last = (readable(end, 4) for end in ends(network.loss))
     summary = book.say("training.loss", first=first, last=last, epochs=epochs)
@@ -30,10 +30,16 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
             summary, " ", book.say("score.commonest", name=book.class_name(commonest), percent=percent(share))
         )
 
-    rate = rate_entry(book, draft).strip(draft.across(150))
-    said = with_baseline if network.classifies else summary
-    sentence = draft.cell(said, PANEL.but(size=12), [draft.cell_height, 36], draft.columns - rate.width - 1)
-    top = beside(rate, sentence, gap=1)
+    def sentence(width: int, heights: list[int]) -> Box:
+        return draft.cell(
+            with_baseline if network.classifies else summary, PANEL.but(size=12), heights, width
+        )
+
+    typed = settings_row(book, draft)
+    if network.settings:
+        top = above(typed, space([6]), sentence(draft.columns, [44]))
+    else:
+        top = beside(typed, sentence(draft.columns - typed.width - 1, [*typed.heights, 30]), gap=1)
     if scores_each_epoch(book.lesson):
         top = above(top, finding(book, draft, draft.columns))
     width, height = draft.columns // len(network.scores), room_under(draft, top)

@@ -1,0 +1,87 @@
+"""A network with one input and one output, at many inputs: the points of its curve."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from excelnn.lesson import Lesson
+from excelnn.maths.blocks import Floats
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.long.columns import NUMBER, Columns
+from excelnn.workbook.size import cells, predicted
+
+POINTS = 81
+_MISSES = 12  # samples, few enough to draw each one's miss
+
+
+def is_a_curve(lesson: Lesson) -> bool:
+    return bool(lesson.schedule.steps) and lesson.model.input == (1,) and lesson.network.output.size == 1
+
+
+def is_a_line(lesson: Lesson) -> bool:
+    """One weight and one bias, with nothing to bend it."""
+    model = lesson.model
+    return (
+        is_a_curve(lesson)
+        and len(model.layers) == 1
+        and len(model.weight_shapes) == 2
+        and model.last_activation == "linear"
+    )
+
+
+def round_marks(values: Floats, margin: float = 0.02) -> Floats:
+    """Round numbers for an axis, from below the values to above them."""
+    reach = max(float(np.ptp(values)), float(np.abs(values).max()) * 1e-6) or 1
+    unit = 10.0 ** math.floor(math.log10(reach / 8))
+    step = next(unit * digit for digit in (1, 2, 5, 10) if reach / (unit * digit) <= 8)
+    low, high = values.min() - margin * reach, values.max() + margin * reach
+    return np.array(
+        [float(f"{at * step:.12g}") for at in range(math.floor(low / step), math.ceil(high / step) + 1)]
+    )
+
+
+def input_marks(lesson: Lesson) -> Floats:
+    data = lesson.data
+    return round_marks(np.concatenate([each.x for each in filter(None, (data.samples, data.held_out))]))
+
+
+def misses(lesson: Lesson) -> int:
+    """How many samples follow the points on the sheet. Among held-out ones, their misses would be clutter."""
+    count = len(lesson.data.samples)
+    return count if count <= _MISSES and not lesson.data.held_out else 0
+
+
+def fit_formulas(lesson: Lesson) -> int:
+    network = lesson.network
+    each = cells(predicted(network, [network.prediction]))
+    return (
+        cells([*network.weights, *network.scaling, *network.settings.values()])
+        + POINTS * each
+        + misses(lesson) * (each + 1)
+    )
+
+
+def add_fit(book: LessonBook, *, trained: bool) -> None:
+    """With the weights of the step shown, or else those after training."""
+    network, topic, marks = book.network, "fit_trained" if trained else "fit", input_marks(book.lesson)
+    own = book.history.held_samples.x[: misses(book.lesson), 0]
+    inputs = np.append(np.linspace(marks[0], marks[-1], POINTS), own)
+    sheet = Columns(book, topic, len(inputs))
+    del book.long[topic]  # so that `check` goes by its formulas
+    sheet.share_scaling()
+    for weight in network.weights:
+        if trained:
+            sheet.share(weight, book.history.final[weight], partial(book.final, weight))
+        else:
+            sheet.share(weight, book.now[weight], book.at_home(weight))
+    row = book.series[f"{topic}_x"] = sheet.reserve(network.sample, inputs[np.newaxis]).row(0)
+    sheet.sheet.fill(row.columns(0, POINTS), NUMBER)
+    if len(own):
+        sheet.sheet.fill(
+            row.columns(POINTS, len(inputs)),
+            NUMBER,
+            lambda: book.typed[network.sample].addresses(row.sheet).ravel().tolist(),
+        )
+    sheet.work_out([network.prediction])
+    book.series[f"{topic}_y"] = sheet.areas[network.prediction].row(0)

@@ -1,0 +1,90 @@
+"""The lesson overfit: the held-out loss does turn, and the remedies do help."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from excelnn.layout.theme import THEME, colour
+from excelnn.workbook.pages.curves import HELD_OUT
+from excelnn.xlsx.charts import paler
+from tests.teaching.claims import claims
+from tests.teaching.plotted import Plotted
+
+PURPLE, GREEN = colour("weight"), colour("forward")
+
+
+@pytest.fixture
+def room(built):
+    return Plotted(built("overfit"))
+
+
+def peaks(room, tab):
+    return (np.diff(np.sign(np.diff(room.line(tab, PURPLE)[1]))) < 0).sum()
+
+
+def last_loss(room, shade=HELD_OUT):
+    return room.line("Remedies", shade, 1)[1][-1]
+
+
+@claims(
+    "lessons.overfit.overfit.try",
+    "lessons.overfit.start.try",
+    "page.overfit.try",
+    "page.fit.try",
+    saying=["step 20", "three times"],
+)
+def test_the_curve_bends_to_the_noise_while_the_held_out_loss_turns(room):
+    room.go_to(20)
+    epochs, losses = room.line("The curve", HELD_OUT, 1)
+    assert epochs.tolist() == list(range(1, 121))
+    assert room.line("The curve", THEME.text, 1) == ([19], [losses.min()])
+    assert room.line("The curve", THEME.zero, 1)[0].tolist() == [19, 19]
+    assert losses[0] > 2 * losses.min()
+    assert round(losses[-1] / losses.min()) == 3
+    assert peaks(room, "The curve") == 1
+    room.go_to(120)
+    water, growth = room.line("The curve", GREEN)
+    assert_allclose(np.interp(water, *room.line("The curve", PURPLE)), growth, atol=0.15)
+    assert peaks(room, "The curve") > 1
+
+
+@claims(
+    "lessons.overfit.remedies.try",
+    "page.remedies.try",
+    "page.remedies.answer",
+    saying=["0.05 as the L2", "more than halves", "1: too flat"],
+)
+def test_l2_helps_unless_it_is_too_strong(room):
+    built, trained, curve = last_loss(room), last_loss(room, GREEN), room.line("Remedies", PURPLE)[1]
+    room.type("l2", 0.05)
+    assert last_loss(room) < built / 2
+    assert trained < last_loss(room, GREEN) < room.epochs("loss")[-1] / 2
+    assert "Both losses leave out the L2 term" in room.text("Remedies")
+    assert peaks(room, "Remedies") == 1
+    assert last_loss(room, paler(HELD_OUT)) == pytest.approx(built)
+    assert_allclose(room.line("Remedies", paler(PURPLE))[1], curve)
+    room.type("l2", 1)
+    assert last_loss(room) > built
+    assert np.ptp(room.line("Remedies", PURPLE)[1]) < np.ptp(curve) / 4
+
+
+@claims("lessons.overfit.dropout.forward.try", "lessons.overfit.remedies.try", saying=["0.3 as the dropout"])
+def test_dropout_helps(room):
+    built = last_loss(room)
+    room.type("dropout", 0.3)
+    assert last_loss(room) < built / 2
+    first = room["dropout1.mask"]
+    room.go_to(2)
+    assert 0 < first.sum() < first.size
+    assert (room["dropout1.mask"] != first).any()
+
+
+@claims("lessons.overfit.weights.try", saying=["Type 0"])
+def test_a_flat_start(room):
+    room.type("dense1.kernel", 0)
+    assert np.ptp(room.line("The curve", PURPLE)[1]) == 0
+
+
+def test_it_is_wholly_live_within_the_budget(room):
+    assert room.record.first_step == 0
+    assert sum(each.mask.sum() for each in room.record.formulas.values()) <= 500_000
