@@ -79,8 +79,9 @@ class Step:
         samples, answers = zip(*(self._sample(random) for _ in range(count)), strict=True)
         for stage in network.stages:
             for weight, start in stage.weights.items():
-                weights[weight] = _weights(random, weight.shape, count, start is starts.glorot)
-                if start is starts.zeros and stage.output.is_picture:
+                summed = len(weight.axes) > 1
+                weights[weight] = _weights(random, weight.shape, count, summed)
+                if start is starts.zeros and not summed and stage.output.is_picture:
                     # Every other filter shuts some gates even after pooling; the rest leave numbers to pool.
                     weights[weight] = np.abs(weights[weight])
                     weights[weight][::2] *= -1

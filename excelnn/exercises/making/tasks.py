@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from excelnn.layout.equation import Equation
-from excelnn.maths.blocks import Block, Fold, const, needed, nodes
+from excelnn.maths.blocks import Block, Const, Fold, const, needed, nodes
 from excelnn.maths.layers import Activated
 from excelnn.maths.network import Network
 from excelnn.maths.stage import Stage
@@ -38,7 +38,8 @@ def tasks(network: Network) -> list[Task]:
         )
     weighted = [(stage, stage.trained[0]) for stage in network.way_back if stage.trained]
     for stage, weight in weighted:
-        found += _refined(stage, "gradient", [network.gradients[weight]])
+        found += _refined(stage, "gradient", [stage.deltas[weight]])
+        found += [_with_l2(network, stage, weight)] if weight in stage.decays else []
     return [*found, *(_update(network, stage, weight) for stage, weight in weighted)]
 
 
@@ -48,6 +49,16 @@ def _refined(stage: Stage, kind: str, blocks: Iterable[Block]) -> Iterator[Task]
         fits = not block.is_copy and all(1 < fold.terms <= _MOST_TERMS for fold in folds)
         if fits and (task := stage.layer.refine(Task(kind, stage, block))):
             yield task
+
+
+def _with_l2(network: Network, stage: Stage, weight: Block) -> Task:
+    gradient, pull, strength = network.gradients[weight], stage[f"{weight.part}_pull"], stage.decays[weight]
+    assert isinstance(strength, Const)  # a worksheet has nothing to adjust
+    details, mistakes = (
+        {"strength": f"{strength.values.item():g}"},
+        (("two_forgotten", {weight: weight / 2}),),
+    )
+    return Task("l2", stage, gradient, (pull,), details=details, mistakes=mistakes)
 
 
 def _update(network: Network, stage: Stage, weight: Block) -> Task:
