@@ -38,7 +38,7 @@ def test_omitted_sheets_are_gone_and_the_rest_is_right(tmp_path, omit, gone, kep
 
 def test_all_that_can_go(tmp_path):
     path = build(tmp_path, f"omit = {[*OPTIONAL, 'conv1', 'max_pool1', 'dense1']}")
-    assert tabs(path) == ["Start", "Pictures", "Training", "Try it", "Start weights"]
+    assert tabs(path) == ["Start", "Pictures", "Training", "Score", "Try it", "Start weights"]
     assert excelnn.check(path).ok
 
 
