@@ -54,7 +54,7 @@ class Page:
 def worked_out(text):
     """The arithmetic as a student would do it, and how far the rounding of its numbers can move that."""
     text = re.sub(
-        r"\((?:as |this cell|another cell)(?:[^()]|\([^()]*\))*\)|\(zeros: (\d+)\)",
+        r"\((?:as |this cell|another cell)(?:[^()]|\([^()]*\))*\)|0 from the other (\d+)",
         lambda found: "0" * bool(found[1]),
         text,
     )

@@ -48,6 +48,7 @@ class Canvas:
     fetchers: dict[Block, Callable[["Page"], Formulas]] = field(default_factory=dict)
     inputs: list[tuple[Area, Allowed]] = field(default_factory=list)  # all cells to type in
     copies: list[tuple[Callable[[], Area], Area]] = field(default_factory=list)  # each with its original
+    examples: dict[Block, Live] = field(default_factory=dict)  # the cell that a spotlight takes by itself
     pages: list["Page"] = field(default_factory=list)
     _pending: deque[Callable[[], object]] = field(default_factory=deque)
 

@@ -31,9 +31,13 @@ def what_if(target: Block, instead: Mapping[Block, Block]) -> dict[Block, Block]
     return twins
 
 
-def nudged(block: Block, number: Expr, size: Expr | float) -> Block:
-    """With one cell raised: that with this number, from 1, in the order in which cells are listed."""
+def cell_numbers(block: Block) -> Expr:
+    """From 1, in the order in which cells are listed."""
     order = listing(block.axes)
     numbers = np.arange(1, block.size + 1).reshape([block.shape[axis] for axis in order])
-    chosen = call("=", number, const(numbers.transpose(np.argsort(order))))
-    return replace(block, expr=block + call("IF", chosen, size, 0))
+    return const(numbers.transpose(np.argsort(order)))
+
+
+def nudged(block: Block, number: Expr, size: Expr | float) -> Block:
+    """With one cell raised."""
+    return replace(block, expr=block + call("IF", call("=", number, cell_numbers(block)), size, 0))

@@ -3,30 +3,24 @@
 import re
 
 import numpy as np
+import openpyxl
 import pytest
 from numpy.testing import assert_allclose
 
+from excelnn.layout.theme import THEME
 from excelnn.lesson import Data, Lesson, Samples
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
-from excelnn.words import load_words
 from excelnn.workbook.long.forward import MAP_SIDE
-from excelnn.workbook.long.trials import FOLLOWED
 from tests.books import averaging, small_cnn
+from tests.teaching.claims import WORDS, claimed, claims
 from tests.teaching.classroom import Classroom
 
-WORDS = load_words()
-TESTED = set()
 # These only say where to look, or what the spotlight lights, which workbook/test_spotlight.py checks.
-ONLY_LOOKING = re.compile(r"layer\.\w+\.(forward|backward)\.try|page\.(output|gradients|held_out_data)\.try")
-
-
-def claims(*keys, saying=()):
-    """Name the lines that a test tries out, and the words of the first that it takes literally."""
-    TESTED.update(keys)
-    assert all(key in WORDS for key in keys)
-    assert all(words in WORDS(keys[0]) for words in saying)
-    return lambda test: test
+ONLY_LOOKING = re.compile(
+    r"(layer\.(conv2d|dense|global_average_pool|activation)|page|lessons\.rabbit\.dense)\.forward\.try"
+    r"|layer\.conv2d\.backward\.try|page\.held_out_data\.try"
+)
 
 
 @pytest.fixture
@@ -95,27 +89,72 @@ def test_it_believes_the_labels(room):
     assert rabbit.long("steps", "guess")[-4:].tolist() == [0, 0, 0, 1]
 
 
-@claims("lessons.rabbit.conv2d.forward.try", saying=["−5", "filter 1"])
+@claims("lessons.rabbit.weights.try", "page.weights.try", saying=["−5", "filter 1"])
 def test_a_low_bias_shuts_a_filter(room):
     rabbit = room("rabbit")
     assert rabbit["conv1.a"][..., 0].any()
+    losses = rabbit.epochs("loss")
     rabbit.type("conv1.bias", -5, 0)
     assert not rabbit["conv1.a"][..., 0].any()
+    assert (rabbit.epochs("loss") != losses).all()
 
 
-@claims("lessons.rabbit.output.try", "page.output.answer", "page.verdict.answer", saying=["type 2"])
-def test_a_high_bias_turns_the_guess(room):
+@claims("lessons.rabbit.start.try", "page.start.try", "loss.cross_entropy.forward.answer")
+def test_the_guesses_turn_right(room):
     rabbit = room("rabbit")
-    before = rabbit["loss"]
-    assert "Wrong" in rabbit.text("Prediction")
-    rabbit.type("dense1.bias", 2, 0)
-    assert "Right." in rabbit.text("Prediction")
-    assert 0 < rabbit["loss"] < before
+    assert "says: fish. Wrong" in rabbit.text("Start")
+    for step in range(397, 401):
+        rabbit.go_to(step)
+        assert "Right." in rabbit.text("Start") and rabbit["loss"] > 0
+
+
+@claims("lessons.rabbit.learnt.intro", saying=["0.25 in its top row", "1.62"])
+@claims("lessons.rabbit.learnt.try", "lessons.rabbit.votes.intro", "page.votes.try", "page.learnt.try")
+def test_it_learns_to_notice_ears(room):
+    rabbit = room("rabbit")
+    assert rabbit["conv1.a"][0, :, 1].tolist() == [0, 0.25, 0, 0.25]
+    assert rabbit["dense1.kernel"][1].argmax() == 1
+    rabbit.go_to(397)
+    assert rabbit["conv1.a"][0, :, 1].round(2).tolist() == [0, 1.62, 0, 1.62]
+    assert rabbit["dense1.kernel"][1].argmax() == 0
+    for row in (row for row in rabbit.rows("Learnt votes") if row[0].startswith("filter")):
+        now, end = np.array([each for each in row[1:] if each != "→"], float).reshape(3, 2)[1:]
+        assert_allclose(now, end, atol=0.005)
+    top = np.array([each for each in rabbit.rows("What it learnt")[6] if each != "→"], float)
+    assert_allclose(top.reshape(2, 4), [[0, 1.62, 0, 1.62]] * 2, atol=0.005)
+
+
+@claims("page.turning.try", "page.turning.answer")
+def test_a_pixel_meets_the_weights_backwards(built):
+    sheet = next(each for each in openpyxl.load_workbook(built(small_cnn)) if "Stops" in each.title)
+    green = [
+        each for row in sheet.iter_rows() for each in row if each.fill.fgColor.rgb == f"FF{THEME.spotlight}"
+    ]
+    turned = sorted({each.column for each in green})[-2:]
+    assert [each.value for each in green if each.column not in turned] == [*"dcba"]
+    assert [each.value for each in green if each.column in turned] == [*"dcba"]
 
 
 @claims(
-    "lessons.rabbit.backward.try", "page.backward.try", "page.backward.answer", saying=["397", "99 epochs"]
+    "activation.softmax.forward.try",
+    "activation.softmax.forward.try_untrained",
+    "activation.softmax.forward.answer",
 )
+@claims("activation.relu.forward.try", "activation.relu.backward.try")
+def test_chances_and_gates(room):
+    cnn = room(small_cnn)
+    cnn.type("conv1.bias", -0.3)
+    chances = cnn["dense1.a"]
+    cnn.type("dense1.bias", 5)
+    assert_allclose(cnn["dense1.a"], chances)
+    for step in (1, 4, 9):
+        cnn.go_to(step)
+        assert cnn["dense1.a"].sum() == pytest.approx(1)
+        assert (shut := cnn["conv1.z"] < 0).any()
+        assert not cnn["conv1.a"][shut].any() and not cnn["conv1.delta"][shut].any()
+
+
+@claims("lessons.rabbit.cross_entropy.backward.try", "loss.cross_entropy.backward.answer", saying=["397"])
 def test_deltas_fade_as_it_learns(room):
     rabbit = room("rabbit")
     picture = rabbit["sample"]
@@ -155,7 +194,7 @@ def test_other_learning_rates(room):
     "layer.max_pool.forward.try",
     "layer.max_pool.backward.try",
     "layer.max_pool.backward.answer",
-    "page.gradients.answer",
+    "layer.dense.gradients.answer",
 )
 def test_the_first_step_of_rabbit_shows_every_rule(room):
     rabbit = room("rabbit")
@@ -168,7 +207,7 @@ def test_the_first_step_of_rabbit_shows_every_rule(room):
     assert rabbit.long("trials", "loss")[0] < rabbit["loss"]
 
 
-@claims("page.start.try", "page.update.try", "page.update.answer", "layer.dense.backward.answer")
+@claims("page.update.try", "page.update.answer", "layer.dense.backward.answer")
 def test_adding_one_applies_the_update(room):
     cnn = room(small_cnn)
     assert (cnn["dense1.kernel_change"] * cnn["dense1.kernel_gradient"] <= 0).all()
@@ -183,6 +222,7 @@ def test_adding_one_applies_the_update(room):
     "page.pictures.try",
     "page.pictures.answer",
     "page.verdict.try",
+    "loss.cross_entropy.forward.try_untrained",
     "layer.flatten.forward.try",
     "layer.flatten.backward.try",
     "layer.activation.backward.try",
@@ -213,17 +253,6 @@ def test_the_pad_and_the_test_teach_it_nothing(room):
     cnn.type("conv1.bias", 0.5, 0)
     assert WORDS("pad.blank") in cnn.text("Try it") and "The network says" not in cnn.text("Try it")
     assert edited in cnn.text("Check")
-
-
-@claims("page.follow.try", "page.follow.answer")
-@pytest.mark.parametrize("weight", [1, 9, 12, 28])
-def test_the_tangent_touches_the_curve(room, weight):
-    cnn = room(small_cnn)
-    for choice in ("followed", "nudged"):
-        cnn.type(cnn.record.choices[choice], weight)
-    curve = cnn.long("trials", "loss")[FOLLOWED:]
-    assert curve[len(curve) // 2] == pytest.approx(cnn["loss"])
-    assert WORDS("check.slopes_agree") in cnn.text("Check")
 
 
 @claims("page.look.try")
@@ -282,8 +311,6 @@ def test_a_lesson_that_does_not_train(room):
 
 def test_every_try_this_line_is_tried():
     lines = {
-        key
-        for key in WORDS.entries
-        if key.endswith((".try", ".try_untrained")) and key.startswith(("page", "lessons", "layer"))
+        key for key in WORDS.entries if re.search(r"\.try(_\w+)?$", key) and not key.startswith("frame.")
     }
-    assert [line for line in lines - TESTED if not ONLY_LOOKING.fullmatch(line)] == []
+    assert sorted(line for line in lines - claimed() if not ONLY_LOOKING.fullmatch(line)) == []

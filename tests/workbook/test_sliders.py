@@ -8,9 +8,6 @@ import pytest
 
 import excelnn
 from excelnn.readback.cells import stored
-from excelnn.words import load_words
-from excelnn.workbook.assemble import assemble
-from excelnn.workbook.history import History
 from excelnn.xlsx.package import is_untouched, save
 from excelnn.xlsx.sheet import Book
 from excelnn.xlsx.style import Style
@@ -29,14 +26,12 @@ def screen():
 
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):
-    """A workbook with a further slider for its step on every page, and the pages' names."""
-    history = History(adam_tail())
-    history.run(lambda done: None)
-    book, path = assemble(history, load_words()), tmp_path_factory.mktemp("sliders") / "book.xlsx"
-    for page in book.canvas.pages:
-        page.sheet.add_slider(1, 3, (1, 6), book.choices["step"], *book.step_range)
-    save(book.canvas.book, path)
-    return path, [page.sheet.name for page in book.canvas.pages]
+    """A workbook, and the names of its pages that follow the step."""
+    path = excelnn.build(adam_tail(), tmp_path_factory.mktemp("sliders") / "book.xlsx").path
+    cells = stored(path)
+    return path, [
+        name for name in cells if name[0].isdigit() and "Step 1 of" in str(cells[name][:4].tolist())
+    ]
 
 
 def plain_book(path, *ranges):
@@ -53,14 +48,30 @@ def plain_book(path, *ranges):
 def test_clicks_on_any_page_move_the_step_and_all_that_follows_it(lesson, screen):
     (path, pages), record = lesson, record_of(lesson[0])
     step, loss = cell(record.choices["step"]), cell(record.shown["loss"])
-    with_chart = next(page for page in pages if "Training" in page)
+    with_chart = next(page for page in pages if "hill" in page)
     screen.open(path)
     screen.type({step: 5, cell(record.choices["member"]): 1})
     for page, forward, expected in [(pages[0], True, 6), (pages[2], True, 7), (with_chart, False, 6)]:
-        screen.click_slider(page, -1, forward=forward)
+        screen.click_slider(page, 0, forward=forward)
         assert screen.read([step]) == [expected]
-    assert screen.sliders(pages[1])[-1] == {"low": 5, "value": 6, "high": 9, "printed": False}
+    assert len(pages) > 20
+    for page in pages:
+        assert screen.sliders(page)[0] == {"low": 1, "value": 6, "high": 9, "printed": False}, page
     assert screen.read([loss])[0] == pytest.approx(read(stored(path), record.long["steps"]["loss"])[2])
+
+
+def test_clicks_move_the_spotlight_and_the_nudge(lesson, screen):
+    path, pages = lesson
+    page = next(page for page in pages if "Rule 2" in page)
+    screen.open(path)
+    for index in (1, 1, 2):
+        screen.click_slider(page, index)
+    assert "Raise Flattened (filter 2 (1, 1)) by 0.002" in screen.cells()[page]
+
+
+def test_sliders_can_be_left_out(tmp_path):
+    with zipfile.ZipFile(excelnn.build(adam_tail(), tmp_path / "book.xlsx", sliders=False).path) as archive:
+        assert [name for name in archive.namelist() if b"vml" in archive.read(name)] == []
 
 
 def test_each_slider_has_its_own_cell_and_stops_at_its_end(screen, tmp_path):

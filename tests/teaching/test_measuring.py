@@ -1,0 +1,177 @@
+"""What the class measures with a nudge is what the rules say, at any step and in any cell."""
+
+from functools import cache
+
+import numpy as np
+import openpyxl
+import pytest
+from numpy.testing import assert_allclose
+
+from excelnn.lesson import Data, Lesson, Samples
+from excelnn.maths.model import Model
+from excelnn.maths.optimizers import Train
+from excelnn.workbook.long.trials import CURVE
+from tests.books import small_cnn
+from tests.teaching.claims import claims
+from tests.teaching.classroom import Classroom, numbers_in
+
+RULES = ["Rule 1", "Rule 2", "Winners", "Gates", "Rule 3", "Rule 3, filters", "Looked at"]
+
+
+@pytest.fixture(scope="module")
+def cnn(built):
+    return Classroom(built(small_cnn))
+
+
+@cache
+def stack(activation, ending, loss):
+    layers = [{"type": "dense", "units": 3, "activation": activation}, {"type": "layer_norm"}]
+    model = Model(
+        input=(3,), layers=[*layers, {"type": "dense", "units": 2, "activation": ending}], loss=loss
+    )
+    data = Data(Samples(np.random.default_rng(0).normal(size=(3, 3)), np.array([[1.0, 0], [0, 1], [1, 1]])))
+    return lambda: Lesson("Stack", model, Train(learning_rate=0.1, epochs=2), data, model.draw_weights(0))
+
+
+def measured(room, tab):
+    """For each nudge: the slope that it shows, and what the rule gives, with its mark."""
+    return [
+        (numbers_in(row[-2])[0], numbers_in(row[-1])[0], row[-1][0])
+        for row in room.rows(tab)
+        if row[-1][0] in "✓≠" and len(row) == 6
+    ]
+
+
+def test_rabbits_own_examples_have_something_to_see_at_every_step(built):
+    rabbit = Classroom(built("rabbit"))
+    for step in (1, 2, 3, 4, 7, 14, 34, 39, 203, 400):
+        rabbit.go_to(step)
+        for tab in RULES:
+            (slope, given, mark), *contrast = measured(rabbit, tab)
+            assert given != 0 and mark == "✓", (step, tab)
+            assert slope == pytest.approx(given, rel=0.06, abs=0.0011), (step, tab)
+            assert contrast in ([], [(0, 0, "✓")])
+        assert len(measured(rabbit, "Winners")) == 2
+
+
+@claims("loss.cross_entropy.backward.try", "layer.dense.backward.try", "layer.conv2d.gradients.try")
+@pytest.mark.parametrize(("step", "cell"), [(1, 1), (4, 2), (9, 5), (10, 8)])
+def test_any_cell_agrees(cnn, step, cell):
+    cnn.go_to(step)
+    tabs = [tab for tab in RULES if tab != "Winners"]  # where a cell may be part of a tie
+    for tab in tabs:
+        cnn.choose(tab, min(cell, 2) if tab == "Rule 1" else cell)
+    assert {measured(cnn, tab)[0][2] for tab in tabs} == {"✓"}
+    assert measured(cnn, "Rule 2")[0][1] == pytest.approx(cnn["dense1.back"][cell - 1], abs=5e-4)
+
+
+def test_a_long_nudge_is_said_to_differ(built):
+    rabbit = Classroom(built("rabbit"))
+    rabbit.choose("Rule 1", 1, 500)
+    assert measured(rabbit, "Rule 1") == [(-0.73, -0.777, "≠")]
+
+
+@claims("layer.dense.gradients.try")
+def test_a_column_of_gradients_follows_the_inputs(cnn):
+    assert_allclose(cnn["dense1.kernel_gradient"], np.outer(cnn["flatten1.z"], cnn["dense1.delta"]))
+
+
+@claims("page.backward.try", "page.gradients.try", "activation.softmax.backward.try")
+@claims("loss.mse.backward.try", "loss.binary_cross_entropy.backward.try")
+@claims("loss.mse.forward.try", "loss.binary_cross_entropy.forward.try", "page.slope.try_untrained")
+@pytest.mark.parametrize(
+    "kind", [("tanh", "softmax", "mse"), ("leaky_relu", "sigmoid", "binary_cross_entropy")]
+)
+def test_other_layers_and_losses_agree(built, kind):
+    room = Classroom(built(stack(*kind)))
+    tabs = [
+        tab for name in room.sheets if name[0].isdigit() and measured(room, tab := name.partition(" ")[2])
+    ]
+    assert len(tabs) >= 6
+    for step, cell in [(1, 0), (2, 1), (5, 2)]:
+        room.go_to(step)
+        for tab in tabs:
+            room.choose(tab, cell)
+        assert {measured(room, tab)[0][2] for tab in tabs} == {"✓"}
+    room.go_to(1)
+    before = room["loss"], room.rows("Nudges")[5][-1]
+    room.type("target", 0.5)
+    assert room["loss"] != before[0] and room.rows("Nudges")[5][-1] != before[1]
+
+
+def chart_points(path, room, tab):
+    """The points of each trace on the sheet's first chart."""
+    sheet = next(each for each in openpyxl.load_workbook(path) if each.title.partition(" ")[2] == tab)
+    return [
+        [room.at(each.numRef.f) for each in (trace.xVal, trace.yVal)] for trace in sheet._charts[0].series
+    ]
+
+
+@claims("activation.tanh.forward.try", "activation.leaky_relu.forward.try", "loss.cross_entropy.forward.try")
+@claims("activation.sigmoid.forward.try", "activation.sigmoid.forward.try_untrained")
+@pytest.mark.parametrize(
+    ("source", "tab"),
+    [
+        (stack("tanh", "softmax", "mse"), "tanh"),
+        (stack("leaky_relu", "sigmoid", "binary_cross_entropy"), "Leaky ReLU"),
+        (stack("leaky_relu", "sigmoid", "binary_cross_entropy"), "Sigmoid"),
+        (small_cnn, "Loss"),
+    ],
+)
+def test_the_dot_stays_on_its_curve(built, source, tab):
+    room, seen = Classroom(built(source)), set()
+    for step in (1, 2, 6):
+        room.go_to(step)
+        curve, ([x], [y]) = chart_points(built(source), room, tab)
+        assert np.interp(x, *curve) == pytest.approx(y, abs=0.02)
+        seen.add(x)
+    assert len(seen) == 3
+
+
+@claims("page.hill.try")
+@pytest.mark.parametrize("weight", [0, 1, 9, 12, 28])
+def test_the_tangent_touches_the_hill(built, cnn, weight):
+    cnn.go_to(3)
+    cnn.type(cnn.record.choices["followed"], weight)
+    curve, tangent, ([x], [y]), _ = chart_points(built(small_cnn), cnn, "The hill")
+    assert_allclose([np.interp(x, *curve), np.interp(x, *tangent), cnn["loss"]], y)
+    assert_allclose(curve[1], cnn.long("trials", "loss")[CURVE:])
+    gradients = np.concatenate([cnn[f"{name}_gradient"].ravel() for name in cnn.record.model.weight_shapes])
+    slope = (np.diff(tangent[1]) / np.diff(tangent[0])).item()
+    assert np.isclose(gradients, slope).any()
+    assert weight or abs(slope) == pytest.approx(np.abs(gradients).max())
+
+
+@claims("page.slope.try")
+@pytest.mark.parametrize(("step", "cell"), [(1, 1), (6, 2)])
+def test_smaller_nudges_settle_on_the_delta(cnn, step, cell):
+    cnn.go_to(step)
+    cnn.choose("Nudges", cell)
+    misses = [abs(numbers_in(row[-1])[0] - cnn["dense1.delta"][cell - 1]) for row in cnn.rows("Nudges")[2:6]]
+    assert misses[0] > misses[1] > misses[3] and misses[3] < 0.001
+
+
+@claims("page.shares.try", "page.shares.try_untrained", "page.shares.answer")
+@pytest.mark.parametrize("step", [1, 2, 8])
+def test_the_percentages_give_p_minus_y(cnn, step):
+    cnn.go_to(step)
+    table = [[numbers_in(text)[-1] for text in row[1:3]] for row in cnn.rows("Why p − y")[1:]]
+    right = int(cnn["label"])
+    p, y = cnn["dense1.a"][[right, 1 - right]], np.array([1, 0])
+    assert_allclose(table, [[1, 1], p, y - p, (p - y) / 100, p - y], atol=0.011)
+
+
+@claims("page.ripple.try", "page.chain.try")
+@pytest.mark.parametrize("cell", range(1, 9))
+def test_ripple_and_chain_arrive_at_the_gradient(cnn, cell):
+    cnn.go_to(2)
+    gradient = np.moveaxis(cnn["conv1.kernel_gradient"], -1, 0).ravel()[cell - 1]
+    for tab in ("Ripple", "Chain"):
+        cnn.choose(tab, cell)
+    first = next(row for row in cnn.rows("Ripple") if any(text.startswith("class") for text in row))
+    assert float(first[-1]) == pytest.approx(gradient, abs=0.002)
+    rows = cnn.rows("Chain")
+    routes = [[numbers_in(text)[0] for text in row[::2]] for row in rows if "=" in row]
+    assert all(np.prod(route[:-1]) == pytest.approx(route[-1], abs=0.002) for route in routes)
+    assert sum(route[-1] for route in routes) == pytest.approx(gradient, abs=0.003)
+    assert rows[-1][-1].endswith("✓")
