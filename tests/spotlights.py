@@ -54,8 +54,8 @@ class Page:
 def worked_out(text):
     """The arithmetic as a student would do it, and how far the rounding of its numbers can move that."""
     text = re.sub(
-        r"\((?:as |this cell|another cell)(?:[^()]|\([^()]*\))*\)|0 from the other (\d+)",
-        lambda found: "0" * bool(found[1]),
+        r"\((?:as |this cell|another cell)(?:[^()]|\([^()]*\))*\)|\(the rest\)",
+        "",
         text,
     )
     text = re.sub(r"\|(.*?)\|", r"abs(\1)", text).replace("e^", "exp").replace("√", "sqrt")

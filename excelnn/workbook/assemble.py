@@ -108,7 +108,7 @@ def _frames(book: LessonBook, chapters: Sequence[Chapter]) -> Iterator[Frame]:
         follows_step = chapter.follows_step and book.step_range != (1, 1)
         yield Frame(
             title=_title(book, chapter, chapters) if at else lesson.title,
-            role=GROUPS.get(chapter.group, "input"),
+            role=GROUPS.get("backward" if chapter.wording.endswith(".backward") else chapter.group, "input"),
             intro=_intro(book, chapter),
             equation="\n".join(filter(None, dict.fromkeys(chapter.equations))),
             try_this=try_this(book, chapter.wording, _text(book, chapter.wording, "try")),

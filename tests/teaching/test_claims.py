@@ -108,7 +108,7 @@ def test_the_guesses_turn_right(room):
         assert "Right." in rabbit.text("Start") and rabbit["loss"] > 0
 
 
-@claims("lessons.rabbit.learnt.intro", saying=["0.25 in its top row", "1.62"])
+@claims("lessons.rabbit.learnt.intro", saying=["edge of an ear", "belly"])
 @claims("lessons.rabbit.learnt.try", "lessons.rabbit.votes.intro", "page.votes.try", "page.learnt.try")
 def test_it_learns_to_notice_ears(room):
     rabbit = room("rabbit")
@@ -116,12 +116,14 @@ def test_it_learns_to_notice_ears(room):
     assert rabbit["dense1.kernel"][1].argmax() == 1
     rabbit.go_to(397)
     assert rabbit["conv1.a"][0, :, 1].round(2).tolist() == [0, 1.62, 0, 1.62]
-    assert rabbit["dense1.kernel"][1].argmax() == 0
+    assert rabbit["dense1.kernel"][1::2].argmax(1).tolist() == [0, 0, 1, 1]
     for row in (row for row in rabbit.rows("Learnt votes") if row[0].startswith("filter")):
         now, end = np.array([each for each in row[1:] if each != "→"], float).reshape(3, 2)[1:]
         assert_allclose(now, end, atol=0.005)
     top = np.array([each for each in rabbit.rows("What it learnt")[6] if each != "→"], float)
     assert_allclose(top.reshape(2, 4), [[0, 1.62, 0, 1.62]] * 2, atol=0.005)
+    rabbit.go_to(398)
+    assert rabbit["conv1.a"][..., 1].max(1).argmax() == 3, "the fish's belly"
 
 
 @claims("page.turning.try", "page.turning.answer")

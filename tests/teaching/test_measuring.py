@@ -109,6 +109,7 @@ def chart_points(path, room, tab):
 
 @claims("activation.tanh.forward.try", "activation.leaky_relu.forward.try", "loss.cross_entropy.forward.try")
 @claims("activation.sigmoid.forward.try", "activation.sigmoid.forward.try_untrained")
+@claims("page.powers.try", "page.powers.try_untrained")
 @pytest.mark.parametrize(
     ("source", "tab"),
     [
@@ -116,13 +117,15 @@ def chart_points(path, room, tab):
         (stack("leaky_relu", "sigmoid", "binary_cross_entropy"), "Leaky ReLU"),
         (stack("leaky_relu", "sigmoid", "binary_cross_entropy"), "Sigmoid"),
         (small_cnn, "Loss"),
+        (small_cnn, "Powers"),
     ],
 )
 def test_the_dot_stays_on_its_curve(built, source, tab):
     room, seen = Classroom(built(source)), set()
     for step in (1, 2, 6):
         room.go_to(step)
-        curve, ([x], [y]) = chart_points(built(source), room, tab)
+        curve, *dots = chart_points(built(source), room, tab)
+        [x], [y] = min(dots)
         assert np.interp(x, *curve) == pytest.approx(y, abs=0.02)
         seen.add(x)
     assert len(seen) == 3

@@ -1,6 +1,8 @@
 """The weights through training: as they start, to type in, and what the first of them have become."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from excelnn.layout.boxes import Box
 from excelnn.layout.contents import Fixed
@@ -34,23 +36,25 @@ def at_the_start(book: LessonBook, draft: PageDraft, weight: Block) -> Figure:
 
 
 def learnt(book: LessonBook, stage: Stage, draft: PageDraft) -> Box:
-    """A layer's main weights at this step and at the end, with what filters make of the picture."""
+    """A layer's weights at this step and at the end, with what filters make of the picture."""
     weight, end = next(iter(stage.weights)), int(book.history.starts[-1])
     rows = max(weight.shape[0], stage.output.shape[0]) * weight.is_picture
 
-    def box(figure: Figure, key: str, *, named: bool = False) -> Box:
-        figure = figure.captioned(book.words(f"learnt.{key}", name=weight.symbol)).arranged(panel_rows=rows)
-        figure = figure.styled(decimals=2)
-        return figure.named() if named else figure.box(heads=figure.heads or None)
+    def styled(figure: Figure, key: str) -> Figure:
+        figure = figure.captioned(book.words(f"learnt.{key}", name=weight.symbol))
+        return figure.styled(decimals=2).arranged(panel_rows=rows * figure.block.is_picture)
 
-    now, last = Figure(draft, weight), book.from_long(draft, weight, "steps", end)
+    def weights(show: Callable[[Block], Figure], key: str) -> Box:
+        return stacked([styled(show(each), key) for each in stage.weights], named=key == "start", headed=True)
+
+    now = weights(partial(Figure, draft), "now")
+    last = weights(lambda each: book.from_long(draft, each, "steps", end), "end")
     if not weight.is_picture:
-        start = box(at_the_start(book, draft, weight), "start", named=True)
-        return draft.line(start, "→", box(now, "now"), "→", box(last, "end"))
+        return draft.line(weights(partial(at_the_start, book, draft), "start"), "→", now, "→", last)
     trained = {each: replace(each) for each in stage.weights}
     for each, twin in trained.items():
         draft.canvas.keep(twin, book.final(each))
     draft.canvas.numbers(found := what_if(stage.output, trained)[stage.output])
-    items: Items = [box(now, "now"), "→", box(Figure(draft, stage.output), "found"), ""]
-    items += [box(last, "end"), "→", box(Figure(draft, found), "found_end")]
+    items: Items = [now, "→", styled(Figure(draft, stage.output), "found").box(), ""]
+    items += [last, "→", styled(Figure(draft, found), "found_end").box()]
     return draft.line(Figure(draft, stage.input).box(), "", *items)

@@ -1,0 +1,69 @@
+"""The first half of softmax, slowly: each score's gap to the top one, and its place on the curve of e."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.tables import Column, table
+from excelnn.layout.theme import PANEL, THEME, colour
+from excelnn.maths.network import Network
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.xlsx.charts import Axis, Trace
+from excelnn.xlsx.live import IF, MAX, Live, join, readable
+
+_MOST_CLASSES = 3
+_LOWEST = -6  # of the curve
+
+
+def suits(network: Network) -> bool:
+    return network.model.last_activation == "softmax" and network.output.size <= _MOST_CLASSES
+
+
+def powers(book: LessonBook, draft: PageDraft) -> Box:
+    last, page, words, names = book.network.chain[-1], draft.page, book.words, book.names.outputs
+    classes = range(len(names))
+
+    @cache
+    def gap(at: int) -> Live:
+        return page.work(page.cell(last.result, at) - page.cell(last["top"], 0))
+
+    def subtraction(at: int) -> Live:
+        top = page.cell(last["top"], 0)
+        taken = IF(top < 0, join("(", readable(top, 3), ")"), readable(top, 3))
+        return join(readable(page.cell(last.result, at), 3), " − ", taken, " = ", readable(gap(at), 3))
+
+    def power(at: int) -> Live:
+        return readable(page.cell(last["power"], at), 3)
+
+    def traces() -> list[Trace]:
+        along = np.linspace(_LOWEST, 0, 25)
+        x, y = (page.work_list(each.round(4).tolist()).all for each in (along, np.exp(along)))
+        dots = [
+            Trace(
+                page.work(MAX(gap(at), _LOWEST)),
+                page.work(page.cell(last["power"], at)),
+                THEME.text,
+                0,
+                11,
+                page.work(names[at]),
+                12,
+                "l",
+            )
+            for at in classes
+        ]
+        return [Trace(x, y, colour("forward")), *dots]
+
+    columns = [
+        Column("", 2, names),
+        Column(words("powers.gap"), 5, [partial(subtraction, at) for at in classes]),
+        Column(words("powers.power"), 3, [partial(power, at) for at in classes], strong=True),
+    ]
+    ladder = draft.cell(words("powers.ladder"), PANEL.but(size=13), draft.rows(300), draft.columns * 2 // 5)
+    axes = Axis(words("powers.axis"), _LOWEST, 0), Axis(words("powers.power"), 0)
+    return above(
+        table(draft, columns, 34, 30),
+        beside(ladder, draft.chart(draft.columns - ladder.width, 300, *axes, traces)),
+        gap=12,
+    )
