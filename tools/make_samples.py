@@ -8,13 +8,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from openpyxl import load_workbook
 from PIL import Image, ImageOps
 
 import excelnn
 from excelnn.readback.engines import find_libreoffice
 
 ROOT = Path(__file__).parents[1]
-PAGES = {"convolution": 3, "upsampling": 7, "training": 10}  # each sheet prints on one page
+TABS = {"convolution": "Convolution", "rule": "Rule 2", "hill": "The hill"}
 
 
 def main() -> None:
@@ -26,8 +27,11 @@ def main() -> None:
         subprocess.run(
             [office, profile, "--headless", "--convert-to", "pdf", "--outdir", folder, book], check=True
         )
-        for name, page in PAGES.items():
-            options = ["-png", "-r", "150", "-singlefile", "-f", str(page)]
+        # Each sheet prints on one page, and its name begins with its number.
+        sheets = [name.partition(" ") for name in load_workbook(book, read_only=True).sheetnames]
+        for name, tab in TABS.items():
+            page = next(number for number, _, rest in sheets if rest == tab)
+            options = ["-png", "-r", "150", "-singlefile", "-f", page]
             subprocess.run(["pdftoppm", *options, folder / "rabbit.pdf", folder / name], check=True)
             picture = Image.open(folder / f"{name}.png")
             trimmed = ImageOps.expand(picture.crop(ImageOps.invert(picture).getbbox()), 16, "white")
