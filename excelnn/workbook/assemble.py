@@ -89,7 +89,16 @@ def _add_pages(book: LessonBook, middle: Sequence[Chapter]) -> list[Chapter]:
         add(chapter)
     for topic, bodies in (("glossary", reference.glossary(book)), ("notes", reference.notes(book, notes))):
         for at, body in enumerate(() if topic in book.lesson.sheets.omit else bodies):
-            add(Chapter(f"page.{topic}", "" if at else "explore", body, TEXT, follows_step=False))
+            ends = topic == "notes" and book.trains and 0 < at == len(bodies) - 1
+            add(
+                Chapter(
+                    "page.notes_end" if ends else f"page.{topic}",
+                    "" if at else "explore",
+                    body,
+                    TEXT,
+                    follows_step=False,
+                )
+            )
     return chapters
 
 

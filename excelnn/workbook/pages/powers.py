@@ -49,7 +49,7 @@ def powers(book: LessonBook, draft: PageDraft) -> Box:
                 11,
                 page.work(names[at]),
                 12,
-                "l",
+                "lbt"[at],  # so that the names of close dots stay apart
             )
             for at in classes
         ]

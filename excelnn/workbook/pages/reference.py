@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
 from excelnn.layout.boxes import Box, above, beside, text_height
 from excelnn.layout.draft import MARGIN_COLUMNS, PageDraft
@@ -58,11 +59,20 @@ def _pages(book: LessonBook, heads: Row, rows: Sequence[Row], shares: Sequence[i
         max(text_height(text, _STYLE.but(bold=not at), widths[at] * CELL) for at, text in enumerate(row))
         for row in rows
     ]
-    room, start = screen.height - HEADER - 26 * bool(heads), 0
-    for stop in range(1, len(rows) + 1):
-        if stop == len(rows) or sum(heights[start : stop + 1]) > room:
-            yield partial(_table, heads, list(zip(rows, heights, strict=True))[start:stop], widths)
-            start = stop
+
+    def parted(room: int) -> list[int]:
+        starts = [0]
+        for stop in range(1, len(rows)):
+            starts += [stop] * (sum(heights[starts[-1] : stop + 1]) > room)
+        return starts
+
+    # As few pages as will do, and those evenly filled.
+    room = screen.height - HEADER - 26 * bool(heads)
+    evenly = next(
+        starts for less in range(room // 2, room + 1) if len(starts := parted(less)) == len(parted(room))
+    )
+    for start, stop in pairwise([*evenly, len(rows)]):
+        yield partial(_table, heads, list(zip(rows, heights, strict=True))[start:stop], widths)
 
 
 def _table(heads: Row, rows: Sequence[tuple[Row, int]], widths: Sequence[int], draft: PageDraft) -> Box:
