@@ -27,7 +27,7 @@ def inline_data(section: DataSection, model: Model, seed: int) -> Data:
     else:
         x = _pictures(section.pictures, model.input)
     limits.within(len(x), limits.ROWS, "Samples in [data]", "Use fewer samples.")
-    answers = None if section.y is None else _answers(section.y, len(x), model.outputs)
+    answers = None if section.y is None else _answers(section.y, x, model)
     in_order = {} if "shuffle" in section.model_fields_set else {"shuffle": False}
     data = prepare(Found(x, answers), model, section.model_copy(update=in_order), seed=seed)
     # The author of the lesson need not be told that nothing was done.
@@ -65,9 +65,25 @@ def _pictures(given: Any, shape: Shape) -> Floats:
     return np.array(pictures)[..., np.newaxis]
 
 
-def _answers(given: Any, count: int, outputs: int) -> Answers:
+def _own_targets(x: Floats, model: Model) -> Answers:
+    size = math.prod(model.input)
+    if model.outputs != size:
+        raise ExcelnnError(
+            f'data.y is "x", so the network must give back all {size} numbers of a sample, but the last '
+            f"layer, {model.layers[-1].name}, gives {model.outputs}. End in a dense layer with units = {size}."
+        )
+    return Answers(x.reshape(len(x), size), lambda index: f"Sample {index + 1}", numbers_may_be_names=False)
+
+
+def _answers(given: Any, x: Floats, model: Model) -> Answers:
+    count, outputs = len(x), model.outputs
+    if given == "x":
+        return _own_targets(x, model)
     if not isinstance(given, list):
-        raise ExcelnnError(f"data.y is {shown(given)}. Give a list, with an answer for each sample.")
+        raise ExcelnnError(
+            f"data.y is {shown(given)}. Give a list, with an answer for each sample, "
+            'or "x" if each sample is its own target.'
+        )
     if count == 1 and len(given) == outputs > 1:
         given = [given]
     if len(given) != count:

@@ -17,6 +17,7 @@ from excelnn.layout.theme import PANEL, SMALL, STRONG, THEME
 from excelnn.lesson import Category, Samples
 from excelnn.maths.blocks import Block, Floats
 from excelnn.workbook.amounts import Amount
+from excelnn.workbook.copying import bottleneck
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.samples import fill_category, fill_numbers, word_style, word_width, worked_out
 from excelnn.workbook.score import OUTPUTS
@@ -166,7 +167,8 @@ class _Shelf:
     def __post_init__(self) -> None:
         self.network, self.sheet = self.book.network, self.draft.page.sheet
         self.values = self.book.lesson.sample_values(self.samples)
-        self.answers = self.network.answer.size if self.samples.y is not None else 0
+        self.own_targets = bottleneck(self.book.lesson) is not None
+        self.answers = self.network.answer.size if self.samples.y is not None and not self.own_targets else 0
         self.labelled = self.network.labelled and self.samples.y is not None
         # Labels that are their own numbers, such as digits, need no formula behind them.
         self.named = self.labelled and any(
@@ -287,7 +289,17 @@ class _Shelf:
             page.shown[area] = Shown(
                 area, "ink" if area.values.min() >= 0 else "heat", live(_largest(area.values))
             )
+        if self.own_targets:
+            self._copy_as_targets(area)
         return area, style
+
+    def _copy_as_targets(self, inputs: Area) -> None:
+        """In the hidden column, so that an edit of a sample is one of its target too."""
+        page, values = self.draft.page, self.values[self.network.answer]
+        listed = page.work_many(values.ravel(), inputs.addresses(inputs.sheet).ravel().tolist)
+        targets = replace(listed, grid=Grid(values.shape, panels=(0, 1)), values=values)
+        self.typed[self.network.answer] = targets
+        page.canvas.copies.append((lambda: inputs, targets))
 
     def _fill_targets(self, row: int, column: int, grid: Grid) -> None:
         area, style = self._place(self.network.answer, row, column, grid)

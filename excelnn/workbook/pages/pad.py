@@ -41,7 +41,7 @@ class _Row(Typed):
         fill_numbers(page, area, self.categories, self.allowed, style)
 
 
-def _drawing(book: LessonBook, draft: PageDraft) -> Box:
+def drawing_cells(book: LessonBook, draft: PageDraft) -> Box:
     sample, data, pictures = book.network.sample, book.lesson.data, book.names.pictures
     low, high = data.samples.x.min(), data.samples.x.max()
     x = np.append(data.samples.x, book.drawing.first)
@@ -181,7 +181,7 @@ def _layers(book: LessonBook, draft: PageDraft, room: int) -> list[Box]:
 
 def pad(book: LessonBook, draft: PageDraft) -> Box:
     """From left to right: what is entered, what the layers make of it, and the answer."""
-    drawing = above(_drawing(book, draft), *_thickened(book, draft), gap=8, centred=True)
+    drawing = above(drawing_cells(book, draft), *_thickened(book, draft), gap=8, centred=True)
     answer = draft.line(space(), "→", _answer(book, draft))
     if book.names.pictures and book.network.sample.shape[1] > _WIDEST:
         return above(beside(drawing, answer), *_layers(book, draft, draft.columns), gap=8)

@@ -1,0 +1,113 @@
+"""An autoencoder of grey pictures: its copies as pictures, the map of its codes, and sliders that draw."""
+
+from dataclasses import replace
+from functools import partial
+
+from excelnn.layout.equation import rule
+from excelnn.maths.layers import Dense
+from excelnn.workbook.chapter import MAPS, PICTURES, TEXT, Chapter
+from excelnn.workbook.copying import bottleneck
+from excelnn.workbook.labs import Lab
+from excelnn.workbook.labs.autoencoder import codes, way_through
+from excelnn.workbook.labs.autoencoder.pictured import Pictured
+from excelnn.workbook.labs.autoencoder.weights import starting_weights
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.long.codes import MOST_PICTURES, CodeSums
+from excelnn.workbook.size import cells, written
+
+_LONGEST_CODE = 4  # each of its numbers has a picture of weights
+_SINGLES = 600
+
+
+class Autoencoder(Lab):
+    @property
+    def suits(self) -> bool:
+        lesson, narrowest = self.lesson, bottleneck(self.lesson)
+        short = narrowest and narrowest.output.size <= _LONGEST_CODE and not narrowest.output.is_picture
+        return bool(short and lesson.model.input[2:] == (1,) and lesson.schedule.steps)
+
+    def most_formulas(self) -> tuple[int, int]:
+        network, code = self.lesson.network, Pictured(self.lesson).code.size
+        count, pixels = min(len(self.lesson.data.samples), MOST_PICTURES), network.sample.size
+        forward = cells([network.sample, *written([network.prediction], [])])
+        on_long_sheets = 3 * cells([*network.weights, *network.scaling]) + (2 * count + 1) * forward
+        return on_long_sheets + (2 * count + 4 * code + 21) * pixels + (count + 8) * code, _SINGLES
+
+    def add_long_sheets(self, book: LessonBook) -> None:
+        self._sums = CodeSums(book, Pictured(self.lesson).code)
+
+    def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
+        pictured, arranged = Pictured(self.lesson), list[Chapter]()
+        for chapter in chapters:
+            match chapter.wording:
+                case "page.pictures":
+                    arranged += [replace(chapter, wording="page.originals"), *_way_through(book, pictured)]
+                case "page.training":
+                    arranged += [chapter, *self._results(book, pictured)]
+                case "page.pad":
+                    body = partial(way_through.own_picture, book, pictured)
+                    arranged.append(replace(chapter, wording="page.own_picture", body=body, cells=PICTURES))
+                case "page.weights":
+                    arranged.append(
+                        replace(chapter, body=partial(starting_weights, book, pictured), cells=MAPS)
+                    )
+                case _:
+                    arranged.append(chapter)
+        return arranged
+
+    def _results(self, book: LessonBook, pictured: Pictured) -> list[Chapter]:
+        sheets = [
+            Chapter(
+                "page.copies",
+                "update",
+                lambda draft: codes.copies(book, pictured, self._sums, draft),
+                PICTURES,
+            )
+        ]
+        if pictured.code.size == 2:
+            sheets += [
+                Chapter(
+                    "page.code_map",
+                    "update",
+                    lambda draft: codes.code_map(book, pictured, self._sums, draft),
+                    TEXT,
+                ),
+                Chapter(
+                    "page.invent",
+                    "explore",
+                    lambda draft: codes.invent(book, pictured, self._sums, draft),
+                    (1.15, 58),
+                    follows_step=False,
+                ),
+            ]
+        return sheets
+
+
+def _way_through(book: LessonBook, pictured: Pictured) -> list[Chapter]:
+    network, narrowest, last = book.network, pictured.narrowest, book.network.chain[-1]
+    sheets = [
+        Chapter("page.round_trip", "forward", partial(way_through.round_trip, book, pictured), PICTURES)
+    ]
+    # Only a layer that touches both the pixels and the code has weights that can be shown as pictures.
+    for topic, body, stage, adjoins in (
+        ("encoder", way_through.encoder, narrowest, pictured.is_flat(narrowest.input)),
+        ("decoder", way_through.decoder, last, last.input is pictured.code),
+    ):
+        if adjoins and isinstance(stage.layer, Dense):
+            sheets.append(
+                Chapter(
+                    f"page.{topic}",
+                    "forward",
+                    partial(body, pictured),
+                    (1.3, 48),
+                    equations=[rule(block, book.names) for block in (stage.result, stage.output)],
+                    keras=[stage.layer.keras(stage).text],
+                )
+            )
+    compare = partial(way_through.compare, book, pictured)
+    return [
+        *sheets,
+        Chapter(
+            "page.compare", "forward", compare, PICTURES, ["loss"], keras=[f"loss={network.scoring.keras}()"]
+        ),
+    ]

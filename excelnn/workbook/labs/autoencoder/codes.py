@@ -1,0 +1,116 @@
+"""All pictures at once: their copies, the map of their codes, and a new picture from any point of it."""
+
+from functools import partial
+
+import numpy as np
+
+from excelnn.layout.boxes import Box, above, beside, space, wrap
+from excelnn.layout.contents import Copied
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.figures import Figure, number_format
+from excelnn.layout.theme import PANEL, STRONG, THEME, colour
+from excelnn.workbook.labs.autoencoder.pictured import Pictured
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.long.codes import NOTCHES, CodeSums
+from excelnn.xlsx.allowed import counting_to
+from excelnn.xlsx.charts import Axis, Trace, add_chart
+from excelnn.xlsx.grid import Area, address
+from excelnn.xlsx.live import Live, clamped, function, join, readable, reference
+
+_MAP_HEIGHT = 450  # pixels
+_NAME = STRONG.but(size=13, align="center", wrap=False, shrink=True)
+
+
+def _bare(figure: Figure) -> Box:
+    """In colour alone, and without the row for a panel's name."""
+    cells = figure.styled(numbers=False).cells()
+    return Box(cells.heights[:-1], cells.width, cells.draw)
+
+
+def _original(book: LessonBook, pictured: Pictured, sums: CodeSums, draft: PageDraft, at: int) -> Box:
+    name = book.words("status.picture", number=sums.first + at)
+    picture = _bare(pictured.copy_in(draft, sums.now[book.network.sample].column(at)))
+    return above(draft.cell(name, _NAME, [24], picture.width), picture)
+
+
+def copies(book: LessonBook, pictured: Pictured, sums: CodeSums, draft: PageDraft) -> Box:
+    def column(at: int) -> Box:
+        def numbers() -> Live:
+            code = sums.now[pictured.code]
+            parts = [
+                part for n in range(pictured.code.size) for part in (" | ", readable(code.cell(n, at), 1))
+            ]
+            return join(*parts[1:])
+
+        original = _original(book, pictured, sums, draft, at)
+        arrow = draft.cell("↓", _NAME, [22], original.width)
+        code = draft.cell(
+            numbers, PANEL.but(bold=True, align="center", wrap=False, shrink=True), [30], original.width
+        )
+        copy = _bare(pictured.copy_in(draft, sums.now[book.network.prediction].column(at)))
+        return above(original, arrow, code, arrow, copy)
+
+    return above(*wrap(map(column, range(sums.count)), draft.columns, 1), gap=14)
+
+
+def _map(
+    book: LessonBook, sums: CodeSums, draft: PageDraft, codes: Area, left: Box, *, chosen: bool = False
+) -> Box:
+    """To the right of `left`, and in its rows, since rows of its own would stretch the pictures there."""
+    page, width = draft.page, max(draft.columns - left.width - 1, draft.across(300))
+    heights = (*left.heights, *(draft.rows(short) if (short := _MAP_HEIGHT - sum(left.heights)) > 0 else ()))
+    rows = int(np.searchsorted(np.cumsum(heights), _MAP_HEIGHT)) + 1
+
+    def draw(row: int, column: int) -> None:
+        # Two unseen corners keep the axes still while the dots move, and follow any edit.
+        x, y = (page.work_list(ends).all for ends in sums.ends)
+        traces = [Trace(x, y, "FFFFFF", 0, 2)]
+        for at in range(sums.count):
+            x, y = (page.work(codes.cell(number, at)) for number in range(2))
+            name = page.work(str(sums.first + at))
+            traces.append(Trace(x, y, "9EDBD4", 0, 24, name, rim=colour("forward")))
+        if chosen:
+            x, y = map(page.work, sums.chosen)
+            traces.append(Trace(x, y, colour("typed"), 0, 20, shape="diamond", rim=THEME.text))
+        across, up = (Axis(book.words("code.number", number=number)) for number in (1, 2))
+        add_chart(page.sheet, row, column, (rows, width), traces, across, up)
+
+    chart = Box(heights, width, lambda row, column: draft.canvas.later(partial(draw, row, column)))
+    return beside(left, chart, gap=1)
+
+
+def code_map(book: LessonBook, pictured: Pictured, sums: CodeSums, draft: PageDraft) -> Box:
+    small = [_original(book, pictured, sums, draft, at) for at in range(sums.count)]
+    gallery = above(*wrap(small, max(draft.columns * 2 // 5, small[0].width), 1))
+    return _map(book, sums, draft, sums.now[pictured.code], gallery)
+
+
+def invent(book: LessonBook, pictured: Pictured, sums: CodeSums, draft: PageDraft) -> Box:
+    picture = pictured.copy_in(draft, sums.drawn).captioned(book.words("code.new")).box()
+
+    def slider(at: int) -> Box:
+        typed: list[Live] = []
+        entry = draft.entry(NOTCHES // 2, counting_to(NOTCHES, 0), typed.append, heights=[30])
+        # Without its sheet's name, LibreOffice links a sheet's first slider to the first sheet.
+        bar = draft.slider(
+            lambda: Live(typed[0].on(""), typed[0].value), 0, NOTCHES, [30], max(draft.across(230) - 1, 1)
+        )
+        control = beside(entry, bar)
+
+        def notch() -> Live:
+            return function("IFERROR", typed[0].value, clamped(typed[0], 0, NOTCHES), 0)
+
+        style = PANEL.but(bold=True, align="center", wrap=False, shrink=True, number_format=number_format(1))
+
+        def placed(row: int, column: int) -> None:
+            cell = address(row, column, "$")
+            sums.chosen.append(reference(draft.page.sheet.name, cell, sums.at_notch(at, NOTCHES // 2).value))
+
+        number = draft.cell(lambda: sums.at_notch(at, notch()), style, [30], draft.across(50), placed)
+        title = book.words("code.number", number=at + 1)
+        return above(
+            draft.caption("typed", title, control.width + number.width, [24]), beside(control, number)
+        )
+
+    left = above(slider(0), slider(1), picture, gap=6, centred=True)
+    return _map(book, sums, draft, sums.trained, left, chosen=True)
