@@ -70,7 +70,7 @@ def _own_targets(x: Floats, model: Model) -> Answers:
     if model.outputs != size:
         raise ExcelnnError(
             f'data.y is "x", so the network must give back all {size} numbers of a sample, but the last '
-            f"layer, {model.layers[-1].name}, gives {model.outputs}. End in a dense layer with units = {size}."
+            f"layer, {model.layers[-1].name}, gives {model.outputs}. End in a layer with units = {size}."
         )
     return Answers(x.reshape(len(x), size), lambda index: f"Sample {index + 1}", numbers_may_be_names=False)
 

@@ -35,7 +35,7 @@ class CodeSums:
 
     def _ends(self, numbers: Live) -> list[Live]:
         margin = (MAX(numbers) - MIN(numbers)) * _MARGIN
-        return [self._book.work(end) for end in (INT(MIN(numbers) - margin), INT(MAX(numbers) + margin) + 1)]
+        return [INT(MIN(numbers) - margin), INT(MAX(numbers) + margin) + 1]
 
     def _sheet(self, topic: str, count: int, wanted: list[Block], *, trained: bool) -> Columns:
         book, sheet = self._book, Columns(self._book, topic, count)

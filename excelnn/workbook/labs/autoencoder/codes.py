@@ -4,8 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside, space, wrap
-from excelnn.layout.contents import Copied
+from excelnn.layout.boxes import Box, above, beside, wrap
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure, number_format
 from excelnn.layout.theme import PANEL, STRONG, THEME, colour

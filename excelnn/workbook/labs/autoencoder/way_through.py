@@ -1,6 +1,6 @@
 """One picture's way through an autoencoder: into its code, out again, and beside what it should be."""
 
-from excelnn.layout.boxes import Box, above, beside, space
+from excelnn.layout.boxes import Box, above, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure
