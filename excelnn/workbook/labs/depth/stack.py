@@ -1,0 +1,116 @@
+"""The stack unit by unit: the numbers on their way forward, and the slopes on the way back."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from excelnn.layout.boxes import Box, above, beside, space
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.equation import Items
+from excelnn.layout.figures import Figure, number_format
+from excelnn.layout.shading import keep_legible
+from excelnn.layout.theme import PANEL, STRONG, THEME, banner, colour
+from excelnn.maths.activations import CellByCell
+from excelnn.maths.axes import Axis as BlockAxis
+from excelnn.maths.blocks import Block
+from excelnn.maths.network import Network
+from excelnn.maths.stage import Stage
+from excelnn.workbook.labs.depth.sizes import average_size
+from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.pages import verdict
+from excelnn.xlsx.charts import Axis, Trace
+from excelnn.xlsx.grid import Area, address
+from excelnn.xlsx.live import live
+
+_REACH = 4  # of the curve, on each side of 0
+_ALONG = np.sort(np.append(np.linspace(-_REACH, _REACH, 8 * _REACH + 1), 0.001))  # ReLU's slope jumps at 0
+POINTS = len(_ALONG)
+
+
+def hidden(network: Network) -> list[Stage]:
+    """The layers before the last that have both weights and a bend."""
+    return [stage for stage in network.stages[:-1] if stage.weights and "slope" in stage.blocks]
+
+
+def _name(book: LessonBook, stage: Stage) -> str:
+    weighted = [each for each in book.network.stages if each.weights]
+    return (
+        book.words("depth.layer", number=weighted.index(stage) + 1)
+        if stage.weights
+        else book.names.layer(stage)
+    )
+
+
+def _from_0_to_1(figure: Figure) -> Figure:
+    """In the same colours as its neighbours."""
+
+    def placed(area: Area) -> None:
+        figure.draft.page.shown[area].largest = live(1)
+
+    return replace(figure, placed=placed).styled(decimals=2, shading="heat")
+
+
+def stack(book: LessonBook, draft: PageDraft) -> Box:
+    network = book.network
+
+    def column(block: Block, name: str) -> Box:
+        cells = _from_0_to_1(Figure(draft, block)).cells()
+        return above(
+            draft.cell(name, banner(block.role).but(wrap=False, shrink=True), [28], cells.width), cells
+        )
+
+    items: Items = [column(network.x, book.names.plain(network.x))]
+    for stage in (*hidden(network), network.chain[-1]):
+        items += ["→", column(stage.output, _name(book, stage))]
+    return above(draft.line(*items), verdict.answer(book, draft) or space(), gap=24, centred=True)
+
+
+def slopes(book: LessonBook, draft: PageDraft) -> Box:
+    page, stages, rows = draft.page, hidden(book.network), [draft.cell_height]
+    tallest = max(stage.output.size for stage in stages)
+
+    def column(stage: Stage) -> Box:
+        cells = _from_0_to_1(Figure(draft, stage["slope"])).cells()
+        delta = stage.deltas[stage.result]
+        size = draft.cell(
+            partial(average_size, page, delta, delta),
+            PANEL.but(
+                size=13, bold=True, align="center", wrap=False, shrink=True, number_format=number_format(6)
+            ),
+            rows,
+            1,
+            lambda row, column: keep_legible(page.sheet, address(row, column), 6),
+        )
+        name = draft.caption("delta", _name(book, stage), 1, [26])
+        return above(name, cells, space(rows * (tallest - stage.output.size)), space([6]), size)
+
+    label, lead = STRONG.but(size=12, align="right"), draft.across(150)
+    labels = above(
+        space([26]),
+        draft.cell(book.words("depth.slopes"), label, rows * tallest, lead),
+        space([6]),
+        draft.cell(book.words("depth.deltas"), label.but(wrap=False, shrink=True), rows, lead),
+    )
+    table = beside(labels, *map(column, stages))
+    return above(table, _curve(book, draft, stages, max(table.width, draft.across(600))), gap=6, centred=True)
+
+
+def _curve(book: LessonBook, draft: PageDraft, stages: list[Stage], width: int) -> Box:
+    """The first layer's slope at every sum, with a dot for each unit of the stack."""
+    page, function = draft.page, stages[0].function
+    assert isinstance(function, CellByCell)
+
+    def traces() -> list[Trace]:
+        z = Block("z", "input", (BlockAxis("cell", POINTS),))
+        draft.canvas.keep(z, page.work_list(_ALONG.tolist()))
+        a = Block("a", "forward", z.axes, function.of(z))
+        curve = page.area(Block("slope", "delta", z.axes, function.slope(z, a)))
+        dots = [
+            Trace(page.area(stage.result).all, page.area(stage["slope"]).all, colour("delta"), 0, 9)
+            for stage in stages
+        ]
+        return [Trace(page.area(z).all, curve.all, THEME.zero), *dots]
+
+    x = Axis(book.words("depth.sum"), -_REACH, _REACH, step=1)
+    return draft.chart(width, 270, x, Axis(book.words("depth.slope"), 0, 1.05, step=0.25), traces)
