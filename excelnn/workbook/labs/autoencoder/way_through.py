@@ -81,7 +81,7 @@ def compare(book: LessonBook, pictured: Pictured, draft: PageDraft) -> Box:
         pictured.in_ink(pictured.figure(draft, block, words(key)))
         for block, key in ((network.output, "code.copy"), (network.target, "code.target"))
     )
-    penalty = pictured.figure(draft, network.penalty).styled(decimals=2)
+    penalty = pictured.figure(draft, network.penalty, words("block.penalty")).styled(decimals=2)
     line = draft.line(copy.styled(decimals=2).box(), "", target.box(), "→", penalty.box())
     loss = pictured.figure(draft, network.loss, words("code.loss")).strip(draft.across(200))
     return above(line, loss, gap=4, centred=True)
