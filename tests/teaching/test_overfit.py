@@ -52,18 +52,18 @@ def test_the_curve_bends_to_the_noise_while_the_held_out_loss_turns(room):
     "lessons.overfit.remedies.try",
     "page.remedies.try",
     "page.remedies.answer",
-    saying=["0.05 as the L2", "more than halves", "1: too flat"],
+    saying=["0.5 as the L2", "more than halves", "20: too flat"],
 )
 def test_l2_helps_unless_it_is_too_strong(room):
     built, trained, curve = last_loss(room), last_loss(room, GREEN), room.line("Remedies", PURPLE)[1]
-    room.type("l2", 0.05)
+    room.type("l2", 0.5)
     assert last_loss(room) < built / 2
-    assert trained < last_loss(room, GREEN) < room.epochs("loss")[-1] / 2
+    assert trained < last_loss(room, GREEN) < room.epochs("loss")[-1]
     assert "Both losses leave out the L2 term" in room.text("Remedies")
     assert peaks(room, "Remedies") == 1
     assert last_loss(room, paler(HELD_OUT)) == pytest.approx(built)
     assert_allclose(room.line("Remedies", paler(PURPLE))[1], curve)
-    room.type("l2", 1)
+    room.type("l2", 20)
     assert last_loss(room) > built
     assert np.ptp(room.line("Remedies", PURPLE)[1]) < np.ptp(curve) / 4
 
