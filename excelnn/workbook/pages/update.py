@@ -1,7 +1,6 @@
 """One layer's update: old weight, change, new weight, and what the whole update did to this sample's loss."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.draft import PageDraft
@@ -14,15 +13,6 @@ from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.trials import UPDATED, TrialSums
 from excelnn.workbook.pages.settings import copy_of, settings
 from excelnn.xlsx.live import IF, Live, join, readable
-
-
-@dataclass
-class rate_entry:
-    book: LessonBook
-    draft: PageDraft
-
-    def strip(self, width: int) -> Box:
-        return above(*settings(self.book, self.draft))
 
 
 def update(book: LessonBook, trials: TrialSums, stage: Stage, draft: PageDraft) -> Box:
