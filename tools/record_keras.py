@@ -6,6 +6,9 @@ Run it after changing a lesson's numbers: python tools/record_keras.py [LESSON .
 import json
 import sys
 
+import numpy as np
+
+from excelnn.maths.training import stack
 from excelnn.resources import COURSE, LESSONS
 from excelnn.scripts import keras_weights
 from excelnn.snapshot import Snapshot
@@ -15,7 +18,9 @@ from excelnn.sources.lesson_file import read_lesson
 def record(name: str) -> dict[str, object]:
     lesson = read_lesson(LESSONS / f"{name}.toml")
     batches = [lesson.schedule.batch(step) for step in range(lesson.schedule.steps)]
-    version, results = keras_weights(Snapshot(lesson, batches, first_step=0, memory={}, results={}))
+    throws = [lesson.network.throw(step, len(batch)) for step, batch in enumerate(batches)]
+    dice = {block.name: np.moveaxis(each, -1, 0) for block, each in stack(throws or [{}]).items()}
+    version, results = keras_weights(Snapshot(lesson, batches, 0, memory={}, results={}, dice=dice))
     if not batches:
         results = {"output": results["output"][0]}
     return {"version": version, "results": {block: array.tolist() for block, array in results.items()}}

@@ -131,6 +131,13 @@ class Page:
         values = np.array([total.value for total in totals[1:]])
         return Area(self.sheet.name, top, WORKINGS, Grid(values.shape, down=0), values)
 
+    def fixed(self, block: Block, values: Floats) -> Area:
+        """Plain numbers in the shape of a block, in the hidden column."""
+        area = Area(self.sheet.name, self._next_working, WORKINGS, listed(block), values)
+        self._next_working += block.size
+        self.sheet.fill(area, SMALL)
+        return area
+
     def as_block(self, number: Live) -> Block:
         """A single number, for use in expressions."""
         self.canvas.keep(block := Block("number", "input", ()), self.work_list([number]))

@@ -51,7 +51,10 @@ def _members(book: LessonBook, draft: PageDraft, block: Block, *, averaged: bool
             book.words("batch.member", number=place + 1),
             Computed(partial(member, place), values=values),
         )
-        items += ["+" if averaged else "", figure.box() if place else figure.named()]
+        items += [
+            "+" if averaged else "",
+            figure.box(heads=figure.heads or None) if place else figure.named(),
+        ]
     if averaged:
         result = book.network.means.get(block)
         figure = Figure(
@@ -60,5 +63,5 @@ def _members(book: LessonBook, draft: PageDraft, block: Block, *, averaged: bool
             book.words("batch.mean"),
             Computed(mean, values=None if result else own.mean(-1)),
         )
-        items += ["→", figure.box()]
+        items += ["→", figure.box(heads=figure.heads or None)]
     return draft.headed(book.names.full(block), above(draft.line(*items[1:], may_wrap=True)))

@@ -46,7 +46,7 @@ def held_out(book: LessonBook, draft: PageDraft) -> Box:
         ]
     notes: list[Live | str] = [*score.caveats]
     if network.model.loss:
-        notes.append(book.say("held_out.loss", loss=readable(AVERAGE(score.rows[network.loss].all), 4)))
+        notes.append(book.say("held_out.loss", loss=readable(AVERAGE(score.rows[network.data_loss].all), 4)))
     if notes:
         text = join(*(part for note in notes for part in (note, " ")))
         lines.append(draft.text(text.value, draft.columns, _FINDING.but(size=12), text))

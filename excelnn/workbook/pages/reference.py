@@ -32,7 +32,10 @@ def glossary(book: LessonBook) -> list[Body]:
         "loss": network.model.loss,
         "backward": lesson.train,
         "training": book.trains,
+        "rules": lesson.train and len(network.weights) > 2 and "backward" not in lesson.sheets.omit,
         "batch": network.means,
+        "momentum": lesson.train and lesson.train.method == "momentum",
+        "l2": network.l2_terms,
     }
     owners += [f"loss.{network.model.loss}.glossary", *(f"glossary.{key}" for key in uses if uses[key])]
     owners += ["glossary.held_out"] * bool(lesson.data.held_out)
