@@ -24,6 +24,7 @@ from excelnn.xlsx.sheet import Book, Content, Formulas, Sheet
 from excelnn.xlsx.style import Style
 
 WORKINGS = 1  # the hidden column of a page
+_SAVED_BELOW = 900  # rows, with some to spare
 
 
 def listed(block: Block) -> Grid:
@@ -84,6 +85,7 @@ class Canvas:
             self._pending.popleft()()
         for page in self.pages:
             page.shade()
+            page.mark_the_end()
 
 
 @dataclass(eq=False)
@@ -206,6 +208,11 @@ class Page:
             return [f"INDEX({cells},{row},{column})" for row, column in zip(rows, columns, strict=True)]
 
         return printed
+
+    def mark_the_end(self) -> None:
+        """LibreOffice saves a hidden column only down to 1,000 rows below the last cell in view."""
+        if self._next_working > max(self.sheet.heights, default=0) + _SAVED_BELOW:
+            self.sheet.put(self._next_working, WORKINGS + 1, "·", SMALL)
 
     def shade(self) -> None:
         for shown in self.shown.values():

@@ -34,16 +34,20 @@ def look(fill: str | None = None, text: str | None = None, *, framed: bool = Fal
 FEEDS = DifferentialStyle(font=Font(bold=True), border=frame(THEME.spotlight, "thick"))
 CHOSEN = DifferentialStyle(font=Font(bold=True), border=frame("000000", "thick"))
 CONTRAST = DifferentialStyle(font=Font(bold=True), border=frame(colour("weight"), "thick"))
+_DOT, _GREY = NumberFormat(302, '"·"'), Font(color=f"FF{THEME.zero}")
+DOTTED = DifferentialStyle(_GREY, _DOT)
+DOTTED_FEEDS = DifferentialStyle(_GREY, _DOT, border=FEEDS.border)
+_DIGITS = {"tiny": NumberFormat(300, SCIENTIFIC), "small": NumberFormat(301, ".000;\\-.000;0")}
 _PLAIN = DifferentialStyle()
 _variants: dict[tuple[int, str], DifferentialStyle] = {}
 
 
-def _variant(style: DifferentialStyle, kind: Literal["tiny", "dark"]) -> DifferentialStyle:
+def _variant(style: DifferentialStyle, kind: Literal["tiny", "small", "dark"]) -> DifferentialStyle:
     if (id(style), kind) not in _variants:
         font = (
             Font(color="FFFFFFFF", bold=bool(style.font and style.font.b)) if kind == "dark" else style.font
         )
-        digits = NumberFormat(300, SCIENTIFIC) if kind == "tiny" else None
+        digits = style.numFmt or _DIGITS.get(kind)
         _variants[id(style), kind] = DifferentialStyle(font, digits, style.fill, border=style.border)
     return _variants[id(style), kind]
 
@@ -73,8 +77,10 @@ def keep_legible(
     cell = Live(ranges.partition(" ")[0].partition(":")[0], 0)
     cases: dict[Any, tuple[Any, list[Live]]] = {}
     if decimals is not None:
-        half = Live(number(float(f"5e-{decimals + 1}")), 0)
-        cases["tiny"] = "between", [-half, half]
+        # Without its leading 0, a third decimal fits where two did.
+        for kind, places in {"tiny": 3, "small": 2}.items() if decimals == 2 else [("tiny", decimals)]:
+            half = Live(number(float(f"5e-{places + 1}")), 0)
+            cases[kind] = "between", [-half, half]
     if dark:
         cases["dark"] = "greaterThan", [dark]
     for condition, style in lights:

@@ -121,7 +121,8 @@ class Sheet:
         A range that no bar can take gets none: the cell can always be typed in.
         """
         if 0 <= low < high <= HIGHEST:
-            self.sliders.append(Slider(row, column, size, cell.on(self.name), int(cell.value), low, high))
+            # Without its sheet's name, LibreOffice links a sheet's first slider to the first sheet.
+            self.sliders.append(Slider(row, column, size, cell.on(""), int(cell.value), low, high))
 
     def set_widths(self, first: int, last: int, pixels: int, *, hidden: bool = False) -> None:
         columns = self.worksheet.column_dimensions[get_column_letter(first)]

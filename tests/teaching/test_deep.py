@@ -175,3 +175,10 @@ def test_a_teachers_own(lesson, tabs, tmp_path):
     assert_excel_rules(path)
     assert_same_cells(on_ironcalc(path), stored(path))
     assert excelnn.check(path).ok
+
+
+def test_libreoffice_saves_a_long_hidden_column(office, tmp_path):
+    path = excelnn.build(own_stack(4, 20, batch_size=4), tmp_path / "own.xlsx").path
+    office.open(path)
+    office.open(office.save(tmp_path / "saved.xlsx"))
+    assert_same_cells(office.cells(), stored(path))

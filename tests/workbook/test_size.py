@@ -30,7 +30,9 @@ def assert_bounded(lesson):
     in_blocks = sum(patch.rows.size for sheet in book.sheets for patch in sheet.patches if patch.formulas)
     singles = most_singles(lesson, len(history.held))
     assert book.formulas - in_blocks <= singles
-    assert in_blocks <= history.most_formulas - singles <= in_blocks * 1.05 + 500
+    assert in_blocks <= history.most_formulas - singles
+    if not lesson.sheets.omit:  # which the count takes no notice of
+        assert history.most_formulas - singles <= in_blocks * 1.05 + 500
 
 
 def lesson_of(shape, layers, train, samples=1, held_out=0):

@@ -29,6 +29,9 @@ from excelnn.xlsx.style import Style
 OWN, OTHER = "\x01", "\x02"  # slots for columns in a printed formula
 _LABELS, _SHARED, _FIRST = 1, 2, 3
 _CELL_BY_CELL = 16  # terms; LibreOffice opens and recomputes a short sum far quicker without ranges
+# LibreOffice works out a hundred alike formulas in a column as one, and then finds cycles where there are
+# none. Brackets in one row out of this many keep such runs short.
+_ALIKE = 64
 _PATCH = 8_000  # cells printed at a time
 NUMBER = Style(size=11, colour=THEME.text)
 HEADING = NUMBER.but(bold=True, fill=THEME.panel)
@@ -179,7 +182,7 @@ class Columns:
             some = order[start : start + size]
             at = np.broadcast_arrays(rows[some, np.newaxis], columns + _FIRST)
             self.sheet.patches.append(
-                Patch(at[0], at[1], values[some], style, partial(_fill, printed, some, fillings))
+                Patch(at[0], at[1], values[some], style, partial(_fill, printed, some, rows[some], fillings))
             )
 
     def printer(self, expr: Expr, area: Area, places: Mapping[Block, OperandCells] | None = None) -> Formulas:
@@ -214,9 +217,12 @@ def _once(printed: Formulas) -> Sequence[str]:
     return printed()
 
 
-def _fill(printed: Formulas, which: Ints, fillings: Mapping[str, Sequence[str]]) -> list[str]:
+def _fill(printed: Formulas, which: Ints, rows: Ints, fillings: Mapping[str, Sequence[str]]) -> list[str]:
     all_printed = _once(printed)
-    split = [all_printed[at].split(OWN) for at in which.tolist()]
+    split = [
+        (all_printed[at] if row % _ALIKE else f"({all_printed[at]})").split(OWN)
+        for at, row in zip(which.tolist(), rows.tolist(), strict=True)
+    ]
     filled = [column.join(parts) for parts in split for column in fillings[OWN]]
     if OTHER in fillings and any(OTHER in all_printed[at] for at in which.tolist()):
         return list(map(str.replace, filled, repeat(OTHER), cycle(fillings[OTHER])))

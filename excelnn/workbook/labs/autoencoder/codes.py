@@ -14,7 +14,7 @@ from excelnn.workbook.long.codes import NOTCHES, CodeSums
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.charts import Axis, Trace, add_chart
 from excelnn.xlsx.grid import Area, address
-from excelnn.xlsx.live import Live, clamped, function, join, readable, reference
+from excelnn.xlsx.live import Live, join, readable, reference
 
 _MAP_HEIGHT = 450  # pixels
 _NAME = STRONG.but(size=13, align="center", wrap=False, shrink=True)
@@ -88,17 +88,7 @@ def invent(book: LessonBook, pictured: Pictured, sums: CodeSums, draft: PageDraf
     picture = pictured.copy_in(draft, sums.drawn).captioned(book.words("code.new")).box()
 
     def slider(at: int) -> Box:
-        typed: list[Live] = []
-        entry = draft.entry(NOTCHES // 2, counting_to(NOTCHES, 0), typed.append, heights=[30])
-        # Without its sheet's name, LibreOffice links a sheet's first slider to the first sheet.
-        bar = draft.slider(
-            lambda: Live(typed[0].on(""), typed[0].value), 0, NOTCHES, [30], max(draft.across(230) - 1, 1)
-        )
-        control = beside(entry, bar)
-
-        def notch() -> Live:
-            return function("IFERROR", typed[0].value, clamped(typed[0], 0, NOTCHES), 0)
-
+        control, notch = draft.chooser(NOTCHES // 2, counting_to(NOTCHES, 0), [30], 290)
         style = PANEL.but(bold=True, align="center", wrap=False, shrink=True, number_format=number_format(1))
 
         def placed(row: int, column: int) -> None:
