@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from excelnn.layout.boxes import Box, beside, space
-from excelnn.layout.choice import CANDIDATES, Choice, Coordinate, clearest, strength
+from excelnn.layout.choice import CANDIDATES, Choice, Coordinate, strength
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import SIGNS
+from excelnn.layout.examples import example
 from excelnn.layout.figures import decimals
 from excelnn.layout.page import Page
 from excelnn.layout.shading import CHOSEN, FEEDS
@@ -87,7 +88,7 @@ class Spotlight:
         clear = stage and stage.layer.clear_cells(stage, block)
         merit = strength(block) * (clear + 0.01) if clear and block.size <= CANDIDATES else strength(block)
         typed = self._typed()
-        return Choice.numbered(self.page, block, IF(typed > 0, typed, clearest(self.page, block, merit)[0]))
+        return Choice.numbered(self.page, block, IF(typed > 0, typed, example(self.page, block, merit)))
 
     def _which(self) -> Live:
         return IF(
@@ -182,6 +183,8 @@ class Spotlight:
                     if isinstance(expr, Block) and is_named
                     else text
                 )
+            case Fold("SUM" | "AVERAGE") if expr.terms == 1 and expr.present.all():
+                return self._spell(expr.body, (0,), needs)
             case Fold("SUM"):
                 return _bracketed(self._spell_terms(expr), needs > SUM)
             case Fold():

@@ -17,8 +17,8 @@ class Column(NamedTuple):
     prose: bool = False
 
 
-def table(draft: PageDraft, columns: Sequence[Column], row: int, head: int = 40) -> Box:
-    """`row` and `head` are heights, in pixels."""
+def table(draft: PageDraft, columns: Sequence[Column], rows: Sequence[int], head: int = 40) -> Box:
+    """`rows` and `head` are heights, in pixels."""
     ends = list(accumulate((column.share for column in columns), initial=0))
     widths = [high - low for low, high in pairwise(round(draft.columns * end / ends[-1]) for end in ends)]
 
@@ -32,6 +32,12 @@ def table(draft: PageDraft, columns: Sequence[Column], row: int, head: int = 40)
         heading = draft.cell(
             column.heading, banner("input", 11).but(border="FFFFFF"), draft.rows(head), width
         )
-        return above(heading, *(draft.cell(text, style, draft.rows(row), width) for text in column.cells))
+        return above(
+            heading,
+            *(
+                draft.cell(text, style, draft.rows(row), width)
+                for text, row in zip(column.cells, rows, strict=True)
+            ),
+        )
 
     return beside(*map(box, columns, widths))

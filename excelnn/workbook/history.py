@@ -89,7 +89,7 @@ class History:
         # The step's own sample above the typed ones, the thickened drawing, and the answer to the pad's.
         more = network.sample.size * (bool(self.first) + bool(lesson.pad.thicken))
         more += network.answer.size * lesson.follows_pad
-        return most_formulas(lesson, self._formulas(self.first), len(self.held)) + more
+        return most_formulas(lesson, self._formulas(self.first), self.first, len(self.held)) + more
 
     def _check_size(self) -> None:
         network, held_out = self.network, len(self.lesson.data.held_out or ())

@@ -44,10 +44,11 @@ class Baseline:
         assert y is not None
         if not book.trains:
             return cls(book, {}, y)
-        end, steps = int(history.starts[-1]), book.long["steps"]  # its last columns take each sample once
+        end, steps = int(history.starts[-1]), book.long["steps"]
+        taken = history.live.column_samples[-len(y) :]  # in the last columns, each once
         blocks = [block for block in (book.network.answer, book.network.truth) if block in steps]
-        rows = {block: steps[block].columns(end - len(history.held), end) for block in blocks}
-        return cls(book, rows, y[: history.held.start])
+        rows = {block: steps[block].columns(end - len(taken), end) for block in blocks}
+        return cls(book, rows, np.delete(y, taken, 0))
 
     @cached_property
     def commonest(self) -> tuple[Live, Live]:

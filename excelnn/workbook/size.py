@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from excelnn.layout.choice import CANDIDATES, strength
+from excelnn.layout.examples import TRIALS, trial_cost
 from excelnn.layout.working import shown
 from excelnn.lesson import Lesson
 from excelnn.maths.axes import Shape
@@ -18,11 +19,14 @@ from excelnn.maths.what_if import what_if
 from excelnn.workbook.labs import labs_for
 from excelnn.workbook.sections import Sections
 
+# Up to these sizes, a network gets a sheet, or a fuller form of it.
+FEW_OUTPUTS, RIPPLE_CELLS, VOTES, CHECK_DRAWS = 20, 100, 12, 30
+
 # As the sheets have them.
 _MAP_POINTS, _MAP_CELLS, _MAP_SAMPLES = 21**2, 4 * 11**2, 1_000
 _FIXED_TRIALS = 2  # after the update, and after one weight's step
 _EXAMPLE_CELLS = 64
-_FEW_OUTPUTS, _SMALL_NUDGES, _RIPPLE_CELLS, _VOTES = 20, 8, 100, 12
+_SMALL_NUDGES = 8
 _SCORE_BUDGET, _ERROR_ROWS = 100_000, 12
 _ONE_BY_ONE = 1_000  # typed cells of one area that each get a test
 
@@ -63,20 +67,20 @@ def least_length(lesson: Lesson) -> int:
     return units * len("C100*C1000+") - 1
 
 
-def most_formulas(lesson: Lesson, in_live_steps: int, samples_held: int) -> int:
+def most_formulas(lesson: Lesson, in_live_steps: int, first_live: int, samples_held: int) -> int:
     sections = Sections(lesson.network)
     return (
         in_live_steps
         + _on_long_sheets(lesson, samples_held)
         + cells(_on_pages(lesson, sections))
-        + sum(lab.most_formulas()[0] for lab in labs_for(lesson))
+        + sum(lab.most_formulas(first_live, samples_held)[0] for lab in labs_for(lesson))
         + _for_examples(lesson, sections)
         + _for_typed_cells(lesson, samples_held)
-        + most_singles(lesson, samples_held)
+        + most_singles(lesson, first_live, samples_held)
     )
 
 
-def most_singles(lesson: Lesson, samples_held: int) -> int:
+def most_singles(lesson: Lesson, first_live: int, samples_held: int) -> int:
     """Formulas outside the blocks: sentences, titles, spotlights, and the workings of charts and colours."""
     network = lesson.network
     folds = [
@@ -86,12 +90,12 @@ def most_singles(lesson: Lesson, samples_held: int) -> int:
         if isinstance(node, Fold)
     ]
     return (
-        1_500
+        2_200
         + 600 * len(network.stages)
         + 200 * len(network.l2_terms)
         + 2 * sum(min(node.terms, CANDIDATES) for node in folds)  # the spotlights count their terms
         + 4 * (samples_held + len(lesson.data.held_out or ()))
-        + sum(lab.most_formulas()[1] for lab in labs_for(lesson))
+        + sum(lab.most_formulas(first_live, samples_held)[1] for lab in labs_for(lesson))
         + 24 * network.output.size
         + 3 * lesson.schedule.batch_size * (len(network.means) + 2)
     )
@@ -164,13 +168,14 @@ def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:
             yield from (weight, *working.values(), weight, network.rate)
         yield from network.frozen * 2
     if trains:
-        yield from network.weights * 3  # on the Check sheet: at the start, at the end, and the differences
+        # On the Check sheet: the differences, and perhaps the weights at the start and at the end.
+        yield from network.weights * (3 if cells(network.weights) <= CHECK_DRAWS else 1)
         first = next(stage for stage in network.stages if stage.weights)
-        yield from [network.weights[0]] * 3  # what it learnt
+        yield from list(first.weights) * 3  # what it learnt
         if first.output.is_picture:
             yield from (first.input, first.output, *_changed(first.output, network.weights[0]))
             last = [stage for stage in network.stages if stage.weights][-1]
-            yield from [next(iter(last.weights))] * 3 * (last.input.size <= _VOTES)
+            yield from list(last.weights) * 3 * (last.input.size <= VOTES)
     if network.means:
         yield from [network.output, network.loss, *network.means] * lesson.schedule.batch_size
         yield from network.means.values()
@@ -183,11 +188,11 @@ def _changed(target: Block, source: Block) -> list[Block]:
 
 def _for_reasons(network: Network) -> Iterator[Block]:
     """The sheets that say why a rule holds, which only small networks get."""
-    if (raised := network.scoring.delta.of) and raised.size <= _FEW_OUTPUTS:
+    if (raised := network.scoring.delta.of) and raised.size <= FEW_OUTPUTS:
         yield from _changed(network.loss, raised) * _SMALL_NUDGES
     rippling = _changed(network.loss, network.weights[0])
     outputs = [stage.result for stage in network.chain if stage.result in rippling and not stage.only_copies]
-    if cells([network.weights[0], *outputs]) <= _RIPPLE_CELLS:
+    if cells([network.weights[0], *outputs]) <= RIPPLE_CELLS:
         yield from (*rippling, network.weights[0], *outputs * 2)
 
 
@@ -197,16 +202,17 @@ def _for_examples(lesson: Lesson, sections: Sections) -> int:
     searched = [
         section.lit for section in every if section not in sections.forward or not section.lit.is_copy
     ]
-    searched += [nudge.slope for nudge in sections.nudges if nudge.contrast]
-    count, known = 0, list(lesson.network.blocks.values())
+    count = sum(2 * min(nudge.slope.size, CANDIDATES) for nudge in sections.nudges if nudge.contrast)
+    known = list(lesson.network.blocks.values())
     if lesson.train:
-        searched += [lesson.network.chain[0].back, *[lesson.network.gradients[lesson.network.weights[0]]] * 2]
+        searched += [lesson.network.chain[0].back, lesson.network.gradients[lesson.network.weights[0]]]
         count += 2 * min(cells(lesson.network.weights), CANDIDATES)
-    for block in searched:
+    for block in dict.fromkeys(searched):
         stage = lesson.network.stage_of(block)
         clear = stage and block.size <= CANDIDATES and stage.layer.clear_cells(stage, block)
         own = needed([Block("merit", "forward", block.axes, strength(block) * (clear or 1))], known)
         count += 2 * min(block.size, CANDIDATES) + cells(own[:-1])
+        count += TRIALS * trial_cost(lesson.network, block) if lesson.train else 0
     changing = {block for nudge in sections.nudges for block in nudge.moved}
     read = {operand for block in changing for operand in operands(block.expr or block)}
     return count + cells(changing | read) + sum(cells(nudge.moved) for nudge in sections.nudges)

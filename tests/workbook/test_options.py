@@ -185,3 +185,9 @@ def test_refusals(old, new, message, tmp_path):
     (tmp_path / "book.toml").write_text(textbook().replace(old, new), "utf-8")
     with pytest.raises(excelnn.ExcelnnError, match=message):
         excelnn.build(tmp_path / "book.toml", tmp_path / "book.xlsx")
+
+
+def test_the_baseline_counts_every_sample_when_the_live_steps_take_a_scattered_few(tmp_path):
+    lesson = regularised(live_steps=2)
+    book = Classroom(excelnn.build(lesson, tmp_path / "book.xlsx").path)
+    assert f"{lesson.data.samples.y.mean():.2f}" in book.text("Test")

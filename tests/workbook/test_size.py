@@ -28,7 +28,7 @@ def assert_bounded(lesson):
     history.run(lambda done: None)
     book = assemble(history, load_words()).canvas.book
     in_blocks = sum(patch.rows.size for sheet in book.sheets for patch in sheet.patches if patch.formulas)
-    singles = most_singles(lesson, len(history.held))
+    singles = most_singles(lesson, history.first, len(history.held))
     assert book.formulas - in_blocks <= singles
     assert in_blocks <= history.most_formulas - singles
     if not lesson.sheets.omit:  # which the count takes no notice of

@@ -31,12 +31,12 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
         fill_gaps(x, found.gaps[order], found.categories, np.arange(count))
     x, scaling = _scaled_inputs(found, x, training, options.scale, fresh, remarks)
 
-    are_amounts = y is not None and y.ndim == 2 and model.loss in ("mse", None) and not classes
+    are_amounts = y is not None and y.ndim == 2 and model.takes_amounts and not classes
     units = found.answers.units if found.answers and are_amounts else ()
     percent = [unit.after.endswith("%") for unit in units]
     target_scaling = None
     if options.target_unit not in (None, 1):
-        if y is None or y.ndim == 1 or model.loss not in ("mse", None):
+        if y is None or y.ndim == 1 or not model.takes_amounts:
             raise ExcelnnError(
                 'data.target_unit is for targets that are amounts, with loss = "mse". Remove it.'
             )

@@ -16,7 +16,7 @@ TOPICS = (
 )
 # Sheets that hold nothing to type, so that the workbook can do without them.
 OPTIONAL = (
-    *("diagram", "output", "slope", "backward", "shares", "gradients", "ripple", "chain", "batch"),
+    *("diagram", "powers", "output", "slope", "backward", "shares", "gradients", "ripple", "chain", "batch"),
     *("follow", "update", "learnt", "votes", "map", "check", "look", "glossary", "notes"),
 )
 

@@ -22,7 +22,7 @@ class Lab(ABC):
     def suits(self) -> bool: ...
 
     @abstractmethod
-    def most_formulas(self) -> tuple[int, int]:
+    def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
         """In blocks, and singly."""
 
     @abstractmethod

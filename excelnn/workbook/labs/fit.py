@@ -24,7 +24,7 @@ class Fit(Lab):
         adjusts = L2.name in network.settings or RATE.name in network.settings
         return adjusts and scores_each_epoch(self.lesson) and not network.classifies
 
-    def most_formulas(self) -> tuple[int, int]:
+    def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
         return fit_formulas(self.lesson) * (1 + self._has_remedies), 4 * misses(self.lesson) + 20
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:

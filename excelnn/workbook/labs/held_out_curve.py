@@ -1,7 +1,6 @@
 """Where samples are held out, their score after each epoch. The sheet Training draws it."""
 
 from excelnn.workbook.chapter import Chapter
-from excelnn.workbook.history import History
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.held_out_epochs import (
@@ -12,23 +11,14 @@ from excelnn.workbook.long.held_out_epochs import (
 )
 
 
-class Plan(History):
-    """Which steps are live, without the count of formulas, which is what asks."""
-
-    def _check_size(self) -> None:
-        return None
-
-
 class HeldOutCurve(Lab):
     @property
     def suits(self) -> bool:
         return scores_each_epoch(self.lesson)
 
-    def most_formulas(self) -> tuple[int, int]:
-        lesson, first = self.lesson, Plan(self.lesson).first
-        return Measured.of(lesson, first).formulas + lesson.schedule.epochs * len(
-            compared_losses(lesson, first)
-        ), 20
+    def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
+        compared = self.lesson.schedule.epochs * len(compared_losses(self.lesson, first_live))
+        return Measured.of(self.lesson, first_live).formulas + compared, 20
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
         return chapters

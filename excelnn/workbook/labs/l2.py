@@ -24,7 +24,7 @@ class L2Term(Lab):
     def suits(self) -> bool:
         return bool(self.lesson.network.l2_terms) and self.lesson.data.samples.y is not None
 
-    def most_formulas(self) -> tuple[int, int]:
+    def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
         return 2 + sum(each.size + each.shape[-1] + 3 for each in self.lesson.network.l2_terms), 150
 
     def arrange(self, book: "LessonBook", chapters: list[Chapter]) -> list[Chapter]:

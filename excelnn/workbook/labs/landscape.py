@@ -4,7 +4,6 @@ from functools import partial
 
 from excelnn.workbook.chapter import Chapter
 from excelnn.workbook.labs import Lab
-from excelnn.workbook.labs.held_out_curve import Plan
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.fit import is_a_line
 from excelnn.workbook.long.landscape import COLUMNS, ROWS, add_landscape, landscape_formulas
@@ -16,8 +15,8 @@ class Landscape(Lab):
     def suits(self) -> bool:
         return is_a_line(self.lesson)
 
-    def most_formulas(self) -> tuple[int, int]:
-        return landscape_formulas(self.lesson, len(Plan(self.lesson).held)) + ROWS * COLUMNS, 750
+    def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
+        return landscape_formulas(self.lesson, samples_held) + ROWS * COLUMNS, 750
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
         at = max(at for at, each in enumerate(chapters) if each.wording == "page.update") + 1

@@ -41,7 +41,7 @@ class CodeSums:
         book, sheet = self._book, Columns(self._book, topic, count)
         del book.long[topic]  # so that `check` goes by its formulas alone
         sheet.heading(book.words("axis.sample"), np.arange(count) + self.first)
-        sheet.share_scaling()
+        sheet.share_fixed()
         for weight in (each for each in book.network.weights if each in wanted):
             if trained:
                 sheet.share(weight, book.history.final[weight], partial(book.final, weight))

@@ -131,7 +131,7 @@ class Columns:
             self.sheet.fill(area, NUMBER)
         return area
 
-    def share_scaling(self, *, predicts: bool = True) -> None:
+    def share_fixed(self, *, predicts: bool = True) -> None:
         """With the settings. On a sheet that `predicts`, no dice are thrown."""
         book, network = self.book, self.book.network
         for block in (*network.scaling, *network.settings.values()):

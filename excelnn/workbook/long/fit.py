@@ -69,7 +69,7 @@ def add_fit(book: LessonBook, *, trained: bool) -> None:
     inputs = np.append(np.linspace(marks[0], marks[-1], POINTS), own)
     sheet = Columns(book, topic, len(inputs))
     del book.long[topic]  # so that `check` goes by its formulas
-    sheet.share_scaling()
+    sheet.share_fixed()
     for weight in network.weights:
         if trained:
             sheet.share(weight, book.history.final[weight], partial(book.final, weight))

@@ -20,7 +20,7 @@ SCORE_BUDGET = 100_000  # formulas
 def _with_trained_weights(book: LessonBook, topic: str, count: int, skipped: int = 0) -> Columns:
     sheet = Columns(book, topic, count)
     sheet.heading(book.words("axis.sample"), np.arange(count) + skipped + 1)
-    sheet.share_scaling()
+    sheet.share_fixed()
     for weight in book.network.weights:
         sheet.share(weight, book.history.final[weight], partial(book.final, weight))
     return sheet
@@ -80,7 +80,7 @@ def add_map(book: LessonBook) -> None:
     network = book.network
     across, up = (np.linspace(ticks[0], ticks[-1], MAP_SIDE) for ticks in map_ticks(book))
     sheet = Columns(book, "map", MAP_SIDE**2)
-    sheet.share_scaling()
+    sheet.share_fixed()
     for weight in network.weights:
         sheet.share(weight, book.now[weight], book.at_home(weight))
     points = np.reshape(np.meshgrid(across, up[::-1]), (2, -1))

@@ -141,7 +141,7 @@ def _add_sums(book: LessonBook, measured: Measured) -> dict[Block, Area]:
     groups, members = np.divmod(np.arange(sheet.count), count)
     sheet.heading(book.words("curves.after_epoch"), np.array(measured.live)[groups])
     sheet.heading(book.words("axis.sample"), members + 1)
-    sheet.share_scaling()
+    sheet.share_fixed()
 
     ends = np.array(measured.live) * history.schedule.per_epoch - history.first
     firsts, given = np.arange(0, sheet.count, count), dict(sheet.values)

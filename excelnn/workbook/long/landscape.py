@@ -45,7 +45,7 @@ def add_landscape(book: LessonBook) -> None:
     )
     sheet = Columns(book, "landscape", ROWS * COLUMNS)
     del book.long["landscape"]  # so that `check` goes by its formulas
-    sheet.share_scaling()
+    sheet.share_fixed()
     for block, values in zip(network.weights, np.meshgrid(across, up[::-1]), strict=True):
         sheet.sheet.fill(sheet.reserve(block, values.reshape(*block.shape, -1)), NUMBER)
     common, losses = dict(sheet.places), []

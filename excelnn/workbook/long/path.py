@@ -6,7 +6,7 @@ from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live
 
-_POINTS = 101  # of the live steps, if they are the whole run
+_POINTS = 401  # of the live steps, if they are the whole run
 
 
 def weight_path(book: LessonBook, number: Live) -> tuple[list[int], list[Live]]:

@@ -21,7 +21,7 @@ def add_steps(book: LessonBook) -> None:
     sheet = Columns(book, "steps", int(history.starts[-1]) + 1, backward=True)
     book.series["step"], book.series["sample"] = sheet.step_headings(history.live)
     sheet.share(network.rate, history.fixed[network.rate], book.at_home(network.rate))
-    sheet.share_scaling(predicts=False)
+    sheet.share_fixed(predicts=False)
     for block in network.state:
         first = _reserve_per_step(sheet, block, history.live.states[block]).column(0)
         if block in network.weights:

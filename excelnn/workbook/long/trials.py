@@ -31,7 +31,7 @@ class TrialSums:
         self._chosen, self._shift = Block("chosen", "input", ()), Block("shift", "input", ())
         for block in (self._chosen, self._shift):
             sheet.reserve(block, np.zeros(sheet.count), [book.words(f"long.trials.{block.name}")])
-        sheet.share_scaling(predicts=False)
+        sheet.share_fixed(predicts=False)
         for block in (network.sample, network.answer, *network.dice):
             sheet.share(block, book.now[block], book.at_home(block))
         # Stand-ins, since the weights themselves differ from column to column here.

@@ -16,11 +16,11 @@ from excelnn.maths.blocks import Block, Floats
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.weights import at_the_start
 from excelnn.workbook.record import is_unedited
+from excelnn.workbook.size import CHECK_DRAWS
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import IF, MAX, Live, readable
 
 _TOLERANCE = 1e-9
-DRAWN = 30  # weights; of more, only some are listed
 _LISTED = 10
 
 
@@ -41,7 +41,7 @@ def check(book: LessonBook, draft: PageDraft) -> Box:
         largest = MAX(*(differences(*pair) for pair in pairs if pair))
         return IF(page.work(is_unedited(book)).equals(1), IF(largest < _TOLERANCE, agree, differ), edited)
 
-    many = book.trains and sum(weight.size for weight in network.weights) > DRAWN
+    many = book.trains and sum(weight.size for weight in network.weights) > CHECK_DRAWS
     body = (_listed if many else _drawn)(book, draft, source, pairs)
     result = draft.cell(
         sentence,
@@ -125,4 +125,4 @@ def _listed(book: LessonBook, draft: PageDraft, source: str, pairs: list[list[Ar
         Column(head, 3 if at else 7, cells, prose=not at)
         for at, (head, cells) in enumerate(zip(heads, zip(*rows, strict=True), strict=True))
     ]
-    return above(Box((), 0, keep), table(draft, columns, 34))
+    return above(Box((), 0, keep), table(draft, columns, [34] * _LISTED))

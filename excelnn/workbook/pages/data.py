@@ -318,7 +318,9 @@ class _Shelf:
         names, style = replace(numbers, left=column + shift), style.but(size=max(style.size, 9))
         if self.named:
             chosen = drop_downs(page, names, one_of(tuple(classes)), word_style(self.draft), width)
-            self.sheet.fill(numbers, worked_out(style), chosen)
+            # Beside a picture, the class's number would only puzzle; a table gives it a heading.
+            unseen = style.but(number_format=";;;", fill=None, border=None, locked=True)
+            self.sheet.fill(numbers, unseen if self.book.names.pictures else worked_out(style), chosen)
             return
         self.sheet.fill(numbers, style.but(bold=True))
         accept(page, numbers, Allowed(0, len(classes) - 1, whole=True))

@@ -59,7 +59,7 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
             Trace(x.all, losses.columns(CURVE, len(losses.values)).all, colour("forward"), 2.5),
             Trace(tangent[0], tangent[1], colour("backward"), 2),
             dot(weight, loss, THEME.text, words("hill.now")),
-            dot(weight + change, losses.cell(STEPPED), colour("weight"), words("hill.stepped"), "r"),
+            dot(weight + change, losses.cell(STEPPED), colour("weight"), words("hill.stepped"), "b"),
         ]
 
     def path() -> list[Trace]:
@@ -80,14 +80,23 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
         if frozen.any():
             stays = INDEX(page.work_list(frozen.astype(int).tolist()).all, number).equals(1)
             step = IF(stays, book.say("hill.frozen", old=readable(weight, 3)), step)
-        return join(book.say("hill.slope", gradient=readable(gradient, 3)), " ", way, " ", step)
+        if book.lesson.train and book.lesson.train.method == "sgd" and not book.network.means:
+            slope = readable(gradient, 3)
+            step = book.say(
+                "hill.subtract",
+                old=readable(weight, 3),
+                rate=readable(page.work(book.typed[book.network.rate].cell()), 6),
+                slope=IF(gradient < 0, join("(", slope, ")"), slope),
+                new=readable(weight + change, 3),
+            )
+        return join(book.say("hill.slope", gradient=readable(gradient, 3)), " ", way, "\n", step)
 
     def name() -> Live:
         text = INDEX(trials.names.all, chosen()[0])
         return IF(typed() > 0, text, book.say("spotlight.example", cell=text))
 
-    top = draft.control_row(words("axis.weight"), control, name)
-    small = draft.columns * 3 // 8 if book.trains else 0
+    top = draft.control_row(words("hill.choose"), control, name)
+    small = draft.columns * 4 // 9 if book.trains else 0
     high = draft.canvas.screen.height - 76 - 150
     charts = [
         draft.headed(

@@ -1,6 +1,7 @@
 """A section's page: one idea of a step, forward or backward, from the equations of its blocks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,11 +10,13 @@ import numpy as np
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
-from excelnn.layout.spotlight import Spotlight
+from excelnn.layout.page import Page
+from excelnn.layout.shading import DOTTED, DOTTED_FEEDS
+from excelnn.layout.spotlight import Spotlight, within
 from excelnn.layout.theme import PLAIN, THEME, colour
 from excelnn.layout.working import lines
 from excelnn.maths.activations import CellByCell, Switched
-from excelnn.maths.blocks import Block
+from excelnn.maths.blocks import Block, Ref
 from excelnn.maths.evaluate import Program
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.nudges import NudgeSums
@@ -21,10 +24,12 @@ from excelnn.workbook.pages import verdict
 from excelnn.workbook.pages.measure import Measurement
 from excelnn.workbook.sections import Section
 from excelnn.xlsx.charts import Axis, Trace
-from excelnn.xlsx.live import IF, Live, readable
+from excelnn.xlsx.grid import Area
+from excelnn.xlsx.live import AND, IF, Live, function, readable
 
 _SPELLED_OUT = 3  # outputs, few enough for a sentence on each
 _NARROW = 12  # columns of figures, beside which a curve has room
+_BESIDE = 36  # pixels of a picture, few enough to stand beside its deltas
 _REACH = 4  # of an activation's curve, on each side of 0
 
 
@@ -34,9 +39,24 @@ def _figures(book: LessonBook, section: Section, draft: PageDraft, *, own_weight
     def show(block: Block) -> Figure:
         given = own_weights and block in (*stage.weights, *stage.dice)
         figure = book.weight(draft, block) if given else Figure(draft, block)
+        if block.part == "bordered":
+            figure = replace(figure, placed=partial(_dot_the_border, draft.page, block))
         return figure.styled(windows=stage.layer.windows_in(stage, block))
 
     return draft.flow(*lines(draft, section.blocks, show))
+
+
+def _dot_the_border(page: Page, block: Block, area: Area) -> None:
+    """So that it differs from the 0s within. The spotlight's outlines come first."""
+    assert isinstance(block.expr, Ref)
+    inner = np.argwhere(np.broadcast_to(block.expr.inside, block.shape))
+    outside = function("NOT", False, within(area, inner.min(0).tolist(), inner.max(0).tolist()))
+
+    def dot() -> None:
+        lights = page.shown[area].lights
+        lights[:] = [*((AND(lit, outside), DOTTED_FEEDS) for lit, _ in lights), *lights, (outside, DOTTED)]
+
+    page.canvas.later(dot)
 
 
 def _under(draft: PageDraft, top: Box, body: Box) -> Box:
@@ -89,6 +109,8 @@ def backward(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, 
     spotlight, body = Spotlight(draft.page, section.lit), _figures(book, section, draft, own_weights=False)
     if section.lit is book.network.scoring.delta:
         body = _with_readings(book, draft, body)
+    if section.lit.of is book.network.x and section.lit.is_picture and section.lit.size <= _BESIDE:
+        body = draft.line(body, "", Figure(draft, book.network.x, placed=spotlight.outline).box())
     label = book.words("measure.rule_title") if section.nudges else ""
     return _under(
         draft,

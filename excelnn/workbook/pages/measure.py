@@ -41,8 +41,8 @@ class Measurement:
     def box(self) -> Box:
         """With the spotlight's chooser, since the cell that is lit is the one that is nudged."""
         draft, words = self._draft, self._book.words
-        each = max(round(100 / draft.cell_width), 1)
-        lead, heights = draft.columns - each * len(_COLUMNS), [draft.label_row + 14]
+        widths = [max(round(100 / draft.cell_width), 1)] * 3 + [draft.across(92)] * 2
+        lead, heights = draft.columns - sum(widths), [draft.label_row + 14]
         head = SMALL.but(size=10, wrap=True, colour=THEME.text, fill=THEME.panel, border="FFFFFF")
         control, self._typed = draft.chooser(1, counting_to(_MOST), [draft.label_row + 6], 170)
         title = draft.cell(
@@ -51,12 +51,15 @@ class Measurement:
             heights,
             lead,
         )
-        heads = [draft.cell(partial(self._heading, key), head, heights, each) for key in _COLUMNS]
+        heads = [
+            draft.cell(partial(self._heading, key), head, heights, width)
+            for key, width in zip(_COLUMNS, widths, strict=True)
+        ]
         return above(
             self._spotlight.chooser(draft, draft.titled(words("measure.size"), control, colour("delta"))),
             space([3]),
             beside(title, *heads),
-            *(self._row(nudge, lead, each) for nudge in self._nudges),
+            *(self._row(nudge, lead, widths) for nudge in self._nudges),
         )
 
     @cached_property
@@ -66,18 +69,20 @@ class Measurement:
     def _heading(self, key: str) -> Live:
         return self._book.say(f"measure.{key}", size=readable(self._size, 3))
 
-    def _row(self, nudge: Nudge, lead: int, each: int) -> Box:
+    def _row(self, nudge: Nudge, lead: int, widths: Sequence[int]) -> Box:
         draft, heights = self._draft, [self._draft.label_row + 14]
         texts = cache(partial(self._texts, nudge))
         number = STRONG.but(size=12, align="center", wrap=False, shrink=True, border=THEME.rule)
 
         label = draft.cell(lambda: texts()[0], PLAIN.but(size=10, border=THEME.rule), heights, lead)
         cells = [
-            draft.cell(partial(lambda at: texts()[at], at), number.but(bold=at > 3), heights, each)
+            draft.cell(partial(lambda at: texts()[at], at), number.but(bold=at > 3), heights, widths[at - 1])
             for at in range(1, len(_COLUMNS))
         ]
         cells.append(
-            draft.cell(lambda: texts()[-1], number, heights, each, partial(colour_by_mark, draft.page.sheet))
+            draft.cell(
+                lambda: texts()[-1], number, heights, widths[-1], partial(colour_by_mark, draft.page.sheet)
+            )
         )
         return beside(label, *cells)
 
@@ -92,7 +97,9 @@ class Measurement:
             number, found = clearest(page, slope, merit)
             exists = page.work(IF(found, 1, 0)).equals(1)
             choice, key = Choice.numbered(page, slope, number), book.names.key(slope, "_contrast")
-            for area in (each for block in (slope.of, slope) for each in page.blocks.get(block, ())):
+            for area in (
+                each for block in page.blocks if block.axes == slope.axes for each in page.blocks[block]
+            ):
                 page.shown[area].lights.append((AND(exists, within(area, choice.at, choice.at)), CONTRAST))
         before, after = self._sums.before(nudge), self._sums.after(nudge, choice.number, self._size)
         # A difference in the loss's last two digits is rounding, on which programs disagree.

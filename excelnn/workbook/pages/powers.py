@@ -63,7 +63,7 @@ def powers(book: LessonBook, draft: PageDraft) -> Box:
     ladder = draft.cell(words("powers.ladder"), PANEL.but(size=13), draft.rows(300), draft.columns * 2 // 5)
     axes = Axis(words("powers.axis"), _LOWEST, 0), Axis(words("powers.power"), 0)
     return above(
-        table(draft, columns, 34, 30),
+        table(draft, columns, [34] * len(names), 30),
         beside(ladder, draft.chart(draft.columns - ladder.width, 300, *axes, traces)),
         gap=12,
     )

@@ -9,7 +9,7 @@ from excelnn.layout.draft import MARGIN_COLUMNS, PageDraft
 from excelnn.layout.fit import Body
 from excelnn.layout.frame import HEADER
 from excelnn.layout.theme import PLAIN, THEME, banner
-from excelnn.maths.layers import Activated
+from excelnn.maths.activations import Switched
 from excelnn.workbook.chapter import TEXT
 from excelnn.workbook.lesson_book import LessonBook
 
@@ -25,9 +25,10 @@ def glossary(book: LessonBook) -> list[Body]:
     """The words that this lesson uses."""
     network, lesson = book.network, book.lesson
     owners = ["glossary.always"]
-    for layer in (stage.layer for stage in network.stages):
-        owners += [f"layer.{layer.type}.glossary"]
-        owners += [f"activation.{layer.activation}.glossary"] if isinstance(layer, Activated) else []
+    for stage in network.stages:
+        functions = stage.function.functions if isinstance(stage.function, Switched) else [stage.function]
+        owners += [f"layer.{stage.layer.type}.glossary"]
+        owners += [f"activation.{each.name}.glossary" for each in functions if each]
     uses = {
         "loss": network.model.loss,
         "backward": lesson.train,

@@ -61,14 +61,15 @@ def _line(book: LessonBook, draft: PageDraft, stage: Stage) -> Box:
     def on_one_scale(blocks: Iterable[Block], caption: str | None = None) -> Box:
         """So that a small change looks pale beside the weights."""
         return stacked(
-            [Figure(draft, block, caption).styled(decimals=places, scale=first) for block in blocks]
+            [Figure(draft, block, caption).styled(decimals=places, scale=first) for block in blocks],
+            headed=True,
         )
 
     items: Items = []
     for blocks in causes:
         items += [
             "→" if blocks[0].expr else "",
-            stacked([Figure(draft, block) for block in blocks], named=not items),
+            stacked([Figure(draft, block) for block in blocks], named=not items, headed=True),
         ]
     old = on_one_scale(stage.trained, book.words("update.old", name=first.symbol))
     new = on_one_scale(map(network.following.__getitem__, stage.trained))

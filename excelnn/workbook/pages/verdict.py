@@ -143,8 +143,12 @@ def _surprise(book: LessonBook, draft: PageDraft) -> Box:
         x, y = (page.work_list(along.round(4).tolist()).all for along in (chances, np.log(1 / chances)))
         now = page.work(page.cell(book.network.data_loss))
         chance = page.work(function("EXP", math.exp(-now.value), -now))
-        dot = Trace(chance, now, THEME.text, 0, 11, page.work(book.words("hill.now")), 12, "r")
+        dot = Trace(chance, now, THEME.text, 0, 11, page.work(book.words("hill.now")), 12, "t")
         return [Trace(x, y, colour("forward")), dot]
 
     x = Axis(book.words("verdict.right_chance"), 0, 1, "0%")
-    return draft.chart(draft.across(560), 250, x, Axis(book.words("axis.loss"), 0), traces)
+    chart = draft.chart(draft.columns * 3 // 5, 270, x, Axis(book.words("axis.loss"), 0), traces)
+    ladder = draft.cell(
+        book.words("verdict.ladder"), PANEL.but(size=12), chart.heights, draft.columns - chart.width
+    )
+    return beside(chart, ladder)

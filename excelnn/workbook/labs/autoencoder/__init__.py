@@ -26,7 +26,7 @@ class Autoencoder(Lab):
         short = narrowest and narrowest.output.size <= _LONGEST_CODE and not narrowest.output.is_picture
         return bool(short and lesson.model.input[2:] == (1,) and lesson.schedule.steps)
 
-    def most_formulas(self) -> tuple[int, int]:
+    def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
         network, code = self.lesson.network, Pictured(self.lesson).code.size
         count, pixels = min(len(self.lesson.data.samples), MOST_PICTURES), network.sample.size
         forward = cells([network.sample, *written([network.prediction], [])])

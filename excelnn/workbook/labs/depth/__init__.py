@@ -28,7 +28,7 @@ class Depth(Lab):
         small = all(len(block.shape) == 1 and block.size <= _MOST_UNITS for block in lists)
         return small and len(hidden) <= _MOST_LAYERS
 
-    def most_formulas(self) -> tuple[int, int]:
+    def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
         network = self.lesson.network
         units = cells(stage.output for stage in stack.hidden(network)) * self._in_view
         return 2 * cells(kernels(network)) + 3 * units + 3 * stack.POINTS, 200 + 2 * units + 30 * _MOST_BARS

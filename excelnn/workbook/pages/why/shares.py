@@ -38,26 +38,29 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         twins = what_if(network.loss, {last.result: raised, last["top"]: last["top"]})
         twins = what_if(chances, twins) | twins
 
-        def growth(block: Block, at: Live | int, places: int) -> Live:
+        def growth(block: Block, at: Live | int, places: int, working: Live | str = "") -> Live:
             before, after = (page.work(page.cell(each, at)) for each in (block, twins[block]))
             percent = page.work((after - before) / MAX(before, 1e-290) * 100)
-            return join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(percent, places), "%")
+            return join(
+                readable(before, 4), " → ", readable(after, 4), "\n", working, _signed(percent, places), "%"
+            )
 
         p, y = (page.work(page.cell(block, number - 1)) for block in (chances, wanted))
         before, after = (page.cell(each) for each in (network.loss, twins[network.loss]))
         moved = page.work(after - before)
+        total = page.work((page.cell(twins[last["total"]], 0) / page.cell(last["total"], 0) - 1) * 100)
         return [
             book.say("shares.raise", name=book.class_name(number - 1), p=readable(p, 2), y=y),
             growth(last["power"], number - 1, 1),
             growth(last["total"], 0, 2),
-            growth(chances, page.cell(network.answer), 2),
+            growth(chances, page.cell(network.answer), 2, join(y, "% − ", readable(total, 2), "% ≈ ")),
             join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(moved, 4)),
             _signed(page.work(moved / _NUDGE), 2),
         ]
 
     def column(right: bool) -> Column:
         heading, *cells = (partial(lambda at: texts(right)[at], at) for at in range(len(_STAGES) + 1))
-        return Column(heading, 4, cells, strong=True)
+        return Column(heading, 5, cells, strong=True)
 
     what, why = ([words(f"shares.{stage}{part}") for stage in _STAGES] for part in ("", "_why"))
     columns = [
@@ -66,4 +69,4 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         column(False),
         Column(words("shares.why"), 7, why, prose=True),
     ]
-    return table(draft, columns, 66, 62)
+    return table(draft, columns, [52, 66, 104, 84, 40], 56)

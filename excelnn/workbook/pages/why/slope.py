@@ -66,7 +66,7 @@ def slope(book: LessonBook, draft: PageDraft) -> Box:
     ]
     return above(
         spotlight.chooser(draft),
-        table(draft, columns, 32),
+        table(draft, columns, [32] * len(SIZES)),
         draft.cell(reading, PANEL.but(size=13, bold=True), [52], draft.columns),
         draft.text(words("slope.plan"), draft.columns, PANEL.but(size=13)),
         gap=10,
