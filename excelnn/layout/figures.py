@@ -252,9 +252,7 @@ class Figure:
         page, block = self.draft.page, self.block
         places, short = self.precision
         # General keeps a tiny number from reading 0 only in a wide cell.
-        # In a map on the way forward, a tiny number says no more than 0.00 does.
-        plain = self._faint or not self._size or (block.role == "forward" and block.is_picture)
-        fixed = None if plain else max(places, 2 * short)
+        fixed = None if self._faint or not self._size else max(places, 2 * short)
         page.shown[area] = Shown(area, self._shading, decimals=fixed, scale=self.look.scale)
         if self.content.values is None:
             page.blocks.setdefault(block, []).append(area)

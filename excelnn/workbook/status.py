@@ -67,7 +67,7 @@ def _bad_run(book: LessonBook) -> Live:
     at_first, at_last = losses.cell(0), losses.cell(len(losses.values) - 1)
     # A rate that is too high often ends stuck, not infinite: far worse than the lesson's own rate did.
     stuck = AND(rate > rate.value, at_last > float(f"{2 * at_last.value + 0.1:.3g}"))
-    overshoots = IF(
-        OR(at_last > at_first * 1.001, stuck), book.words("warning.not_learning"), _edit_out_of_reach(book)
-    )
+    # Dropout alone moves the loss by chance.
+    rose = at_last > at_first * (1.5 if book.network.dice else 1.001)
+    overshoots = IF(OR(rose, stuck), book.words("warning.not_learning"), _edit_out_of_reach(book))
     return IF(ISERROR(at_last), book.words("warning.diverged"), overshoots)

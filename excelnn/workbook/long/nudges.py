@@ -7,9 +7,9 @@ import numpy as np
 
 from excelnn.layout.figures import number_format
 from excelnn.layout.formulas import OperandCells, formulas
-from excelnn.maths.axes import listing
-from excelnn.maths.blocks import Block, Floats, call, const, needed, operands
+from excelnn.maths.blocks import Block, Floats, needed, operands
 from excelnn.maths.evaluate import Program
+from excelnn.maths.what_if import nudged
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, Columns
 from excelnn.workbook.sections import Nudge
@@ -48,14 +48,9 @@ class NudgeSums:
             moved[block] = area = replace(self._area(block, column), values=np.array(float(content.value)))
             self._sheet.sheet.put(area.top, area.left, content, NUMBER)
         raised, *later = nudge.moved
-        order = listing(raised.axes)
-        numbers = (
-            np.arange(1, raised.size + 1)
-            .reshape([raised.shape[axis] for axis in order])
-            .transpose(np.argsort(order))
+        moved[raised] = self._work_out(
+            nudged(raised, self._cell, self._size), self._area(raised, column), moved
         )
-        bump = call("IF", call("=", self._cell, const(numbers)), self._size, 0)
-        moved[raised] = self._work_out(replace(raised, expr=raised + bump), self._area(raised, column), moved)
         for block in later:
             changed = {operand: moved[operand] for operand in nudge.moved[block]}
             moved[block] = self._work_out(block, self._area(block, column), changed)

@@ -70,10 +70,10 @@ def fit(book: LessonBook, draft: PageDraft) -> Box:
     def sentence() -> Live:
         if not is_a_line(book.lesson):
             return epoch_loss(book)
-        weight, bias = (
+        first, second = (
             readable(draft.page.cell(each, *[0] * len(each.shape)), 2) for each in network.weights
         )
-        return join(book.say("fit.line", weight=weight, bias=bias), " ", epoch_loss(book))
+        return join(book.say("fit.line", weight=first, bias=second), " ", epoch_loss(book))
 
     if scores_each_epoch(book.lesson):
         return _beside_the_loss(book, draft, finding(book, draft, draft.columns), trained=False)

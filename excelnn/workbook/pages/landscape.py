@@ -28,8 +28,8 @@ def landscape(book: LessonBook, draft: PageDraft) -> Box:
     def sentence() -> Live:
         gradients = (network.gradients[each] for each in network.weights)
         blocks = (network.means.get(each, each) for each in gradients)
-        weight, bias = (readable(page.cell(each, *[0] * len(each.shape)), 2) for each in blocks)
-        return join(epoch_loss(book), " ", book.say("landscape.slopes", weight=weight, bias=bias))
+        first, second = (readable(page.cell(each, *[0] * len(each.shape)), 2) for each in blocks)
+        return join(epoch_loss(book), " ", book.say("landscape.slopes", weight=first, bias=second))
 
     def headed(title: str, box: Box) -> Box:
         """The title shrinks: a wider one would push the cells off the screen."""

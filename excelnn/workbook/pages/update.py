@@ -25,7 +25,8 @@ def update(book: LessonBook, trials: TrialSums, stage: Stage, draft: PageDraft) 
             words("update.fell"),
             IF(new > old * (1 + 1e-9), words("update.rose"), words("update.same")),
         )
-        return join(book.say("update.losses", before=readable(old, 4), after=readable(new, 4)), " ", way)
+        before, after = (readable(each, draft.canvas.places(4)) for each in (old, new))
+        return join(book.say("update.losses", before=before, after=after), " ", way)
 
     # A lesson that trains has its settings typed beside the curves.
     read = needed(network.following.values(), network.gradients.values())

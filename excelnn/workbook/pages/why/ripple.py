@@ -12,10 +12,11 @@ from excelnn.maths.blocks import Block, call, const
 from excelnn.maths.network import Network
 from excelnn.maths.what_if import nudged, what_if
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.size import RIPPLE_CELLS
 
 _NUDGE = 0.001
 _NOISE = 1e-13  # between two sums of the same numbers
-_MOST_CELLS, _MOST_STOPS = 100, 6
+_MOST_STOPS = 6
 
 
 def stops(network: Network) -> list[Block]:
@@ -25,7 +26,7 @@ def stops(network: Network) -> list[Block]:
     found = [network.weights[0], *(each for each in dict.fromkeys(passed) if each not in last), network.loss]
     reached = what_if(network.loss, {found[0]: replace(found[0])})
     found = [block for block in found if block in reached]
-    return found if 3 < len(found) <= _MOST_STOPS and sum(each.size for each in found) <= _MOST_CELLS else []
+    return found if 3 < len(found) <= _MOST_STOPS and sum(each.size for each in found) <= RIPPLE_CELLS else []
 
 
 def ripple(book: LessonBook, draft: PageDraft) -> Box:

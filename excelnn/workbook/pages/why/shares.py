@@ -10,15 +10,15 @@ from excelnn.maths.blocks import Block
 from excelnn.maths.network import Network
 from excelnn.maths.what_if import nudged, what_if
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.size import FEW_OUTPUTS
 from excelnn.xlsx.live import IF, MAX, Live, join, readable
 
 _NUDGE = 0.01  # which makes a power of e grow by 1%
 _STAGES = ("power", "total", "chance", "loss", "delta")
-_MOST_CLASSES = 20
 
 
 def suits(network: Network) -> bool:
-    return network.model.loss == "cross_entropy" and network.labelled and network.output.size <= _MOST_CLASSES
+    return network.model.loss == "cross_entropy" and network.labelled and network.output.size <= FEW_OUTPUTS
 
 
 def _signed(amount: Live, places: int) -> Live:

@@ -10,14 +10,14 @@ from excelnn.layout.theme import PANEL
 from excelnn.maths.network import Network
 from excelnn.maths.what_if import nudged, what_if
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.size import FEW_OUTPUTS
 from excelnn.xlsx.live import IF, Live, join, readable
 
 SIZES = (1, 0.1, 0.01, 0.001)
-_MOST_OUTPUTS = 20
 
 
 def suits(network: Network) -> bool:
-    return network.output.size <= _MOST_OUTPUTS
+    return network.output.size <= FEW_OUTPUTS
 
 
 def slope(book: LessonBook, draft: PageDraft) -> Box:

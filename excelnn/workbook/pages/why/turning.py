@@ -6,23 +6,22 @@ from string import ascii_lowercase
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import SMALL, THEME, banner
-from excelnn.maths.layers import Conv2D, Layer
+from excelnn.maths.stage import Stage
 from excelnn.xlsx.style import Style
 
 _LARGEST = 3
 
 
-def suits(layer: Layer) -> bool:
-    return (
-        isinstance(layer, Conv2D)
-        and layer.strides == (1, 1)
-        and 1 < min(layer.kernel_size) <= max(layer.kernel_size) <= _LARGEST
+def suits(stage: Stage) -> bool:
+    """A small kernel that stops at every pixel."""
+    turned = stage.blocks.get("turned")
+    return bool(
+        turned and "spread" not in stage.blocks and all(1 < side <= _LARGEST for side in turned.shape[:2])
     )
 
 
-def turning(layer: Layer, draft: PageDraft) -> Box:
-    assert isinstance(layer, Conv2D)
-    (height, width), words = layer.kernel_size, draft.words
+def turning(stage: Stage, draft: PageDraft) -> Box:
+    (height, width), words = stage["turned"].shape[:2], draft.words
     weight = banner("weight", min(draft.cell_height // 2, 20)).but(border="FFFFFF", wrap=False)
     met = weight.but(fill=THEME.spotlight)
 
@@ -55,13 +54,13 @@ def turning(layer: Layer, draft: PageDraft) -> Box:
             centred=True,
         )
 
-    kernel = grid(height, width, lambda row, column: (letter(row, column), weight))
+    letters = grid(height, width, lambda row, column: (letter(row, column), weight))
     stops = above(
         *(beside(*(stop(down, across) for across in range(width)), gap=1) for down in range(height))
     )
     turned = grid(height, width, lambda row, column: (letter(height - 1 - row, width - 1 - column), met))
     return draft.line(
-        titled("kernel", "weight", kernel),
+        titled("weights", "weight", letters),
         "",
         titled("stops", "input", stops),
         "",
