@@ -8,5 +8,4 @@ _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 TEMPLATES = _ROOT / "templates"
 LESSONS = _ROOT / "samples" / "lessons"
-_PLANNED = ("bank", "linear", "descent", "xor", "overfit", "deep", "rabbit", "digits", "autoencoder")
-COURSE = tuple(name for name in _PLANNED if (LESSONS / f"{name}.toml").is_file())
+COURSE = ("bank", "linear", "descent", "xor", "overfit", "deep", "rabbit", "digits", "autoencoder")

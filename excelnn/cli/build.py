@@ -52,7 +52,7 @@ def build(source: str | None, output: Path | None, launch: bool, **options: Any)
 def lessons(lang: str) -> None:
     """List the built-in lessons."""
     for name, summary in excelnn.lessons(lang).items():
-        click.echo(f"{name:8}{summary}")
+        click.echo(f"{name:13}{summary}")
 
 
 @click.command()
