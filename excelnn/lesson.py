@@ -29,7 +29,9 @@ class Remark:
 @dataclass(frozen=True)
 class Samples:
     x: Floats  # (count, *model.input), before scaling
-    y: Floats | None  # class numbers (count,), rows of targets (count, outputs), or unknown
+    # Class numbers (count,), rows of targets (count, outputs), or unknown. With an answer at each
+    # position, the positions are the second axis.
+    y: Floats | None
 
     def __len__(self) -> int:
         return len(self.x)
@@ -156,7 +158,7 @@ class Lesson:
         return Network(
             self.model,
             self.train,
-            labelled=y is not None and y.ndim == 1,
+            labelled=y is not None and y.ndim == len(self.model.shapes[-1]),
             scales_inputs=bool(scaling),
             scales_targets=bool(self.data.target_scaling),
             seed=self.seed,

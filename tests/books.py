@@ -52,13 +52,14 @@ def adam_tail():
     return small_cnn(optimizer="adam", learning_rate=0.02, epochs=3, batch_size=2, live_steps=5)
 
 
-def any_lesson(seed):
+def any_lesson(seed, make=random_lesson):
     """A random lesson, now and then with a live tail, held-out samples, no training or no answers."""
-    lesson, dice = random_lesson(seed), Dice(seed + 1)
+    lesson, dice = make(seed), Dice(seed + 1)
     samples = lesson.data.samples
     if dice.flip(0.4):
+        x = samples.x[::-1, ::-1] if lesson.model.vocabulary else samples.x[::-1] / 2
         answers = samples.y[::-1] if dice.flip(0.8) else None
-        lesson = replace(lesson, data=replace(lesson.data, held_out=Samples(samples.x[::-1] / 2, answers)))
+        lesson = replace(lesson, data=replace(lesson.data, held_out=Samples(x, answers)))
 
     def trained(**options):
         return replace(lesson, train=lesson.train.model_copy(update=options))
@@ -88,7 +89,10 @@ def around(layer, shape, seed=0):
     ]
     model = Model(input=shape, layers=[layer, Flatten(), Dense(units=2, activation=ending)], loss=loss)
     weights = {name: random.uniform(-1, 1, each) for name, each in model.weight_shapes.items()}
-    data = Data(Samples(random.uniform(-1, 1, (3, *shape)), np.array([0.0, 1, 1])))
+    x = random.uniform(-1, 1, (3, *shape))
+    data = Data(
+        Samples(np.floor(abs(x) * model.vocabulary) if model.vocabulary else x, np.array([0.0, 1, 1]))
+    )
     return Lesson("One layer", model, Train(learning_rate=0.1, epochs=2), data, weights)
 
 

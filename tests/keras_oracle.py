@@ -24,7 +24,8 @@ class Oracle:
         )
         self.variables = dict(zip(lesson.model.weight_shapes, self.model.weights, strict=True))
         for name, variable in self.variables.items():
-            assert (variable.dtype, variable.name) == ("float64", name.rpartition(".")[2])
+            assert variable.dtype == "float64"
+            assert name.endswith(variable.name)
             variable.assign(lesson.weights[name])
         self.loss = {
             "cross_entropy": keras.losses.CategoricalCrossentropy(from_logits=True),
@@ -75,9 +76,9 @@ class Oracle:
     @property
     def y(self):
         y, outputs = self.lesson.data.samples.y, self.model.output_shape[-1]
-        if y.ndim == 2:
+        if y.ndim == len(self.model.output_shape):
             return y
-        return np.eye(outputs)[y.astype(int)] if outputs > 1 else y[:, None]
+        return np.eye(outputs)[y.astype(int)] if outputs > 1 else y[..., None]
 
     def blocks(self, sample):
         """Everything in one sample's forward and backward pass, by block name."""
@@ -98,6 +99,8 @@ class Oracle:
         self.freeze(False)  # a frozen weight has a gradient too
         assert loss.dtype == torch.float64
         weights = {f"{name}_gradient": variable.value for name, variable in self.variables.items()}
+        if self.lesson.model.vocabulary:  # word numbers have no slope
+            del along[f"{self.chain[0][0]}.back"]
         for name, tensor in along.items():
             values[name] = torch.autograd.grad(loss, tensor, retain_graph=True)[0]
         found = {name: tensor[0] for name, tensor in values.items()} | {"loss": loss}

@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 
 from excelnn.maths.activations import ActivationName
 
-PICTURE, LIST = (4, 4, 2), (3,)
+PICTURE, LIST, SERIES = (4, 4, 2), (3,), (3, 2)
 
 
 class Row(NamedTuple):
@@ -64,9 +64,11 @@ def _keras_conv(keras, padding, **options):
 
 def _detour(dice, shape):
     same = {"type": "conv2d", "filters": shape[-1], "kernel_size": 2, "padding": "same"}
-    if len(shape) == 1:
-        same = {"type": "dense", "units": shape[0]}
+    if len(shape) < 3:
+        same = {"type": "dense", "units": shape[-1]}
     inner = [{"type": "layer_norm"}] * dice.flip(0.3) + [same | activation(dice)]
+    if len(shape) == 2 and dice.flip():
+        inner.append({"type": "attention", **_attention(dice, shape)})
     return {"layers": [*inner, *[{"type": "residual", "layers": [same]}] * dice.flip(0.3)]}
 
 
@@ -94,6 +96,50 @@ def _keras_dropout(keras, rate):
     return Dropout()
 
 
+def _attention(dice, shape):
+    sizes = {"num_heads": dice.between(1, 3), "key_dim": dice.between(1, 3)}
+    return {**sizes, "causal": dice.flip(), "use_bias": dice.flip(0.7)}
+
+
+def _keras_attention(keras, causal, **options):
+    class SelfAttention(keras.Layer):
+        def build(self, shape):
+            self.inner = keras.layers.MultiHeadAttention(**options)
+            self.inner.build(shape, shape)
+
+        def call(self, x):
+            return self.inner(x, x, use_causal_mask=causal, return_attention_scores=True)[0]
+
+    return SelfAttention()
+
+
+def _keras_positions(keras):
+    class PositionEmbedding(keras.Layer):
+        def build(self, shape):
+            self.inner = keras.layers.Embedding(*shape[1:])
+            self.inner.build()
+
+        def call(self, x):
+            return x + self.inner(keras.ops.arange(x.shape[1]))
+
+    return PositionEmbedding()
+
+
+def _keras_global_pool(keras):
+    class GlobalAveragePooling(keras.Layer):
+        def build(self, shape):
+            self.inner = getattr(keras.layers, f"GlobalAveragePooling{len(shape) - 2}D")()
+
+        def call(self, x):
+            return self.inner(x)
+
+    return GlobalAveragePooling()
+
+
+def _recurrent(dice, shape):
+    return {"units": dice.between(1, 3), "return_sequences": dice.flip()}
+
+
 def _named(name):
     return lambda keras, **options: getattr(keras.layers, name)(**options)
 
@@ -106,19 +152,28 @@ TABLE = {
     "conv2d": Row((PICTURE,), _conv, _keras_conv),
     "max_pool": Row((PICTURE,), _pool, _named("MaxPooling2D")),
     "average_pool": Row((PICTURE,), _pool, _named("AveragePooling2D")),
-    "global_average_pool": Row((PICTURE,), _none, _named("GlobalAveragePooling2D")),
-    "flatten": Row((PICTURE, LIST), _none, _named("Flatten")),
+    "global_average_pool": Row((PICTURE, SERIES), _none, _keras_global_pool),
+    "flatten": Row((PICTURE, LIST, SERIES), _none, _named("Flatten")),
     "activation": Row((PICTURE, LIST), lambda dice, shape: activation(dice), _named("Identity")),
     "dense": Row(
-        (LIST,), lambda dice, shape: {"units": dice.between(2, 4), **activation(dice)}, _named("Dense")
+        (LIST, SERIES), lambda dice, shape: {"units": dice.between(2, 4), **activation(dice)}, _named("Dense")
     ),
     "layer_norm": Row(
-        (PICTURE, LIST),
+        (PICTURE, LIST, SERIES),
         lambda dice, shape: {"epsilon": dice.pick(0.001, 0.1)},
         _named("LayerNormalization"),
         keeps_shape=True,
     ),
-    "residual": Row((PICTURE, LIST), _detour, _keras_residual, keeps_shape=True),
+    "residual": Row((PICTURE, LIST, SERIES), _detour, _keras_residual, keeps_shape=True),
+    "embedding": Row(
+        (LIST,),
+        lambda dice, shape: {"input_dim": dice.between(2, 5), "output_dim": dice.between(1, 3)},
+        _named("Embedding"),
+    ),
+    "position_embedding": Row((SERIES,), _none, _keras_positions),
+    "attention": Row((SERIES,), _attention, _keras_attention),
+    "simple_rnn": Row((SERIES,), _recurrent, _named("SimpleRNN")),
+    "lstm": Row((SERIES,), _recurrent, _named("LSTM")),
     "dropout": Row(
         (PICTURE, LIST),
         lambda dice, shape: {"rate": dice.pick(0.25, 0.5, 0.1)},

@@ -26,7 +26,32 @@ def lessons():
     Hypothesis draws only a seed: left to itself it favours near copies of the simplest network,
     and these tests can afford few examples.
     """
-    return st.integers(0, 2**32 - 1).map(random_lesson)
+    return st.integers(0, 2**32 - 1).map(lambda seed: (random_lesson if seed % 4 else sequence_lesson)(seed))
+
+
+def sequence_lesson(seed):
+    """Words or a series, through stacked and nested layers, to one answer or one at each position."""
+    dice = Dice([seed, 3])
+    first = (dice.between(2, 4),) if dice.flip() else (dice.between(2, 4), dice.between(1, 3))
+    kinds = ["attention", "simple_rnn", "lstm", "position_embedding", "residual", "dense", "layer_norm"]
+    wanted = ["embedding"] * (len(first) == 1) + [
+        dice.pick(*kinds[:3], *kinds) for _ in range(dice.between(1, 3))
+    ]
+    wanted += ["dropout"] * dice.flip(0.15) + list(
+        dice.pick((), (), (), ("flatten",), ("global_average_pool",))
+    )
+    layers, shape = [], first
+    for kind in wanted:
+        if len(shape) == 2 or not layers:
+            layers.append(draw_layer(kind, dice, shape))
+            shape = layers[-1].output_shape(shape)
+    model = _ended(dice, first, layers)
+    shape = (dice.between(1, 4), *first)
+    words = model.vocabulary
+    x = dice.random.integers(words, size=shape) * 1.0 if words else dice.random.uniform(-1, 1, shape)
+    weights = {name: dice.random.uniform(-0.8, 0.8, each) for name, each in model.weight_shapes.items()}
+    data = Data(Samples(x, _answers(dice, model, len(x))), scaling=None if words else _scaling(dice, model))
+    return _with_options(Lesson(f"Seed {seed}", model, _train(dice), data, weights), dice)
 
 
 def random_lesson(seed):
@@ -94,7 +119,10 @@ def random_model(dice):
         first = (dice.between(1, 4),)
     for _ in range(dice.pick(0, 0, 1, 2)):
         layers.append(_dense(dice, dice.between(1, 4), activation(dice)))
+    return _ended(dice, first, layers)
 
+
+def _ended(dice, first, layers):
     loss = dice.pick("cross_entropy", "binary_cross_entropy", "mse")
     ending = {"cross_entropy": {"activation": "softmax"}, "binary_cross_entropy": {"activation": "sigmoid"}}
     last = ending.get(loss) or activation(dice)
@@ -124,11 +152,11 @@ def _with_more(model, dice):
 
 
 def _answers(dice, model, count):
-    shape = (count, model.outputs)
+    shape = (count, *model.shapes[-1])
     if dice.flip():
-        return dice.random.integers(0, max(2, model.outputs), count).astype(float)
+        return dice.random.integers(0, max(2, model.outputs), shape[:-1]).astype(float)
     if model.loss == "cross_entropy":
-        return dice.random.dirichlet(np.ones(model.outputs), count)
+        return dice.random.dirichlet(np.ones(model.outputs), shape[:-1])
     return dice.random.uniform(-1 if model.loss == "mse" else 0, 1, shape)
 
 

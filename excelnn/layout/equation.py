@@ -40,7 +40,8 @@ class Equation:
         for table in blocks:
             sides = [(axis,) for axis in table.axes]
             others = [block.axes for block in blocks if block is not table]
-            if len(sides) == 2 and not table.is_picture and others and all(each in sides for each in others):
+            is_flat = not table.is_picture and all(axis.kind != "head" for axis in table.axes)
+            if len(sides) == 2 and is_flat and others and all(each in sides for each in others):
                 return table
         return None
 

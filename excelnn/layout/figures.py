@@ -91,9 +91,18 @@ class Figure:
         return self.draft.canvas.values[self.block] if self.content.values is None else self.content.values
 
     @property
+    def has_heads(self) -> bool:
+        """It has a panel for each head of an attention layer."""
+        return any(axis.kind == "head" for axis in self.block.axes)
+
+    @property
     def grid(self) -> Grid:
         axes, shape, order = self.block.axes, self.block.shape, listing(self.block.axes)
-        if self.block.is_picture:
+        if self.has_heads:
+            head = [axis.kind for axis in axes].index("head")
+            *rows, across = (at for at in range(len(axes)) if at != head)
+            grid = Grid(shape, rows[0] if rows else None, across, (head,))
+        elif self.block.is_picture:
             *panels, down, across = order
             grid = Grid(shape, down, across, tuple(panels), shape[panels[-1]] if panels[1:] else 1)
         elif axes[1:]:
@@ -218,6 +227,8 @@ class Figure:
                 block.is_picture and not no.any()
             ):  # yes or no
                 return "ink"
+        if block is network.sample and network.model.vocabulary:  # names, not amounts
+            return "none"
         original = operands(block.expr)[0] if block.expr and block.is_copy else block
         if block.is_picture and original in (network.sample, network.x) and self.numbers.min() >= 0:
             return "ink"
@@ -228,11 +239,13 @@ class Figure:
         draft, grid = self.draft, self.grid
         (rows, width), height, style = grid.extent, grid.panel[0], self.style
         rows_each = max(height, self.arrangement.panel_rows)
-        inset = (rows_each - height) // 2
+        inset = 0 if self.has_heads else (rows_each - height) // 2
         if grid.panels:
             draft.tallest_map = max(draft.tallest_map, height)
             lines = -(-grid.count // grid.per_row)
             heights = ((draft.cell_height,) * rows_each + (draft.label_row,)) * lines
+            if self.has_heads and grid.count == 1:
+                heights = heights[:height]
             operator_rows = tuple(
                 (at * (rows_each + 1), rows_each) for at in range(1 if self.arrangement.within else lines)
             )
@@ -277,13 +290,21 @@ class Figure:
             row, column = grid.corner(panel)
             draft.page.sheet.put(area.top + row + height, area.left + column, name, style, (1, width))
 
+    def row_names(self, rows: Sequence[str]) -> Box:
+        """Beside each line of panels."""
+        draft, grid = self.draft, self.grid
+        between = space([*[draft.cell_height] * (grid.pitch[0] - 1 - len(rows)), draft.label_row])
+        return above(
+            *[draft.labels(rows), between] * (-(-grid.count // grid.per_row) - 1), draft.labels(rows)
+        )
+
     def box(self, *, rows: Sequence[str] = (), heads: Sequence[str] | None = None) -> Box:
         """With its caption. Empty `heads` leave their row free, to stay level with a figure that has some."""
         draft, cells = self.draft, self.cells()
         if heads is not None:
             cells = above(draft.heads(heads) if heads else space([4]), cells)
         if rows:
-            cells = beside(above(space([4] if heads is not None else []), draft.labels(rows)), cells)
+            cells = beside(above(space([4] if heads is not None else []), self.row_names(rows)), cells)
         caption = draft.caption(self.role, self.caption or draft.names.caption(self.block), cells.width)
         return above(caption, cells, centred=True)
 
@@ -311,7 +332,7 @@ def stacked(figures: Sequence[Figure], *, named: bool = False, headed: bool = Fa
         first.box(heads=(first.heads if named or headed else ()) if first.heads else None),
     )
     for figure in others:
-        cells = figure.arranged(across=figure.block.size <= first.grid.extent[1]).cells()
+        cells = figure.arranged(across=figure.block.size <= first.grid.extent[1] or first.has_heads).cells()
         stage = draft.names.network.stage_of(figure.block)
         weight = next(
             each for each in (stage.weights if stage else ()) if figure.block.name.startswith(each.name)
@@ -332,5 +353,5 @@ def stacked(figures: Sequence[Figure], *, named: bool = False, headed: bool = Fa
         whole = replace(above(whole, label, cells, centred=True), operator_rows=rows)
     if named and first.side:
         lead = space([*draft.caption_rows, *[4] * bool(first.heads)])
-        return beside(above(lead, draft.labels(draft.names.labels(first.side))), whole)
+        return beside(above(lead, first.row_names(draft.names.labels(first.side))), whole)
     return whole

@@ -14,7 +14,7 @@ import numpy as np
 
 from excelnn.layout.rectangles import alike, cover
 from excelnn.maths.axes import Shape
-from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, factors
+from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, factors, pieces_of
 from excelnn.xlsx.grid import Area, Grid, Strings, digits, letters
 from excelnn.xlsx.live import ATOM, COMPARISON, PRECEDENCE, PRODUCT, SUM, number, prefix
 
@@ -95,6 +95,11 @@ class _Printer:
                 return pieces, ATOM
             case Fold():
                 return [_strings(self._fold(expr), shape)], SUM if expr.name == "SUM" else ATOM
+        if joined := pieces_of(expr):
+            texts = np.full(shape, "0", dtype=object)
+            for piece in joined:
+                texts = np.where(piece.inside, self.print(piece, shape)[0][0], texts)
+            return [texts], ATOM
         assert isinstance(expr, Call)
         return self._call(expr, shape)
 

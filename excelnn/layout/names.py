@@ -26,9 +26,12 @@ class Names:
         if inputs.kind == "channel" and inputs.size == 3:
             self.features = [words(f"name.{colour}") for colour in ("red", "green", "blue")]
         self.outputs = list(data.outputs) or self._numbered("output", outputs.size)
-        if network.classifies:
+        if network.has_classes:
             self.outputs = self.classes[-outputs.size :]
         self._given = {outputs: self.outputs, inputs: self.features}
+        # Words are numbered from 0, as they are typed.
+        for axis in (axis for weight in network.weights for axis in weight.axes if axis.kind == "word"):
+            self._given[axis] = [f"{words('axis.word')} {at}" for at in range(axis.size)]
         self.labels = cache(self._labels)
 
     def _numbered(self, kind: str, count: int) -> list[str]:
@@ -37,6 +40,8 @@ class Names:
     def _labels(self, axis: Axis) -> list[str]:
         if axis in self._given:
             return self._given[axis]
+        if axis.parts:
+            return [f"{part} {at + 1}" for part in axis.parts for at in range(axis.size // len(axis.parts))]
         if not axis.merged:
             return self._numbered(axis.kind, axis.size) if axis.kind != "whole" else [""]
         *others, last = axis.merged
@@ -94,7 +99,7 @@ class Names:
         words, start = self.axes(block), self.full(block)
         along = [
             self.labels(block.axes[axis])
-            if block.axes[axis] in self._given or block.axes[axis].merged
+            if block.axes[axis] in self._given or block.axes[axis].merged or block.axes[axis].parts
             else [f"{words[axis]} {at + 1}" for at in range(block.shape[axis])]
             for axis in order
             if block.shape[axis] > 1

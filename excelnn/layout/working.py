@@ -7,10 +7,11 @@ from excelnn.layout.boxes import Box, above, beside, shifted
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Equation, Items
 from excelnn.layout.figures import Figure
-from excelnn.maths.axes import WHOLE
+from excelnn.maths.axes import WHOLE, Axis
 from excelnn.maths.blocks import Block, Fold, factors, operands
 
 _LONG_TABLE = 12  # rows
+LEGIBLE = 48  # pixels across a cell
 
 Show = Callable[[Block], Figure]
 
@@ -41,7 +42,8 @@ def equations(blocks: Sequence[Block]) -> list[Equation]:
 
     def is_plain(block: Block) -> bool:
         sums_up = WHOLE in block.axes and isinstance(block.expr, Fold) and len(factors(block.expr)) == 1
-        return sums_up or (block.is_copy and block.part not in ("z", "back"))
+        is_fixed = not operands(block.expr or block)
+        return sums_up or is_fixed or (block.is_copy and block.part not in ("z", "back"))
 
     return [Equation.of(block) for block in blocks if not (block in read and is_plain(block))]
 
@@ -67,19 +69,27 @@ def _adds_panels(equation: Equation) -> bool:
 
 def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
     blocks = _shown(group)
+    along = any(block.is_sequence for block in blocks)
     headed = any(show(block).heads for block in blocks)
 
     def figure(block: Block) -> Figure:
         """Level with the other blocks that have a panel for each of the same filters."""
+        if along and len(block.axes) == 1 and block.axes[0].parts:  # too long to stand upright
+            return show(block).arranged(across=True)
+        if show(block).has_heads:
+            rows = max(show(each).grid.panel[0] for each in blocks if show(each).has_heads)
+            return show(block).arranged(panel_rows=rows)
         alike = [each for each in blocks if each.is_picture and each.axes[-1:] == block.axes[-1:]]
         return show(block).arranged(panel_rows=max((each.shape[0] for each in alike), default=0))
 
-    labelled = set()
+    labelled: set[Axis | None] = set()
 
     def box(block: Block) -> Box:
         # Names stand once on a line, before the first block that has them.
         side = figure(block).side
         rows = draft.names.labels(side) if side and side not in labelled else ()
+        if along:  # tables with other rows stand between
+            labelled.clear()
         labelled.add(side)
         return figure(block).box(rows=rows, heads=figure(block).heads if headed else None)
 
@@ -97,7 +107,9 @@ def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
         if first.sign == "=" and first.terms[1:] and _adds_panels(first) and isinstance(start, Box):
             later = replace(start, operator_rows=start.operator_rows[1:])
             start = beside(draft.operator("+", later), start)
-        return draft.line(start, *items, *carry_on(first.result, rest))
+        # Tables side by side are wide: a second line is better than numbers that cannot be read.
+        may_wrap = along and draft.cell_width <= LEGIBLE
+        return draft.line(start, *items, *carry_on(first.result, rest), may_wrap=may_wrap)
 
     # A list stands beside the table or across it, so that each number is in line with its own row or column.
     terms = [*first.terms, (first.sign, first.result)]

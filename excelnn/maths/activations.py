@@ -124,7 +124,7 @@ class Relu(CellByCell):
         sums = [
             block
             for block, read in reading.items()
-            if read == [delta] or (delta in read and not delta.is_picture)
+            if read == [delta] or (delta in read and not delta.axes[1:])
         ]
 
         def stops_a_delta(numbers: Numbers) -> Any:
@@ -162,11 +162,15 @@ class LeakyRelu(CellByCell):
         return Code(f"nn.LeakyReLU({self.negative_slope})")
 
 
+def sigmoid(z: Expr) -> Expr:
+    return 1 / (1 + call("EXP", -call("MAX", z, -700)))  # EXP(710) is an error
+
+
 class Sigmoid(CellByCell):
     name, gives_chances = "sigmoid", True
 
     def of(self, z: Block) -> Expr:
-        return 1 / (1 + call("EXP", -call("MAX", z, -700)))  # EXP(710) is an error
+        return sigmoid(z)
 
     def slope(self, z: Block, a: Block) -> Expr:
         return a * (1 - a)
@@ -253,7 +257,7 @@ class Softmax(Function):
         return [] if stage.output.is_picture else [task]
 
     def torch(self, z: Block) -> Code:
-        return Code("nn.Softmax(dim=1)")
+        return Code(f"nn.Softmax(dim={-1 if z.is_sequence else 1})")
 
 
 ACTIVATIONS = {each.name: each for each in (Linear, Relu, LeakyRelu, Sigmoid, Tanh, Softmax)}

@@ -16,6 +16,7 @@ class Axis:
     kind: str  # row, column, channel, filter, input, unit, …; `axis.KIND` in the wording
     size: int
     merged: tuple["Axis", ...] = ()  # the axes that it lists as one
+    parts: tuple[str, ...] = ()  # the symbols of the equal stretches that it holds one after another
 
     @property
     def spatial(self) -> bool:
@@ -26,10 +27,10 @@ Axes = tuple[Axis, ...]
 WHOLE = Axis("whole", 1)  # what is left of an axis that was added up
 
 
-def input_axes(shape: Shape) -> Axes:
+def input_axes(shape: Shape, *, words: bool = False) -> Axes:
     """The one place where a number of axes stands for a meaning: `model.input`."""
-    kinds = ("row", "column", "channel") if len(shape) == 3 else ("input",)
-    return tuple(map(Axis, kinds, shape))
+    kinds = {3: ("row", "column", "channel"), 2: ("position", "input")}
+    return tuple(map(Axis, kinds.get(len(shape), ("position" if words else "input",)), shape))
 
 
 def shape_of(axes: Axes) -> Shape:

@@ -84,6 +84,10 @@ class Block(Expr):
         return any(axis.spatial for axis in self.axes)
 
     @property
+    def is_sequence(self) -> bool:
+        return any(axis.kind == "position" for axis in self.axes)
+
+    @property
     def size(self) -> int:
         return math.prod(self.shape)
 
@@ -164,6 +168,18 @@ def call(name: str, *arguments: Expr | float) -> Call:
 
 def dot(left: Ref, right: Ref) -> Fold:
     return Fold("SUM", left * right)
+
+
+def joined(pieces: Iterable[Ref]) -> Expr:
+    """One array from several blocks, each of which picks cells only where the others pick nothing."""
+    return reduce(Expr.__add__, list[Expr](pieces))
+
+
+def pieces_of(expr: Expr) -> list[Ref]:
+    """What an expression was `joined` from. Else nothing."""
+    found = [node for node in nodes(expr) if not (isinstance(node, Call) and node.name == "+")]
+    pieces = [node for node in found if isinstance(node, Ref) and not node.inside.all()]
+    return pieces if len(pieces) == len(found) > 1 and np.max(sum(each.inside for each in pieces)) < 2 else []
 
 
 def winner(candidates: Ref, best: Expr) -> Fold:
@@ -247,14 +263,15 @@ def needed(targets: Iterable[Block], given: Iterable[Block] = ()) -> list[Block]
     stop = set(given)
     order: dict[Block, None] = {}
 
-    def visit(block: Block) -> None:
-        if block not in order and block not in stop:
-            for operand in operands(block.expr) if block.expr else ():
-                visit(operand)
+    # With a stack of its own, since recurrent layers make chains that are too long for Python's.
+    waiting = [(target, False) for target in targets][::-1]
+    while waiting:
+        block, is_ready = waiting.pop()
+        if is_ready:
             order[block] = None
-
-    for target in targets:
-        visit(target)
+        elif block not in order and block not in stop:
+            waiting.append((block, True))
+            waiting += [(each, False) for each in reversed(operands(block.expr))] if block.expr else ()
     return list(order)
 
 

@@ -71,11 +71,14 @@ def go_back(stage: Stage, start: Block, arriving: Expr) -> Block:
             weight.axes,
             _total(shares[weight]),
             f"d{weight.symbol}",
-            wording=["block.gradient", f"layer.{stage.layer.type}.{weight.part}_gradient"],
+            wording=["block.gradient", *stage.wording(f"{weight.part}_gradient")],
             of=weight,
         )
     x = stage.input
-    stage.deltas[x] = stage.keep("back", "delta", x.axes, _total(shares[x]), "δ′", of=x)
+    if stage.layer.vocabulary:  # a word's number is a name, along which there is no slope
+        stage.deltas[x] = Block("none", "delta", x.axes, const(0), of=x)
+    else:
+        stage.deltas[x] = stage.keep("back", "delta", x.axes, _total(shares[x]), "δ′", of=x)
     return stage.back
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from excelnn.maths.axes import indices
-from excelnn.maths.blocks import Block, Expr, Fold, call, const, dot
+from excelnn.maths.blocks import Block, Expr, Fold, Ref, along_last, call, const, dot, summed
 from excelnn.maths.stage import Stage
-from excelnn.maths.tasks import FEW, Task
+from excelnn.maths.tasks import FEW, StandIns, Task
 
 LossName = Literal["cross_entropy", "binary_cross_entropy", "mse", "half_squared_error"]
 
@@ -28,14 +28,32 @@ class Loss(ABC):
         self.penalty = Block(
             "penalty", "forward", target.axes, self._penalty(), wording=self._words("penalty")
         )
+        self.by_position: Block | None = None  # with an answer at each position, the loss is their mean
+        total = self._total()
+        if target.is_sequence:
+            self.by_position = Block(
+                "position_loss", "forward", summed(target), total, "ℓ", self._words("position_loss")
+            )
+            total = Fold("AVERAGE", self.by_position.at(*indices((), self.by_position.axes)))
         name = "loss" if is_whole else "data_loss"
-        self.loss = Block(name, "forward", (), self._total(), "L", self._words("loss"))
+        self.loss = Block(name, "forward", (), total, "L", self._words("loss"))
 
     @abstractmethod
     def _penalty(self) -> Expr: ...
 
     def _total(self) -> Expr:
-        return Fold("AVERAGE", self.penalty.at(*indices((), self.penalty.axes)))
+        return Fold("AVERAGE", self._terms(self.penalty))
+
+    def _terms(self, block: Block) -> Ref:
+        """Those of one answer."""
+        return along_last(block) if block.is_sequence else block.at(*indices((), block.axes))
+
+    def _per_position(self, error: Expr) -> Expr:
+        return error / self.by_position.size if self.by_position else error
+
+    @property
+    def in_torch(self) -> str:
+        return self.torch
 
     @cached_property
     def delta(self) -> Block:
@@ -49,13 +67,18 @@ class Loss(ABC):
         output, target, count = self.output, self.target, self.target.size
         yield from self._loss_tasks()
         reversed_ = (("delta_reversed", {output: target, target: output}),)
-        yield Task("delta", self.last, self.delta, details={"count": count}, mistakes=reversed_)
+        details = {"count": count, "positions": count // target.shape[-1]}
+        yield Task("delta", self.last, self.delta, details=details, mistakes=reversed_)
 
     @abstractmethod
     def _loss_tasks(self) -> list[Task]: ...
 
+    def _loss_task(self, stand_ins: StandIns) -> Task:
+        return Task("loss", self.last, self.by_position or self.loss, (self.penalty,), stand_ins)
+
     def _words(self, part: str) -> tuple[str, ...]:
-        return f"loss.{self.name}.{part}", f"block.{part}"
+        along = [f"loss.{self.name}.along.{part}", f"loss.along.{part}"] * self.target.is_sequence
+        return *along, f"loss.{self.name}.{part}", f"block.{part}"
 
     def _shared_out(self, error: Expr) -> Expr:
         return error / self.target.size if self.target.size > 1 else error
@@ -75,17 +98,21 @@ class CrossEntropy(Loss):
         return call("LN", self.last["total"]) + self.last["top"] - self.scores
 
     def _total(self) -> Expr:
-        every = indices((), self.target.axes)
-        return dot(self.target.at(*every), self.penalty.at(*every))
+        return dot(self._terms(self.target), self._terms(self.penalty))
+
+    @property
+    def in_torch(self) -> str:
+        rows = f"lambda outputs, targets: {self.torch}(outputs.flatten(0, 1), targets.flatten(0, 1))"
+        return rows if self.by_position else self.torch
 
     def _first_delta(self) -> Block:
-        return self._delta_of_scores(self.output - self.target)
+        return self._delta_of_scores(self._per_position(self.output - self.target))
 
     def _loss_tasks(self) -> list[Task]:
         # By hand, the scores stand in that give the chance shown.
         last = self.last
         scores = {self.scores: call("LN", self.output), last["total"]: const(1), last["top"]: const(0)}
-        task = Task("loss", last, self.penalty, stand_ins=scores, called=self.loss)
+        task = Task("loss", last, self.penalty, stand_ins=scores, called=self.by_position or self.loss)
         return [replace(task, only=lambda numbers: numbers[self.target] == 1)]
 
 
@@ -102,7 +129,7 @@ class BinaryCrossEntropy(Loss):
 
     def _loss_tasks(self) -> list[Task]:
         score = {self.scores: call("LN", self.output / (1 - self.output))}
-        return [Task("loss", self.last, self.loss, (self.penalty,), score)] * (self.output.size == 1)
+        return [self._loss_task(score)] * (self.output.shape[-1] == 1)
 
 
 class MeanSquaredError(Loss):
@@ -121,7 +148,7 @@ class MeanSquaredError(Loss):
         )
 
     def _loss_tasks(self) -> list[Task]:
-        return [Task("loss", self.last, self.loss, (self.penalty,))] * (self.output.size <= FEW)
+        return [self._loss_task({})] * (self.output.shape[-1] <= FEW)
 
 
 _HALF_IN_KERAS = '''\
@@ -141,10 +168,10 @@ class HalfSquaredError(MeanSquaredError):
         return super()._penalty() / 2
 
     def _total(self) -> Expr:
-        return Fold("SUM", self.penalty.at(*indices((), self.penalty.axes)))
+        return Fold("SUM", self._terms(self.penalty))
 
     def _first_delta(self) -> Block:
-        return self._delta_of_output(self.output - self.target)
+        return self._delta_of_output(self._per_position(self.output - self.target))
 
 
 LOSSES: dict[str, type[Loss]] = {

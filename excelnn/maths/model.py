@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.maths.axes import Shape, input_axes, spell
+from excelnn.maths.axes import Axes, Shape, input_axes, spell
 from excelnn.maths.blocks import Block, Floats, Fold, needed, nodes
 from excelnn.maths.layers import Activated, AnyLayer, Holder, Layer
 from excelnn.maths.losses import LOSSES, LossName
@@ -31,7 +31,11 @@ def chain(layers: tuple[Layer, ...], x: Block, setup: Setup) -> list[Stage]:
 
 @lru_cache(maxsize=8)
 def _trial(layers: tuple[Layer, ...], shape: Shape) -> list[Stage]:
-    return chain(layers, Block("sample", "input", input_axes(shape)), Setup())
+    return chain(layers, Block("sample", "input", _axes(layers, shape)), Setup())
+
+
+def _axes(layers: tuple[Layer, ...], shape: Shape) -> Axes:
+    return input_axes(shape, words=bool(layers[0].vocabulary))
 
 
 def _all_within(layers: tuple[Layer, ...]) -> Iterator[Layer]:
@@ -68,15 +72,20 @@ class Model(Options):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if len(self.input) not in (1, 3):
+        if len(self.input) not in (1, 2, 3):
             raise ExcelnnError(
-                f"model.input is {list(self.input)}. Give [features] for a table, or "
+                f"model.input is {list(self.input)}. Give [features] for a table, "
+                "[positions] for words, [positions, features] for a series, or "
                 "[rows, columns, channels] for pictures, such as [5, 5, 1]."
             )
         if len(self.input) == 3:
             side = max(self.input[:2])
             limits.within(side, limits.PICTURE_SIDE, "A side of model.input", "Use smaller pictures.")
         limits.within(sum(self.input), limits.LAYER_OUTPUTS, "Numbers in model.input", SMALLER)
+        if self.axes[0].kind == "position":
+            limits.within(
+                self.input[0], limits.POSITIONS, "Positions in model.input", "Use shorter sequences."
+            )
         stages = [inner for stage in self.stages for inner in stage.walk()]
         weights = sum(weight.size for stage in stages for weight in stage.weights)
         limits.within(weights, limits.WEIGHTS, "Weights in the model", SMALLER)
@@ -88,7 +97,7 @@ class Model(Options):
 
     def _check_last_layer(self) -> None:
         last, shape = self.layers[-1], self.shapes[-1]
-        if len(shape) != 1:
+        if self.stages[-1].output.is_picture:
             raise ExcelnnError(
                 f"The last layer, {last.name}, gives {spell(shape)}, but the answer must be a flat list. "
                 'Add { type = "flatten" }, and usually a dense layer, after it.'
@@ -100,12 +109,22 @@ class Model(Options):
                 f'{last.name}. Set that, or use loss = "mse".'
             )
         if self.last_activation == "softmax":
-            limits.within(shape[0], limits.CLASSES, f"Classes in {last.name}", "Use fewer classes.")
-        if self.last_activation == "softmax" and shape[0] < 2:
+            limits.within(shape[-1], limits.CLASSES, f"Classes in {last.name}", "Use fewer classes.")
+        if self.last_activation == "softmax" and shape[-1] < 2:
             raise ExcelnnError(
                 f"Layer {last.name} has softmax over 1 unit, which always gives 1. "
                 'Give it a unit for each class, or use sigmoid with loss = "binary_cross_entropy".'
             )
+
+    @property
+    def axes(self) -> Axes:
+        """Of the input."""
+        return _axes(self.layers, self.input)
+
+    @property
+    def vocabulary(self) -> int:
+        """How many words there are, if the input is word numbers."""
+        return self.layers[0].vocabulary
 
     @property
     def stages(self) -> list[Stage]:
@@ -119,7 +138,8 @@ class Model(Options):
 
     @property
     def outputs(self) -> int:
-        return self.shapes[-1][0]
+        """Of one answer: a sequence may have one at each position."""
+        return self.shapes[-1][-1]
 
     @property
     def takes_amounts(self) -> bool:

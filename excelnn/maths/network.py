@@ -1,10 +1,11 @@
 """The plan of a lesson: every block of one training step, from the sample to the new weights."""
 
 from collections.abc import Container
+from dataclasses import replace
 
 import numpy as np
 
-from excelnn.maths.axes import indices, input_axes
+from excelnn.maths.axes import Axes, indices
 from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, call, const, needed, winner
 from excelnn.maths.decay import l2_term, total_gradient, total_loss
 from excelnn.maths.derive import go_back
@@ -17,6 +18,11 @@ from excelnn.maths.settings import SETTINGS, Setup
 from excelnn.maths.stage import Stage
 
 _FACES = 1_000  # of a die
+
+
+def for_each_output(answer: Block, output: Block) -> Expr:
+    """What belongs to a whole answer, such as its class, beside each of that answer's outputs."""
+    return answer.at(*indices(output.axes)[:-1]) if answer.axes else answer
 
 
 class Network:
@@ -39,8 +45,8 @@ class Network:
             for name in (train.adjustable if train else ())
         }
         self._setup = Setup(bool(train), self.settings)
-        axes = input_axes(model.input)
-        kind = "picture" if axes[0].spatial else "row"
+        axes = model.axes
+        kind = "picture" if axes[0].spatial else "words" if model.vocabulary else "row"
         self.sample = self.x = Block("sample", "input", axes, None, "x", (f"block.{kind}.sample",))
         self.input_scaling: list[Block] = []
         self.target_scaling: list[Block] = []
@@ -59,7 +65,7 @@ class Network:
 
         axes = self.output.axes
         self.answer = (
-            Block("label", "input", ())
+            Block("label", "input", axes[:-1])
             if labelled
             else Block("target", "input", axes, symbol="" if scales_targets else "y")
         )
@@ -72,11 +78,10 @@ class Network:
         self.scaling = [*self.input_scaling, *self.target_scaling]
         last = model.layers[-1]
         self.gives_chances = isinstance(last, Activated) and last.function.gives_chances
-        self.classifies = labelled or (model.outputs == 1 and model.loss == "binary_cross_entropy")
-        self.classifies |= model.last_activation == "softmax"
-        self.guess = Block("guess", "forward", (), self._class_of(self.output))
-        self.truth = self.answer if labelled else Block("truth", "forward", (), self._class_of(self.target))
-        self.right = Block("right", "forward", (), call("IF", call("=", self.guess, self.truth), 1, 0))
+        self.has_classes = labelled or (model.outputs == 1 and model.loss == "binary_cross_entropy")
+        self.has_classes |= model.last_activation == "softmax"
+        self.classifies = self.has_classes and not self.output.is_sequence  # the sample as a whole
+        self._judge(axes[:-1])
 
         self.rate = Block("rate", "input", (), symbol="η")
         self.gradients: dict[Block, Block] = {}  # by weight
@@ -97,13 +102,24 @@ class Network:
         # The weights, then whatever the optimizer remembers.
         self.state = list(dict.fromkeys([*self.weights, *self.following]))
 
+    def _judge(self, positions: Axes) -> None:
+        """With an answer at each position, `right` is the share of them that are."""
+        self.guess = Block("guess", "forward", positions, self._class_of(self.output))
+        self.truth = self.answer
+        if not self.labelled:
+            self.truth = Block("truth", "forward", positions, self._class_of(self.target))
+        self.right = Block("right", "forward", positions, call("IF", call("=", self.guess, self.truth), 1, 0))
+        if positions:
+            hits = replace(self.right, name="hits", wording=("block.right",))
+            share = Fold("AVERAGE", hits.at(*indices((), positions)))
+            self.right = Block("right", "forward", (), share, wording=("block.share_right",))
+
     def _backward(self) -> None:
         delta = self.scoring.delta
         for stage in reversed(self.chain):
             assert delta.of
             delta = go_back(stage, delta.of, delta)
-        order = needed([delta])
-        self.way_back = sorted(self.stages, key=lambda stage: order.index(stage.back))
+        self.way_back = [inner for stage in reversed(self.chain) for inner in stage.walk(backward=True)]
 
     def _update(self, train: Train) -> None:
         self.optimizer = OPTIMIZERS[train.method](train, self.rate, self._setup)
@@ -128,16 +144,19 @@ class Network:
 
     def _one_hot(self) -> Block:
         # A single output stands for class 1.
-        classes = np.arange(self.output.size) if self.output.size > 1 else [1]
-        wanted = call("IF", call("=", self.answer, const(classes)), 1, 0)
+        classes = np.arange(self.model.outputs) if self.model.outputs > 1 else [1]
+        wanted = call("IF", call("=", for_each_output(self.answer, self.output), const(classes)), 1, 0)
         return Block("target", "forward", self.output.axes, wanted, "y", ("block.labelled.target",))
 
     def _class_of(self, scores: Block) -> Expr:
-        if scores.size == 1:
-            return call("IF", call(">", scores.at(0), 0.5 + MARGIN), 1, 0)
-        candidates = scores.at(*indices((), scores.axes))
-        best = Block(f"{scores.name}_best", "forward", (), Fold("MAX", candidates), wording=("block.best",))
-        return winner(candidates, best) - 1
+        positions = scores.axes[:-1]
+        if scores.shape[-1] == 1:
+            return call("IF", call(">", scores.at(*indices(positions), 0), 0.5 + MARGIN), 1, 0)
+        candidates = scores.at(*indices(positions, scores.axes[-1:]))
+        best = Block(
+            f"{scores.name}_best", "forward", positions, Fold("MAX", candidates), wording=("block.best",)
+        )
+        return winner(candidates, for_each_output(best, scores)) - 1
 
     def throw(self, step: int, samples: int) -> Values:
         """The dice of a step, from 0. They are the same whenever they are asked for."""
@@ -162,12 +181,12 @@ class Network:
     @property
     def verdict(self) -> list[Block]:
         """What the network says of a sample."""
-        return [self.output, self.guess] if self.classifies else [self.prediction]
+        return [self.output, self.guess] if self.has_classes else [self.prediction]
 
     @property
     def scores(self) -> list[Block]:
         """How well it did."""
-        return ([self.loss] if self.model.loss else []) + ([self.right] if self.classifies else [])
+        return ([self.loss] if self.model.loss else []) + ([self.right] if self.has_classes else [])
 
     @property
     def blocks(self) -> dict[str, Block]:

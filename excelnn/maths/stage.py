@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from excelnn import limits
 from excelnn.maths.axes import Axes, Shape, indices, size_of
-from excelnn.maths.blocks import Block, Expr, Floats, Role
+from excelnn.maths.blocks import Block, Expr, Floats, Role, dot
 from excelnn.maths.settings import Setup
 
 if TYPE_CHECKING:
@@ -22,6 +22,15 @@ SMALLER = "Use fewer filters or units, or a smaller input."
 Start = Callable[[np.random.Generator, Shape], Floats]
 # From a block's delta to the shares of it that go to earlier blocks.
 Rule = Callable[[Block], dict[Block, Expr]]
+Way = Literal["forward", "backward", "gradients"]
+
+
+class Idea(NamedTuple):
+    """Some blocks of a layer that get a sheet of their own, with words under `layer.TYPE.sheet.NAME`."""
+
+    name: str
+    blocks: Sequence[Block]
+    lit: Block
 
 
 @dataclass(eq=False)
@@ -38,6 +47,7 @@ class Stage:
     decays: dict[Block, Expr] = field(default_factory=dict)  # the L2 strength of the weights that have one
     dice: list[Block] = field(default_factory=list)  # thrown anew for each sample of each step
     predicting: dict[Block, float] = field(default_factory=dict)  # what blocks are when no dice are thrown
+    times: dict[str, dict[int, Block]] = field(default_factory=dict)  # what is worked out anew at each time
     function: Function | None = None  # its activation
 
     def __post_init__(self) -> None:
@@ -56,11 +66,23 @@ class Stage:
         limits.within(work, limits.MULTIPLICATIONS, f"Multiplications for one sample in {name}", SMALLER)
         return indices(axes, over)
 
+    def product(self, axes: Axes, left: Block, right: Block, right_axes: Axes = ()) -> Expr:
+        """Summed over the axes that the result lacks. `right_axes` stand in for those of `right`."""
+        right_axes = right_axes or right.axes
+        over = tuple(axis for axis in left.axes if axis not in axes)
+        along = dict(zip((*axes, *over), self.indices(axes, over), strict=True))
+        return dot(left.at(*map(along.__getitem__, left.axes)), right.at(*map(along.__getitem__, right_axes)))
+
+    def wording(self, part: str) -> list[str]:
+        """A layer may have other words for its work along a sequence."""
+        own = f"layer.{self.layer.type}"
+        return [f"{own}.along.{part}"] * self.input.is_sequence + [f"{own}.{part}"]
+
     def keep(
         self, part: str, role: Role, axes: Axes, expr: Expr | None = None, symbol: str = "", **details: Any
     ) -> Block:
         """Any block of this layer. Its words are under the layer's type, or else under `block`."""
-        wording = (*details.pop("wording", ()), f"layer.{self.layer.type}.{part}", f"block.{part}")
+        wording = (*details.pop("wording", ()), *self.wording(part), f"block.{part}")
         name = f"{self.layer.name}.{part}"
         self.blocks[part] = Block(name, role, axes, expr, symbol, wording, **details)
         return self.blocks[part]
@@ -88,9 +110,10 @@ class Stage:
     def held(self) -> list[Stage]:
         return [step for step in self.forward if isinstance(step, Stage)]
 
-    def walk(self) -> list[Stage]:
+    def walk(self, *, backward: bool = False) -> list[Stage]:
         """All stages within it, and then itself: the order in which they finish."""
-        return [*(each for inner in self.held for each in inner.walk()), self]
+        held = self.held[::-1] if backward else self.held
+        return [*(each for inner in held for each in inner.walk(backward=backward)), self]
 
     @property
     def back(self) -> Block:

@@ -36,6 +36,16 @@ def he_normal(random: np.random.Generator, shape: Shape) -> Floats:
     return _normal(random, shape, math.prod(shape[:-1]))
 
 
+def small(random: np.random.Generator, shape: Shape) -> Floats:
+    return random.uniform(-0.05, 0.05, shape)
+
+
+def orthogonal(random: np.random.Generator, shape: Shape) -> Floats:
+    """Rows of length 1 at right angles, so that a memory at first neither fades nor grows."""
+    columns, triangle = np.linalg.qr(random.standard_normal(shape[::-1]))
+    return np.asarray((columns * np.sign(np.diag(triangle))).T)
+
+
 def _both_ways(shape: Shape) -> int:
     *window, inputs, outputs = shape
     return math.prod(window) * (inputs + outputs)

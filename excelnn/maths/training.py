@@ -8,7 +8,7 @@ import numpy as np
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import MARGIN, Block, Expr, Floats, call, const
 from excelnn.maths.evaluate import Program, Values
-from excelnn.maths.network import Network
+from excelnn.maths.network import Network, for_each_output
 from excelnn.maths.schedule import Batch, batch_means
 from excelnn.progress import Advance
 
@@ -93,9 +93,10 @@ def own_answer(network: Network) -> Block:
     expr: Expr
     if network.labelled:
         expr = network.guess
-    elif network.classifies and output.size > 1:
-        expr = call("IF", call("=", network.guess, const(np.arange(output.size))), 1, 0)
-    elif network.classifies or not network.model.takes_amounts:  # each sigmoid answers a question of its own
+    elif network.has_classes and output.shape[-1] > 1:
+        guess = for_each_output(network.guess, output)
+        expr = call("IF", call("=", guess, const(np.arange(output.shape[-1]))), 1, 0)
+    elif network.has_classes or not network.model.takes_amounts:  # each sigmoid answers a question of its own
         expr = call("IF", call(">", output, 0.5 + MARGIN), 1, 0)
     else:
         expr = output * 0
@@ -112,7 +113,7 @@ def for_each(network: Network, targets: list[Block], given: Values) -> Values:
     Without dice among the given, the network predicts.
     """
     given = {block: ones for block, ones in network.predicting(given).items() if block not in targets} | given
-    count = max(array.shape[-1] for array in given.values())
+    count = max((array.shape[-1] for array in given.values()), default=1)
     program = Program(targets, given)
     size = max(1, _CHUNK // network.model.multiplications)
     results: dict[Block, Floats] = {block: np.empty((*block.shape, count)) for block in targets}

@@ -93,9 +93,9 @@ class Audit:
             if block.expr:
                 inputs = {operand: seen[operand] for operand in operands(block.expr)}
                 sizes = [np.abs(each).reshape(-1, each.shape[-1]).max(0) for each in inputs.values()]
-                size = reduce(np.multiply, (np.maximum(each, 1) for each in sizes))
+                size = reduce(np.multiply, (np.maximum(each, 1) for each in sizes), np.ones(1))
                 expected = for_each(self.network, [block], inputs)[block]
-                known = reduce(np.logical_and, map(np.isfinite, sizes))
+                known = reduce(np.logical_and, map(np.isfinite, sizes), np.array(True))
                 seen[block] = np.where(known, np.where(np.isnan(expected), np.inf, expected), np.nan)
                 if block in regions:
                     self._compare(regions[block], seen[block], _ROUNDING * size)

@@ -111,7 +111,7 @@ def targets(snapshot: Snapshot) -> str:
             "(TARGETS - TARGET_OFFSET) / TARGET_SPREAD" if snapshot.lesson.data.target_scaling else "TARGETS"
         )
     outputs = snapshot.lesson.model.outputs
-    return f"np.eye({outputs})[LABELS.astype(int)]" if outputs > 1 else "LABELS.reshape(-1, 1)"
+    return f"np.eye({outputs})[LABELS.astype(int)]" if outputs > 1 else "LABELS[..., None]"
 
 
 def remembered(snapshot: Snapshot) -> dict[str, dict[str, Floats]]:
@@ -153,7 +153,7 @@ def _numbers(snapshot: Snapshot) -> list[str]:
     about = {"Lesson": lesson.title, "Features": list(data.features), "Classes": list(data.classes)}
     arrays = {"SAMPLES": data.samples.x}
     if snapshot.batches and data.samples.y is not None:
-        arrays["LABELS" if data.samples.y.ndim == 1 else "TARGETS"] = data.samples.y
+        arrays["LABELS" if lesson.network.labelled else "TARGETS"] = data.samples.y
     if data.scaling:
         arrays |= {"OFFSET": data.scaling.offset, "SPREAD": data.scaling.spread}
     if data.target_scaling:

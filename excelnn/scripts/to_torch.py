@@ -1,6 +1,5 @@
 """The script for PyTorch, which must be told wherever its habits differ from Keras's."""
 
-from excelnn.maths.axes import listing
 from excelnn.maths.blocks import Const
 from excelnn.maths.network import Network
 from excelnn.scripts import frame
@@ -44,9 +43,10 @@ def _l2_terms(network: Network) -> str:
 def torch_script(snapshot: Snapshot) -> str:
     train, network = snapshot.lesson.train, snapshot.lesson.network
     layers = frame.layer_list(snapshot, lambda stage: stage.layer.torch(stage))
+    axes = {each.name: stage.layer.torch_axes(each) for stage in network.stages for each in stage.weights}
     helpers = [
         *layers.helpers,
-        f"AXES = { {weight.name: listing(weight.axes) for weight in network.weights}!a}",
+        f"AXES = {axes!a}",
         _TO_TORCH,
     ]
     channels_first = ".permute(0, 3, 1, 2).contiguous()" if network.sample.is_picture else ""
@@ -58,7 +58,7 @@ def torch_script(snapshot: Snapshot) -> str:
         f"x = torch.tensor({frame.inputs(snapshot)}){channels_first}",
     ]
     if train and snapshot.batches:
-        loss, trained = network.scoring.torch, "model.parameters()"
+        loss, trained = network.scoring.in_torch, "model.parameters()"
         if network.frozen or network.l2_terms:
             run.append("weights = dict(zip(START, model.parameters()))")
         if network.frozen:

@@ -125,6 +125,8 @@ class LessonBook:
     def scored(self) -> str:
         """The topic of the sheets that score the finished network, if it has any."""
         lesson, held_out = self.lesson, self.lesson.data.held_out
+        if self.network.output.is_sequence:  # those sheets judge one answer for each sample
+            return ""
         if held_out:
             return "held_out" if held_out.y is not None and self.network.scores else ""
         own = lesson.has_true_answers and len(lesson.data.samples) > 1 and not lesson.builtin

@@ -7,6 +7,7 @@ from functools import partial
 from excelnn.layout.equation import rule
 from excelnn.layout.fit import Body
 from excelnn.layout.working import equations
+from excelnn.maths.blocks import Block
 from excelnn.workbook.chapter import LISTS, MAPS, PICTURES, TABLE, TEXT, CellShape, Chapter
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.nudges import NudgeSums
@@ -23,6 +24,7 @@ from excelnn.workbook.pages import (
     pad,
     powers,
     regions,
+    sequences,
     training,
     update,
     verdict,
@@ -54,15 +56,34 @@ class Outline:
         rules = [rule(equation.result, self.book.names) for equation in equations(section.blocks)]
         shape = MAPS if any(block.is_picture for block in section.blocks) else LISTS
         return Chapter(
-            section.wording, group, body, shape, section.stages, rules, keras, notes, nudges=section.nudges
+            self._wording(section.wording, section.stages[0].input),
+            group,
+            body,
+            shape,
+            section.stages,
+            rules,
+            keras,
+            notes,
+            nudges=section.nudges,
         )
+
+    def _wording(self, usual: str, x: Block) -> str:
+        """A sheet may have other words for a sequence."""
+        owner, _, way = usual.rpartition(".")
+        along = f"{owner}.along.{way}"
+        return along if x.is_sequence and f"{along}.title" in self.book.words else usual
+
+    @property
+    def _is_sequence(self) -> bool:
+        return self.book.network.sample.is_sequence
 
     def _inputs(self) -> Iterator[Chapter]:
         book, network = self.book, self.book.network
         chapter = partial(Chapter, group="forward", cells=self._input_cells, route=["input"])
+        kind = "words" if network.model.vocabulary else "series" if self._is_sequence else "table"
         yield chapter(
-            "page.pictures" if book.names.pictures else "page.table",
-            body=partial(data.training_samples, book),
+            "page.pictures" if book.names.pictures else f"page.{kind}",
+            body=partial(sequences.training_samples if self._is_sequence else data.training_samples, book),
             keras=[f"Input(shape={network.model.input})"],
             notes=["data"],
         )
@@ -75,7 +96,7 @@ class Outline:
                 cells=MAPS if book.names.pictures else LISTS,
                 equations=rules,
             )
-        if diagram.suits_a_diagram(network):
+        if not self._is_sequence and diagram.suits_a_diagram(network):
             yield Chapter("page.diagram", "forward", partial(diagram.diagram, book), TEXT)
 
     def _forward(self) -> Iterator[Chapter]:
@@ -83,7 +104,7 @@ class Outline:
         for section in self.sections.forward:
             code = [stage.layer.keras(stage).text for stage in section.stages]
             names = [stage.layer.name for stage in section.stages if stage.result in section.blocks]
-            if section.lit is network.output and powers.suits(network):
+            if section.lit is network.output and network.classifies and powers.suits(network):
                 yield Chapter("page.powers", "forward", partial(powers.powers, book), TEXT, section.stages)
             yield self._section(section, "forward", partial(layer.forward, book, section), code, names)
         if verdict.has_answer(book) and network.output is network.chain[-1].result:
@@ -91,14 +112,13 @@ class Outline:
                 "page.verdict", "forward", partial(verdict.verdict, book), route=["loss"], notes=["output"]
             )
         if network.model.loss and book.lesson.data.samples.y is not None:
-            rules, code = (
-                [rule(network.loss, book.names)],
-                [] if network.scoring.own_keras else [f"loss={network.scoring.keras}()"],
-            )
-            wording = f"loss.{network.model.loss}.forward"
-            yield Chapter(
-                wording, "forward", partial(verdict.loss, book), LISTS, ["loss"], rules, code, ["output"]
-            )
+            rules = [rule(network.loss, book.names)]
+            code = [] if network.scoring.own_keras else [f"loss={network.scoring.keras}()"]
+            wording, body = f"loss.{network.model.loss}.forward", verdict.loss
+            if network.output.is_sequence:
+                wording, body = "loss.along.forward", sequences.loss
+                rules.insert(0, rule(network.scoring.by_position or network.loss, book.names))
+            yield Chapter(wording, "forward", partial(body, book), LISTS, ["loss"], rules, code, ["output"])
 
     def _backward(self) -> Iterator[Chapter]:
         book, sections = self.book, self.sections
@@ -114,7 +134,7 @@ class Outline:
                     yield Chapter("page.shares", "backward", partial(shares.shares, book), TEXT, ["loss"])
         if ripple.stops(book.network):
             yield Chapter("page.ripple", "backward", partial(ripple.ripple, book), MAPS)
-        if chain.links(book.network):
+        if not self._is_sequence and chain.links(book.network):
             yield Chapter(
                 "page.chain",
                 "backward",
@@ -185,15 +205,17 @@ class Outline:
             yield chapter(
                 book.scored, partial(held_out.held_out, book), keras="model.evaluate(x_test, y_test)"
             )
-        if book.lesson.data.held_out:
+        if book.lesson.data.held_out and self._is_sequence:
+            yield chapter("held_out_sequences", partial(sequences.held_out_samples, book), TABLE)
+        elif book.lesson.data.held_out:
             yield chapter("held_out_data", partial(data.held_out_samples, book), self._input_cells)
-        if network.model.input == (2,) and train:
+        if network.model.input == (2,) and train and not self._is_sequence:
             yield chapter(
                 "map", partial(regions.regions, book), (1.0, 56), "model.predict(points)", follows_step=True
             )
         yield chapter(
             "pad",
-            partial(pad.pad, book),
+            partial(sequences.pad if self._is_sequence else pad.pad, book),
             MAPS if book.names.pictures else LISTS,
             "model.predict(x_new)",
             follows_step=book.lesson.follows_pad,
@@ -202,11 +224,11 @@ class Outline:
             yield chapter("weights", partial(weights.starting_weights, book))
         code = "model.get_weights()" if book.trains else "model.predict(x)"
         yield chapter("check", partial(check.check, book), keras=code, follows_step=not book.trains)
-        if train:
-            yield from self._back_to_the_input()
+        if self.sections.input:
+            yield from self._back_to_the_input(self.sections.input)
 
-    def _back_to_the_input(self) -> Iterator[Chapter]:
-        book, look = self.book, self.sections.input
+    def _back_to_the_input(self, look: Section) -> Iterator[Chapter]:
+        book = self.book
         for section in self.sections.onward:
             if turning.suits(first := section.stages[0]):
                 body = partial(turning.turning, first)

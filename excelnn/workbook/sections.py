@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from excelnn.maths.blocks import Block, needed, operands
 from excelnn.maths.network import Network
-from excelnn.maths.stage import Stage
+from excelnn.maths.stage import Stage, Way
 
 _NUDGE_BUDGET = 60_000  # formulas, for all the nudges of a workbook
 
@@ -38,6 +38,7 @@ class Sections:
         self.deltas: list[Section] = []
         self.gradients: list[Section] = []
         self.onward: list[Section] = []  # to the input itself, which training does not need
+        self.input: Section | None = None  # its slopes, unless it is words
         if network.train:
             self._backward()
 
@@ -47,8 +48,18 @@ class Sections:
         self._shown.update(blocks)
         return [Section(wording, [stage], blocks, lit)] if blocks else []
 
+    def _ideas(self, stage: Stage, way: Way) -> list[Section]:
+        """These may read each other's blocks, as the times of a recurrent layer do."""
+        ideas = stage.layer.ideas(stage, way)
+        self._shown.update(block for idea in ideas for block in idea.blocks)
+        return [
+            Section(f"layer.{stage.layer.type}.sheet.{idea.name}.{way}", [stage], idea.blocks, idea.lit)
+            for idea in ideas
+        ]
+
     def _forward(self) -> Iterator[Section]:
         for stage in self.network.stages:
+            yield from self._ideas(stage, "forward")
             activation = needed([stage.output], [stage.result])
             own = [each for each in stage.forward if isinstance(each, Block) and each not in activation]
             if not (stage.only_copies and activation):
@@ -61,16 +72,20 @@ class Sections:
         sections += self._section(f"loss.{network.model.loss}.backward", network.chain[-1], first)
         for stage in network.way_back:
             sections += self._section(f"{_function(stage)}.backward", stage, stage.deltas[stage.result])
+            sections += self._ideas(stage, "backward")
             if stage.back in trains:
                 sections += self._section(f"layer.{stage.layer.type}.backward", stage, stage.back)
         self.deltas = [self._measured(section) for section in _merged(sections)]
         for stage in (stage for stage in network.way_back if stage.weights):
-            found = self._section(
+            found = self._ideas(stage, "gradients")
+            found += self._section(
                 f"layer.{stage.layer.type}.gradients", stage, *map(stage.deltas.__getitem__, stage.weights)
             )
             for weight in stage.decays:
                 found += self._section("l2.gradients", stage, network.gradients[weight])
             self.gradients += map(self._measured, found)
+        if network.model.vocabulary:
+            return
         rest = (
             self._section(f"layer.{stage.layer.type}.backward", stage, stage.back)
             for stage in network.way_back
@@ -80,13 +95,14 @@ class Sections:
 
     @property
     def nudges(self) -> list[Nudge]:
-        sections = [*self.deltas, *self.gradients, self.input] if self.network.train else []
+        sections = filter(None, [*self.deltas, *self.gradients, self.input])
         return [nudge for section in sections for nudge in section.nudges]
 
     def _measured(self, section: Section) -> Section:
         """With its nudges, as long as they can be afforded."""
         stage, slope = section.stages[0], section.lit
-        assert slope.of
+        if not slope.of:
+            return section
         # Where other layers read the same input, what this one sends back is its own part alone.
         own = {block for inner in stage.walk() for block in inner.blocks.values()}
         moved: dict[Block, list[Block]] = {slope.of: []}

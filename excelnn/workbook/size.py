@@ -92,9 +92,11 @@ def most_singles(lesson: Lesson, first_live: int, samples_held: int) -> int:
     return (
         2_200
         + 600 * len(network.stages)
+        + 8 * sum(len(blocks) for stage in network.stages for blocks in stage.times.values())
         + 200 * len(network.l2_terms)
         + 2 * sum(min(node.terms, CANDIDATES) for node in folds)  # the spotlights count their terms
         + 4 * (samples_held + len(lesson.data.held_out or ()))
+        + len(lesson.data.held_out or ()) * network.output.size * network.sample.is_sequence  # predictions
         + sum(lab.most_formulas(first_live, samples_held)[1] for lab in labs_for(lesson))
         + 24 * network.output.size
         + 3 * lesson.schedule.batch_size * (len(network.means) + 2)
@@ -113,16 +115,17 @@ def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
     count = shared + forward  # the pad
     affordable = max(1, _SCORE_BUDGET // (worked_out + network.sample.size))
     own = lesson.has_true_answers and len(lesson.data.samples) > 1 and not lesson.builtin and network.scores
-    if scored := held_out or (min(samples_held, affordable) if own else 0):
+    if scored := held_out or (min(samples_held, affordable) if own and not network.output.is_sequence else 0):
         count += shared + scored * forward
-        count += network.output.size**2 + 4 if network.classifies else scored * _ERROR_ROWS
+        errors = 0 if network.output.is_sequence else scored * _ERROR_ROWS
+        count += network.output.size**2 + 4 if network.classifies else errors
     if lesson.schedule.steps:
         count += shared + lesson.schedule.epochs * len(network.scores)
     if lesson.train:
         trials = _FIXED_TRIALS + curve_points(network)
         tried = cells(written([*network.verdict, *network.scores], []))
         count += shared + 2 * weights + forward + cells(network.dice) + trials * (weights + tried)
-    if lesson.train and network.model.input == (2,):
+    if lesson.train and network.model.input == (2,) and not network.sample.is_sequence:
         classes = max(network.output.size, 2) if network.classifies else 0
         count += shared + _MAP_POINTS * cells(predicted(network, network.verdict)) + _MAP_CELLS
         count += classes * (_MAP_POINTS + min(samples_held, _MAP_SAMPLES))
@@ -141,7 +144,9 @@ def _for_typed_cells(lesson: Lesson, samples_held: int) -> int:
         else:
             shape = network.sample.shape
             count += _tests((*shape, samples) if len(shape) == 3 else (samples, *shape))
-        count += 2 * samples if network.labelled else _tests((samples, network.answer.size))
+        count += (
+            2 * samples * network.answer.size if network.labelled else _tests((samples, network.answer.size))
+        )
     return count
 
 
@@ -159,7 +164,8 @@ def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:
         yield from (block for block in shown(section.blocks) if block not in typed)
     yield from (network.sample, network.x, network.answer, network.target) if network.scaling else ()
     yield from [network.output] * 7 + network.scores * 3  # on many a page
-    yield from (stage.output for stage in network.stages if not stage.output.is_copy)  # on the pad
+    on_the_pad = () if network.sample.is_sequence else network.stages
+    yield from (stage.output for stage in on_the_pad if not stage.output.is_copy)
     yield from [network.sample] * 2 * (network.sample.size <= _EXAMPLE_CELLS)
     if lesson.train:
         yield from (network.x, network.chain[0].back)  # what it looked at
@@ -188,11 +194,11 @@ def _changed(target: Block, source: Block) -> list[Block]:
 
 def _for_reasons(network: Network) -> Iterator[Block]:
     """The sheets that say why a rule holds, which only small networks get."""
-    if (raised := network.scoring.delta.of) and raised.size <= FEW_OUTPUTS:
+    if (raised := network.scoring.delta.of) and raised.size <= FEW_OUTPUTS and not raised.is_sequence:
         yield from _changed(network.loss, raised) * _SMALL_NUDGES
     rippling = _changed(network.loss, network.weights[0])
     outputs = [stage.result for stage in network.chain if stage.result in rippling and not stage.only_copies]
-    if cells([network.weights[0], *outputs]) <= RIPPLE_CELLS:
+    if cells([network.weights[0], *outputs]) <= RIPPLE_CELLS and not network.sample.is_sequence:
         yield from (*rippling, network.weights[0], *outputs * 2)
 
 

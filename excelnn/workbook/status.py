@@ -8,6 +8,8 @@ from excelnn.xlsx.live import AND, IF, ISERROR, OR, Live, join, live
 _EDITS_A_SAMPLE = (
     "page.pictures",
     "page.table",
+    "page.words",
+    "page.series",
     "page.diagram",
     "page.verdict",
     "loss.mse.forward",

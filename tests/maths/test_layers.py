@@ -27,7 +27,7 @@ def first_sample(lesson):
 
 
 def slopes_of(network):
-    return {network.sample: network.chain[0].back, **network.gradients}
+    return ({} if network.model.vocabulary else {network.sample: network.chain[0].back}) | network.gradients
 
 
 def assert_finite_differences(lesson):

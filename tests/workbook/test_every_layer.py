@@ -12,6 +12,7 @@ from excelnn.layout.names import Names
 from excelnn.maths.layers import LAYERS
 from excelnn.readback.cells import stored
 from excelnn.words import load_words
+from excelnn.workbook.sections import Sections
 from tests.books import around, record_of
 from tests.keras_oracle import Oracle
 from tests.layer_table import TABLE
@@ -32,9 +33,13 @@ def lesson(request):
 
 def test_its_wording_is_whole(lesson):
     kind, names = lesson.model.layers[0].type, Names(lesson, WORDS)
-    sheets = [
-        f"layer.{kind}.{way}.{part}" for way in ("forward", "backward") for part in ("tab", "title", "intro")
+    sections = Sections(lesson.network)
+    own = [
+        each.wording
+        for each in (*sections.forward, *sections.deltas, *sections.gradients, *sections.onward)
+        if each.wording.startswith(f"layer.{kind}.") and each.wording != f"layer.{kind}.gradients"
     ]
+    sheets = [f"{wording}.{part}" for wording in own for part in ("tab", "title", "intro")]
     assert [key for key in sheets if key not in WORDS] == []
     assert [
         block.wording for block in lesson.network.blocks.values() if not (names.key(block) or block.of)

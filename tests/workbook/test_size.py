@@ -19,6 +19,7 @@ from excelnn.workbook.assemble import assemble
 from excelnn.workbook.history import History
 from excelnn.workbook.size import least_length, most_singles
 from tests.books import any_lesson
+from tests.strategies import sequence_lesson
 from tests.workbook.own_lessons import as_saved_model, flowers, houses
 
 
@@ -58,6 +59,11 @@ def convolutions(*filters):
 @pytest.mark.parametrize("seed", range(200, 225))
 def test_random_lessons(seed):
     assert_bounded(any_lesson(seed))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 4, 6, 12, 21])
+def test_random_sequences(seed):
+    assert_bounded(any_lesson(seed, sequence_lesson))
 
 
 @pytest.mark.parametrize("name", COURSE)

@@ -78,6 +78,8 @@ class Panels:
         )
         if len(grid) == 1 or block.axes != task.target.axes or block.is_picture or len(grid) < block.size:
             return panel
+        if block.axes[1:]:  # its label says where the cells stand
+            return panel
         return beside(
             above(space([sum(draft.caption_rows)]), draft.labels(draft.names.entries(block))), panel
         )
@@ -122,6 +124,10 @@ class Panels:
 
     def _label(self, block: Block, cells: Mapping[CellIndex, object]) -> str:
         """Which map, filter or unit these cells belong to, if it is one."""
+        names = self.draft.names
+        if len(block.axes) > 1 and self.picture.is_sequence:
+            along = zip(block.axes, zip(*cells, strict=True), strict=True)
+            return ", ".join(names.labels(axis)[at[0]] for axis, at in along if axis.size > 1 == len(set(at)))
         lasts = {cell[-1] for cell in cells if cell}
         if (
             len(lasts) != 1
@@ -129,7 +135,7 @@ class Panels:
             or (self.question.task.called and block is self.question.task.target)
         ):
             return ""
-        return self.draft.names.entries(block)[lasts.pop()]
+        return names.entries(block)[lasts.pop()]
 
     @property
     def _size(self) -> int:

@@ -65,9 +65,8 @@ class Step:
         if data.scaling:
             x = (x - data.scaling.offset) / data.scaling.spread
         # A row of switches would turn the first layer's products into copying.
-        if not 0.1 <= np.abs(x).max() <= _LARGEST_INPUT or (
-            not network.sample.is_picture and np.isin(x, (-1, 0, 1)).all()
-        ):
+        switches = not network.sample.is_picture and np.isin(x, (-1, 0, 1)).all()
+        if not network.model.vocabulary and (switches or not 0.1 <= np.abs(x).max() <= _LARGEST_INPUT):
             x = random.uniform(0.1, 1, x.shape)
         answer = np.zeros(network.answer.shape) if data.samples.y is None else np.asarray(data.samples.y[at])
         if data.target_scaling:

@@ -12,12 +12,12 @@ from pydantic_core import PydanticCustomError
 from excelnn.errors import ExcelnnError
 from excelnn.maths import starts
 from excelnn.maths.activations import ACTIVATIONS, SWITCH, ActivationName, Function, Switched
-from excelnn.maths.axes import Axes, Axis, Shape, input_axes, spell
+from excelnn.maths.axes import Axes, Axis, Shape, input_axes, listing, spell
 from excelnn.maths.blocks import Block, Expr, const
 from excelnn.maths.code import Code, unless
 from excelnn.maths.decay import L2
 from excelnn.maths.options import Options
-from excelnn.maths.stage import Stage
+from excelnn.maths.stage import Idea, Stage, Way
 from excelnn.maths.tasks import Task
 
 
@@ -48,8 +48,21 @@ class Layer(Options):
     def torch(self, stage: Stage) -> Code:
         """The same for PyTorch, with the parameters in the order of `stage.weights`."""
 
+    def torch_axes(self, weight: Block) -> tuple[int, ...]:
+        """The order in which PyTorch has a weight's axes."""
+        return listing(weight.axes)
+
+    @property
+    def vocabulary(self) -> int:
+        """How many words it knows, if its input is word numbers."""
+        return 0
+
     def activate(self, stage: Stage, result: Block) -> Block:
         return result
+
+    def ideas(self, stage: Stage, way: Way) -> list[Idea]:
+        """The sheets that come before the one for the rest of its work, where one would hold too much."""
+        return []
 
     def frozen_weights(self, stage: Stage) -> list[Block]:
         own = {weight.part: weight for weight in stage.weights}
@@ -91,10 +104,18 @@ class Layer(Options):
         return {weight.part: weight.shape for weight in self._trial(shape).weights}
 
     def _trial(self, shape: Shape) -> Stage:
-        return Stage(self, Block("sample", "input", input_axes(shape)))
+        return Stage(self, Block("sample", "input", input_axes(shape, words=bool(self.vocabulary))))
 
     def refuse(self, shape: Shape, problem: str) -> ExcelnnError:
         return ExcelnnError(f"Layer {self.name} gets an input of {spell(shape)}, but {problem}")
+
+    def need_sequence(self, x: Block) -> None:
+        if not x.is_sequence:
+            raise self.refuse(
+                x.shape,
+                "needs positions × features. Put an embedding before it, give model.input two numbers, "
+                "such as [4, 2], or set return_sequences = true in a recurrent layer before it.",
+            )
 
     def need_picture(self, x: Block) -> None:
         if not x.is_picture:

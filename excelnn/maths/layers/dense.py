@@ -1,9 +1,12 @@
-"""A dense layer: every input, times a weight of its own, goes into every unit."""
+"""A dense layer: every input, times a weight of its own, goes into every unit.
+
+Along a sequence, each position goes through the same weights.
+"""
 
 from typing import Literal
 
 from excelnn.maths.axes import Axis, indices
-from excelnn.maths.blocks import Block, dot
+from excelnn.maths.blocks import Block
 from excelnn.maths.code import Code, in_turn, invoke
 from excelnn.maths.layers.base import Weighted
 from excelnn.maths.options import Count
@@ -20,12 +23,9 @@ class Dense(Weighted):
         if x.is_picture:
             raise self.refuse(x.shape, 'needs a flat list. Put { type = "flatten" } before it.')
         units = Axis("unit", self.units)
-        kernel = self.add_kernel(stage, *x.axes, units)
-        unit, source = stage.indices((units,), over=x.axes)
-        z = self.add_result(
-            stage, (units,), self.plus_bias(stage, dot(x.at(source), kernel.at(source, unit)), units)
-        )
-        if kernel.size <= _FEW_PRODUCTS and self.activation != "softmax":
+        kernel, axes = self.add_kernel(stage, x.axes[-1], units), (*x.axes[:-1], units)
+        z = self.add_result(stage, axes, self.plus_bias(stage, stage.product(axes, x, kernel), units))
+        if kernel.size <= _FEW_PRODUCTS and self.activation != "softmax" and not x.is_sequence:
             stage.add("products", kernel.axes, x.at(indices(kernel.axes)[0]) * kernel)
         return z
 

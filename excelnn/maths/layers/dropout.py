@@ -31,7 +31,8 @@ class Dropout(nn.Dropout):
     def forward(self, x):
         if not self.training:
             return x
-        return x * (torch.tensor(THROWS.pop(0)).movedim(-1, 1) >= self.p) / (1 - self.p)'''
+        dice = torch.tensor(THROWS.pop(0))
+        return x * ((dice.movedim(-1, 1) if dice.ndim == 4 else dice) >= self.p) / (1 - self.p)'''
 
 
 class Dropout(Layer):

@@ -1,4 +1,4 @@
-"""Global pooling: each whole map becomes its average."""
+"""Global pooling: each whole map becomes its average, and so does each feature of a sequence."""
 
 from dataclasses import replace
 from typing import Literal
@@ -9,21 +9,31 @@ from excelnn.maths.layers.base import Layer
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import Task
 
+_OVER_POSITIONS = '''\
+class OverPositions(nn.Module):
+    """The average of a sequence."""
+
+    def forward(self, x):
+        return x.mean(1)'''
+
 
 class GlobalAveragePool(Layer):
     type: Literal["global_average_pool"] = "global_average_pool"
 
     def build(self, stage: Stage, x: Block) -> Block:
-        self.need_picture(x)
-        channel, row, column = stage.indices(x.axes[2:], over=x.axes[:2])
-        return stage.add("z", x.axes[2:], Fold("AVERAGE", x.at(row, column, channel)))
+        if not x.is_sequence:
+            self.need_picture(x)
+        channel, *place = stage.indices(x.axes[-1:], over=x.axes[:-1])
+        return stage.add("z", x.axes[-1:], Fold("AVERAGE", x.at(*place, channel)))
 
     def refine(self, task: Task) -> Task | None:
         kind = "pooling" if task.target is task.stage.result else "unpooling"
         return replace(task, kind=kind, details={"count": task.stage.input.size // task.stage.result.size})
 
     def keras(self, stage: Stage) -> Code:
-        return Code("GlobalAveragePooling2D()")
+        return Code(f"GlobalAveragePooling{len(stage.input.axes) - 1}D()")
 
     def torch(self, stage: Stage) -> Code:
+        if stage.input.is_sequence:
+            return Code("OverPositions()", (_OVER_POSITIONS,))
         return Code("nn.AdaptiveAvgPool2d(1), nn.Flatten()")

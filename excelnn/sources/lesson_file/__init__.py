@@ -14,6 +14,7 @@ from excelnn.sources.lesson_file.document import read_document
 from excelnn.sources.lesson_file.inline import inline_data
 from excelnn.sources.lesson_file.pad import read_pad
 from excelnn.sources.lesson_file.schema import OPTIONAL, TOPICS, LessonFile
+from excelnn.sources.lesson_file.sequences import sequence_data
 from excelnn.sources.lesson_file.weights import starting_weights
 from excelnn.sources.phrases import suggestion
 
@@ -94,7 +95,8 @@ def _data(file: LessonFile, folder: Path) -> Data:
         raise ExcelnnError("There are no samples. Give x, pictures or path under [data], or use --data.")
     if len(sources) > 1:
         raise ExcelnnError(f"{' and '.join(sources)} each give the samples. Keep one of them.")
-    if section.path:
+    is_sequence = file.model.stages[0].input.is_sequence
+    if section.path and not is_sequence:
         if "y" in given:
             raise ExcelnnError("data.y does not go with data.path. Name the answers' column in data.target.")
         fresh = not any("kernel" in layer.model_fields_set for layer in file.weights.values())
@@ -103,6 +105,11 @@ def _data(file: LessonFile, folder: Path) -> Data:
             as_it_is = {"target_unit": section.target_unit or 1.0, "fill_gaps": bool(section.fill_gaps)}
             section = section.model_copy(update=as_it_is)
         return load_data(path, file.model, section, seed=file.seed, fresh=fresh, labelled=bool(file.train))
+    if is_sequence and section.x is None:
+        raise ExcelnnError(
+            "This model takes sequences, which are not read from files or pictures. "
+            "Write them in the lesson file, as x and y under [data]."
+        )
     if stray := next((key for key in _FOR_TABLES if key in given), None):
         raise ExcelnnError(
             f"data.{stray} is for a table, but the samples are in the lesson. Remove it, or name a table."
@@ -111,4 +118,4 @@ def _data(file: LessonFile, folder: Path) -> Data:
         raise ExcelnnError(
             "data.y is missing, and training needs it. Give an answer for each sample, or remove [train]."
         )
-    return inline_data(section, file.model, file.seed)
+    return (sequence_data if is_sequence else inline_data)(section, file.model, file.seed)

@@ -16,7 +16,8 @@ _MISSES = 12  # samples, few enough to draw each one's miss
 
 
 def is_a_curve(lesson: Lesson) -> bool:
-    return bool(lesson.schedule.steps) and lesson.model.input == (1,) and lesson.network.output.size == 1
+    is_a_number = lesson.model.input == (1,) and not lesson.model.vocabulary
+    return bool(lesson.schedule.steps) and is_a_number and lesson.network.output.size == 1
 
 
 def is_a_line(lesson: Lesson) -> bool:

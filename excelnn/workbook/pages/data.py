@@ -43,7 +43,13 @@ def training_samples(book: LessonBook, draft: PageDraft) -> Box:
     def title(at: int, text: str) -> Live:
         return IF(marked().equals(at), f"{_SHOWN} {text}", text)
 
-    shelf = _Shelf(book, draft, book.history.held_samples, book.typed, first, title).box()
+    return with_notice(
+        book, draft, _Shelf(book, draft, book.history.held_samples, book.typed, first, title).box()
+    )
+
+
+def with_notice(book: LessonBook, draft: PageDraft, shelf: Box) -> Box:
+    """Where the sheets may follow another sample than the typed ones."""
     if book.history.first:
         return above(_step_sample(book, draft), shelf, gap=8)
     if book.lesson.follows_pad:

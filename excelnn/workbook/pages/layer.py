@@ -14,6 +14,7 @@ from excelnn.layout.page import Page
 from excelnn.layout.shading import DOTTED, DOTTED_FEEDS
 from excelnn.layout.spotlight import Spotlight, within
 from excelnn.layout.theme import PLAIN, THEME, colour
+from excelnn.layout.times import side_by_side
 from excelnn.layout.working import lines
 from excelnn.maths.activations import CellByCell, Switched
 from excelnn.maths.blocks import Block, Ref
@@ -43,6 +44,8 @@ def _figures(book: LessonBook, section: Section, draft: PageDraft, *, own_weight
             figure = replace(figure, placed=partial(_dot_the_border, draft.page, block))
         return figure.styled(windows=stage.layer.windows_in(stage, block))
 
+    if any(section.lit in blocks.values() for blocks in stage.times.values()):
+        return side_by_side(draft, stage, section.blocks, show)
     return draft.flow(*lines(draft, section.blocks, show))
 
 
@@ -134,7 +137,7 @@ def _with_readings(book: LessonBook, draft: PageDraft, body: Box) -> Box:
         body = draft.line(Figure(draft, raised).named(), "→", body)
     readings = [
         draft.cell(partial(_reading, book, draft, at), PLAIN.but(size=13), [28], draft.columns)
-        for at in range(count if count <= _SPELLED_OUT else 0)
+        for at in range(count if count <= _SPELLED_OUT and not network.output.is_sequence else 0)
     ]
     return above(body, above(*readings), gap=12, centred=True)
 

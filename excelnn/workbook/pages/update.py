@@ -7,6 +7,7 @@ from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure, decimals, stacked
 from excelnn.layout.theme import PANEL
+from excelnn.layout.working import LEGIBLE
 from excelnn.maths.blocks import Block, needed
 from excelnn.maths.stage import Stage
 from excelnn.workbook.lesson_book import LessonBook
@@ -74,5 +75,6 @@ def _line(book: LessonBook, draft: PageDraft, stage: Stage) -> Box:
         ]
     old = on_one_scale(stage.trained, book.words("update.old", name=first.symbol))
     new = on_one_scale(map(network.following.__getitem__, stage.trained))
-    total = draft.line(on_one_scale(change), "+", old, "=", new)
-    return draft.line(draft.line(*items[1:]), "→", total, may_wrap=bool(causes[1:]))
+    is_wide = stage.input.is_sequence and draft.cell_width <= LEGIBLE
+    total = draft.line(on_one_scale(change), "+", old, "=", new, may_wrap=is_wide)
+    return draft.line(draft.line(*items[1:]), "→", total, may_wrap=bool(causes[1:]) or is_wide)

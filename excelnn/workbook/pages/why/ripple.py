@@ -21,6 +21,8 @@ _MOST_STOPS = 6
 
 def stops(network: Network) -> list[Block]:
     """The blocks that are shown; none if they would not fit on one screen."""
+    if network.sample.is_sequence:
+        return []
     passed = (block for stage in network.chain for block in (stage.result, stage.output) if not block.is_copy)
     last = [network.output] if network.scoring.activation else []
     found = [network.weights[0], *(each for each in dict.fromkeys(passed) if each not in last), network.loss]

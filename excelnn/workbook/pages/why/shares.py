@@ -18,7 +18,8 @@ _STAGES = ("power", "total", "chance", "loss", "delta")
 
 
 def suits(network: Network) -> bool:
-    return network.model.loss == "cross_entropy" and network.labelled and network.output.size <= FEW_OUTPUTS
+    has_label = network.labelled and network.classifies
+    return network.model.loss == "cross_entropy" and has_label and network.output.size <= FEW_OUTPUTS
 
 
 def _signed(amount: Live, places: int) -> Live:

@@ -17,7 +17,7 @@ SIZES = (1, 0.1, 0.01, 0.001)
 
 
 def suits(network: Network) -> bool:
-    return network.output.size <= FEW_OUTPUTS
+    return network.output.size <= FEW_OUTPUTS and not network.output.is_sequence
 
 
 def slope(book: LessonBook, draft: PageDraft) -> Box:

@@ -1,0 +1,57 @@
+"""A recurrent layer's blocks, with the times side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from excelnn.layout.boxes import Box, above, beside, space
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.theme import SMALL, THEME
+from excelnn.layout.working import Show
+from excelnn.maths.blocks import Block, operands
+from excelnn.maths.stage import Stage
+from excelnn.xlsx.grid import Area
+from excelnn.xlsx.live import MAX, MIN
+
+
+def side_by_side(draft: PageDraft, stage: Stage, blocks: Sequence[Block], show: Show) -> Box:
+    """What is read, then what is worked out. Whatever there is one of at each time makes one table."""
+    read = [each for block in blocks for each in operands(block.expr or block) if each not in blocks]
+    kinds = {block: part for part, times in stage.times.items() for block in times.values()}
+
+    def tables(some: Sequence[Block]) -> list[Box]:
+        return [
+            show(each).named()
+            if isinstance(each, Block)
+            else _table(
+                draft, {time: block for time, block in stage.times[each].items() if block in some}, show
+            )
+            for each in dict.fromkeys(kinds.get(block, block) for block in some)
+        ]
+
+    first, *others = tables(blocks)
+    return draft.flow(*tables(read), draft.line(space(), "→", first), *others)
+
+
+def _table(draft: PageDraft, blocks: Mapping[int, Block], show: Show) -> Box:
+    style = SMALL.but(size=10.5, valign="bottom", shrink=True, colour=THEME.text)
+
+    areas: list[Area] = []
+
+    def column(time: int) -> Box:
+        cells = replace(show(blocks[time]).styled(shading="heat"), placed=areas.append).cells()
+        return above(draft.cell(draft.words("name.time", number=time + 1), style, [22], cells.width), cells)
+
+    any_time = blocks[min(blocks)]
+    rows = above(space([22]), draft.labels(draft.names.entries(any_time)))
+    table = beside(rows, *map(column, sorted(blocks)))
+
+    def draw(row: int, column: int) -> None:
+        """All times on one scale of colour, so that fading can be seen."""
+        table.draw(row, column)
+        sizes = [size for area in areas for size in (MAX(area.all), -MIN(area.all))]
+        largest = draft.page.work(MAX(*sizes, 1e-290))
+        for area in areas:
+            draft.page.shown[area].largest = largest
+
+    caption = draft.names.caption(replace(any_time, symbol=any_time.symbol.rstrip("₀₁₂₃₄₅₆₇₈₉")))
+    return above(draft.caption(any_time.role, caption, table.width), replace(table, draw=draw), centred=True)

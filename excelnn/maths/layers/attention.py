@@ -1,0 +1,209 @@
+"""Attention: each position asks a question, and takes a mix of what the positions that fit it offer."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from excelnn.maths import starts
+from excelnn.maths.axes import Axes, Axis, Shape
+from excelnn.maths.blocks import Block, Expr, Floats, Fold, along_last, call, const, dot, summed
+from excelnn.maths.code import Code, invoke
+from excelnn.maths.derive import derived
+from excelnn.maths.layers.base import Layer
+from excelnn.maths.options import Count
+from excelnn.maths.stage import Idea, Stage, Way
+from excelnn.maths.tasks import Task
+
+_IN_KERAS = """\
+class SelfAttention(keras.Layer):
+    def __init__(self, num_heads, key_dim, causal=False, use_bias=True):
+        super().__init__()
+        self.attention = keras.layers.MultiHeadAttention(num_heads, key_dim, use_bias=use_bias)
+        self.causal = causal
+
+    def build(self, shape):
+        self.attention.build(shape, shape)
+
+    def call(self, x):
+        # Asking for the scores keeps Keras from a fused routine, which may work in float32.
+        return self.attention(x, x, use_causal_mask=self.causal, return_attention_scores=True)[0]"""
+
+_IN_TORCH = """\
+class Projection(nn.Module):
+    def __init__(self, pattern, inputs, outputs, bias):
+        super().__init__()
+        self.pattern = pattern
+        self.kernel = nn.Parameter(torch.zeros(*inputs, *outputs))
+        self.bias = nn.Parameter(torch.zeros(outputs)) if bias else 0
+
+    def forward(self, x):
+        return torch.einsum(self.pattern, x, self.kernel) + self.bias
+
+
+class SelfAttention(nn.Module):
+    # Unlike in nn.MultiheadAttention, the heads may have any size.
+    def __init__(self, features, num_heads, key_dim, causal=False, use_bias=True):
+        super().__init__()
+        self.causal, heads = causal, [num_heads, key_dim]
+        self.inputs = nn.ModuleList(Projection("btf,fhk->bthk", [features], heads, use_bias) for _ in "qkv")
+        self.output = Projection("bhtk,hkf->btf", heads, [features], use_bias)
+
+    def forward(self, x):
+        query, key, value = (each(x).transpose(1, 2) for each in self.inputs)
+        mix = nn.functional.scaled_dot_product_attention(query, key, value, is_causal=self.causal)
+        return self.output(mix)"""
+
+# The blocks of each sheet. The last is under the spotlight.
+_SHEETS: dict[Way, dict[str, tuple[str, ...]]] = {
+    "forward": {
+        "asking": ("key", "query"),
+        "scores": ("score",),
+        "mask": ("mask", "seen"),
+        "softmax": ("top", "power", "total", "share"),
+        "values": ("value",),
+        "mixing": ("mix",),
+    },
+    "backward": {
+        "output": ("mix_delta",),
+        "mixing": ("value_delta", "share_delta"),
+        "softmax": ("shared", "score_delta"),
+        "scores": ("key_delta", "query_delta"),
+        "weights": ("via_key", "via_query", "via_value"),
+    },
+    "gradients": {
+        "output": ("output_bias_gradient", "output_kernel_gradient"),
+        "value": ("value_bias_gradient", "value_kernel_gradient"),
+        "key": ("key_bias_gradient", "key_kernel_gradient"),
+    },
+}
+
+
+def _glorot(summed_axes: int, random: np.random.Generator, shape: Shape) -> Floats:
+    """As the table from all that is summed to all that comes out."""
+    return starts.glorot(random, (math.prod(shape[:summed_axes]), math.prod(shape[summed_axes:]))).reshape(
+        shape
+    )
+
+
+class Attention(Layer):
+    type: Literal["attention"] = "attention"
+    num_heads: Count
+    key_dim: Count
+    causal: Annotated[bool, Field(strict=True)] = False
+    use_bias: Annotated[bool, Field(strict=True)] = True
+
+    def build(self, stage: Stage, x: Block) -> Block:
+        self.need_sequence(x)
+        positions, features = x.axes
+        heads, numbers = Axis("head", self.num_heads), Axis("feature", self.key_dim)
+        sources = Axis("source", positions.size)  # the same positions, as those that are looked at
+        own, offered = (heads, positions, numbers), (heads, sources, numbers)
+
+        query, key, value = (self._project(stage, part, own) for part in ("query", "key", "value"))
+        pairs = heads, positions, sources
+        root = math.sqrt(self.key_dim)
+        score = stage.add("score", pairs, stage.product(pairs, query, key, offered) / root, "s")
+        # As derived, but dividing once and not in every term.
+        stage.rules[score] = lambda delta: {
+            query: stage.product(own, delta, key, offered) / root,
+            key: stage.product(offered, delta, query) / root,
+        }
+        share = self._softmax(stage, score)
+        mix = stage.add("mix", own, stage.product(own, share, value, offered), "m")
+
+        kernel = stage.weight("output_kernel", (heads, numbers, features), "Wo", partial(_glorot, 2))
+        z = stage.product(x.axes, mix, kernel)
+        if self.use_bias:
+            z += stage.weight("output_bias", (features,), "bo", starts.zeros)
+        return stage.add("z", x.axes, z, "z")
+
+    def _project(self, stage: Stage, part: str, axes: Axes) -> Block:
+        x, (heads, _, numbers), letter = stage.input, axes, part[0]
+        kernel = stage.weight(
+            f"{part}_kernel", (x.axes[-1], heads, numbers), f"W{letter}", partial(_glorot, 1)
+        )
+        expr = stage.product(axes, x, kernel)
+        if self.use_bias:
+            head, _, number = stage.indices(axes)
+            expr += stage.weight(f"{part}_bias", (heads, numbers), f"b{letter}", starts.zeros).at(
+                head, number
+            )
+        block = stage.add(part, axes, expr, letter)
+
+        def rule(delta: Block) -> dict[Block, Expr]:
+            """As derived, with a block for each of the three ways back, to show them one by one."""
+            keep = partial(stage.keep, f"via_{part}", "delta", x.axes, aside=True)
+            shares = dict(derived(block, delta, keep))
+            return shares | {x: keep(shares[x])}
+
+        stage.rules[block] = rule
+        return block
+
+    def _softmax(self, stage: Stage, score: Block) -> Block:
+        """Over the positions that each may see."""
+        head, position, source = stage.indices(score.axes)
+        visible = (source <= position) | (not self.causal)
+        seen, mask = score, None
+        if self.causal:
+            mask = stage.add("mask", score.axes[1:], const(visible[0]), "M", aside=True)
+            seen = stage.add("seen", score.axes, score * mask, "s")
+
+        *row, entry = along_last(seen).coordinates
+        top = Fold("MAX", seen.at(*row, np.where(visible[:, :, np.newaxis], entry, -1)))
+        top_score = stage.add("top", summed(score), top)
+        stage.safeguards.append(top_score)
+        # A hidden cell takes no top score from its 0, lest EXP overflow before the mask is applied.
+        powers: Expr = call("EXP", seen - top_score.at(head, np.where(visible, position, -1), 0))
+        power = stage.add("power", score.axes, powers * mask if mask else powers)
+        total = stage.add("total", summed(score), Fold("SUM", along_last(power)))
+        share = stage.add("share", score.axes, power / total, "A")
+
+        def rule(arriving: Block) -> dict[Block, Expr]:
+            # A hidden cell has a share of 0, so the mask needs no step of its own on the way back.
+            shared = stage.keep(
+                "shared", "delta", summed(score), dot(along_last(arriving), along_last(share))
+            )
+            return {score: share * (arriving - shared)}
+
+        stage.rules[share] = rule
+        return share
+
+    def ideas(self, stage: Stage, way: Way) -> list[Idea]:
+        found = {
+            name: [block for part, block in stage.blocks.items() if part in parts]
+            for name, parts in _SHEETS[way].items()
+            if parts[-1] in stage.blocks
+        }
+        return [Idea(name, blocks, stage[_SHEETS[way][name][-1]]) for name, blocks in found.items()]
+
+    def clear_cells(self, stage: Stage, block: Block) -> Block | None:
+        """The first position sees only itself, which shows nothing."""
+        if not (self.causal and block.is_sequence):
+            return None
+        position = stage.indices(block.axes)[block.axes.index(stage.input.axes[0])]
+        return Block("clear", "forward", block.axes, const(position > 0))
+
+    def refine(self, task: Task) -> Task | None:
+        stage, part = task.stage, task.target.part
+        if part in ("mask", "seen", "top", "total"):
+            return None
+        if part == "power":
+            return replace(task, stand_ins={stage["top"]: const(0)})
+        return replace(task, details={"size": self.key_dim})
+
+    def _options(self) -> dict[str, object]:
+        return {"causal": self.causal or None, "use_bias": self.use_bias and None}
+
+    def keras(self, stage: Stage) -> Code:
+        return Code(invoke("SelfAttention", self.num_heads, self.key_dim, **self._options()), (_IN_KERAS,))
+
+    def torch(self, stage: Stage) -> Code:
+        sizes = stage.input.shape[-1], self.num_heads, self.key_dim
+        return Code(invoke("SelfAttention", *sizes, **self._options()), (_IN_TORCH,))
+
+    def torch_axes(self, weight: Block) -> tuple[int, ...]:
+        return tuple(range(len(weight.axes)))

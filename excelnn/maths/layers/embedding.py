@@ -1,0 +1,60 @@
+"""An embedding: each word has a row of weights, and stands for that row from here on."""
+
+from typing import Literal
+
+import numpy as np
+
+from excelnn import limits
+from excelnn.maths import starts
+from excelnn.maths.axes import Axis
+from excelnn.maths.blocks import Block, call, const
+from excelnn.maths.code import Code, invoke
+from excelnn.maths.layers.base import Layer
+from excelnn.maths.options import Count
+from excelnn.maths.stage import Stage
+from excelnn.maths.tasks import Task
+
+_IN_TORCH = """\
+class Embedding(nn.Embedding):
+    def forward(self, x):
+        return super().forward(x.long())"""
+
+
+class Embedding(Layer):
+    type: Literal["embedding"] = "embedding"
+    input_dim: Count
+    output_dim: Count
+
+    @property
+    def vocabulary(self) -> int:
+        return self.input_dim
+
+    def build(self, stage: Stage, x: Block) -> Block:
+        if x.axes[1:] or not x.is_sequence:
+            raise self.refuse(
+                x.shape,
+                "needs word numbers. Make it the first layer, outside any residual, "
+                "and give model.input one number: how many words a sample has.",
+            )
+        limits.within(self.input_dim, limits.WORDS, f"Words in {self.name}", "Lower its input_dim.")
+        words, features = Axis("word", self.input_dim), Axis("feature", self.output_dim)
+        table = stage.weight("embeddings", (words, features), "E", starts.small)
+        # As a product, picking a row needs no look-up, and its gradient follows the dense layer's rule.
+        position, _ = stage.indices((*x.axes, words))
+        is_word = call("=", x.at(position), const(np.arange(self.input_dim)))
+        switches = stage.add("one_hot", (*x.axes, words), call("IF", is_word, 1, 0))
+        z = stage.add("z", (*x.axes, features), stage.product((*x.axes, features), switches, table), "z")
+        stage.rules[z] = lambda delta: {table: stage.product(table.axes, switches, delta)}
+        return z
+
+    def refine(self, task: Task) -> Task | None:
+        return None if task.target.role == "forward" else task  # each answer would be a copy
+
+    def keras(self, stage: Stage) -> Code:
+        return Code(invoke("Embedding", self.input_dim, self.output_dim))
+
+    def torch(self, stage: Stage) -> Code:
+        return Code(invoke("Embedding", self.input_dim, self.output_dim), (_IN_TORCH,))
+
+    def torch_axes(self, weight: Block) -> tuple[int, ...]:
+        return 0, 1

@@ -1,0 +1,39 @@
+"""A learnt row for each position is added, so that later layers can tell where a word stands."""
+
+from typing import Literal
+
+from excelnn.maths import starts
+from excelnn.maths.blocks import Block
+from excelnn.maths.code import Code, invoke
+from excelnn.maths.layers.base import Layer
+from excelnn.maths.stage import Stage
+
+_IN_KERAS = """\
+class PositionEmbedding(keras.Layer):
+    def build(self, shape):
+        self.embeddings = self.add_weight(shape=shape[1:], name="embeddings")
+
+    def call(self, x):
+        return x + self.embeddings"""
+
+_IN_TORCH = """\
+class PositionEmbedding(nn.Embedding):
+    def forward(self, x):
+        return x + self.weight"""
+
+
+class PositionEmbedding(Layer):
+    type: Literal["position_embedding"] = "position_embedding"
+
+    def build(self, stage: Stage, x: Block) -> Block:
+        self.need_sequence(x)
+        return stage.add("z", x.axes, x + stage.weight("embeddings", x.axes, "P", starts.small), "z")
+
+    def keras(self, stage: Stage) -> Code:
+        return Code("PositionEmbedding()", (_IN_KERAS,))
+
+    def torch(self, stage: Stage) -> Code:
+        return Code(invoke("PositionEmbedding", *stage.input.shape), (_IN_TORCH,))
+
+    def torch_axes(self, weight: Block) -> tuple[int, ...]:
+        return 0, 1

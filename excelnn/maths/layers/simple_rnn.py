@@ -1,0 +1,33 @@
+"""The plain recurrent layer: the new memory is tanh of the input's part plus the old memory's."""
+
+from typing import ClassVar, Literal
+
+from excelnn.maths.axes import Axis
+from excelnn.maths.blocks import Block, Expr, call
+from excelnn.maths.layers.recurrent import Recurrent
+from excelnn.maths.stage import Stage, Way
+
+_IN_TORCH = """\
+class SimpleRNN(Recurrent):
+    parts = 1
+
+    def step(self, sums, cell):
+        return sums.tanh(), cell"""
+
+
+class SimpleRnn(Recurrent):
+    type: Literal["simple_rnn"] = "simple_rnn"
+
+    keras_name: ClassVar[str] = "SimpleRNN"
+    torch_class: ClassVar[str] = _IN_TORCH
+    sheets: ClassVar[dict[Way, dict[str, tuple[str, ...]]]] = {
+        "forward": {"times": ("memory", "sum")},
+        "backward": {"times": ("sum_delta", "memory_delta")},
+    }
+
+    def remember(self, stage: Stage, time: int, sums: Block, units: Axis) -> Expr:
+        return call("TANH", sums)
+
+    def blame(self, stage: Stage, time: int, delta: Block) -> Expr:
+        memory = stage.times["memory"][time]
+        return delta * (1 - memory * memory)
