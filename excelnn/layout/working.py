@@ -70,6 +70,8 @@ def _adds_panels(equation: Equation) -> bool:
 def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
     blocks = _shown(group)
     along = any(block.is_sequence for block in blocks)
+    # Tables side by side are wide: a second line is better than numbers that cannot be read.
+    may_wrap = along and draft.cell_width <= LEGIBLE
     headed = any(show(block).heads for block in blocks)
 
     def figure(block: Block) -> Figure:
@@ -87,7 +89,8 @@ def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
     def box(block: Block) -> Box:
         # Names stand once on a line, before the first block that has them.
         side = figure(block).side
-        rows = draft.names.labels(side) if side and side not in labelled else ()
+        is_new = side not in labelled or (may_wrap and block is blocks[-1])
+        rows = draft.names.labels(side) if side and is_new else ()
         if along:  # tables with other rows stand between
             labelled.clear()
         labelled.add(side)
@@ -107,8 +110,6 @@ def _line(draft: PageDraft, group: Sequence[Equation], show: Show) -> Box:
         if first.sign == "=" and first.terms[1:] and _adds_panels(first) and isinstance(start, Box):
             later = replace(start, operator_rows=start.operator_rows[1:])
             start = beside(draft.operator("+", later), start)
-        # Tables side by side are wide: a second line is better than numbers that cannot be read.
-        may_wrap = along and draft.cell_width <= LEGIBLE
         return draft.line(start, *items, *carry_on(first.result, rest), may_wrap=may_wrap)
 
     # A list stands beside the table or across it, so that each number is in line with its own row or column.
