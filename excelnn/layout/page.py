@@ -221,9 +221,9 @@ class Page:
                 shown.area.bands,
                 shown.middle,
             )
-            dark = None
+            dark = largest = None
             if shown.shading != "none":
                 largest = shown.largest or self.work(MAX(MAX(cells) - middle, -MIN(cells) + middle, 1e-290))
                 shade(self.sheet, ranges, shown.shading, largest, middle)
                 dark = largest * 0.55 if shown.shading == "ink" else None
-            keep_legible(self.sheet, ranges, shown.decimals, shown.lights, dark)
+            keep_legible(self.sheet, ranges, shown.decimals, shown.lights, dark, largest)

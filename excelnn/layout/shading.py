@@ -11,7 +11,7 @@ from openpyxl.styles.numbers import NumberFormat
 
 from excelnn.layout.theme import THEME, colour
 from excelnn.xlsx.grid import address
-from excelnn.xlsx.live import AND, Live, function, live, number
+from excelnn.xlsx.live import AND, IF, Live, function, live, number
 from excelnn.xlsx.sheet import Sheet
 from excelnn.xlsx.style import frame, solid
 
@@ -19,6 +19,7 @@ Shade = Literal["heat", "ink", "none"]
 Light = tuple[Live, DifferentialStyle]  # where the condition holds, the cell looks like this
 
 SCIENTIFIC = "0E+00;\\-0E+00;0"
+_SIZEABLE = 0.25
 
 
 @cache
@@ -37,12 +38,12 @@ CONTRAST = DifferentialStyle(font=Font(bold=True), border=frame(colour("weight")
 _DOT, _GREY = NumberFormat(302, '"·"'), Font(color=f"FF{THEME.zero}")
 DOTTED = DifferentialStyle(_GREY, _DOT)
 DOTTED_FEEDS = DifferentialStyle(_GREY, _DOT, border=FEEDS.border)
-_DIGITS = {"tiny": NumberFormat(300, SCIENTIFIC), "small": NumberFormat(301, ".000;\\-.000;0")}
+_DIGITS = {"tiny": NumberFormat(300, SCIENTIFIC), "slight": NumberFormat(301, '"≈0";"≈0";0')}
 _PLAIN = DifferentialStyle()
 _variants: dict[tuple[int, str], DifferentialStyle] = {}
 
 
-def _variant(style: DifferentialStyle, kind: Literal["tiny", "small", "dark"]) -> DifferentialStyle:
+def _variant(style: DifferentialStyle, kind: Literal["tiny", "slight", "dark"]) -> DifferentialStyle:
     if (id(style), kind) not in _variants:
         font = (
             Font(color="FFFFFFFF", bold=bool(style.font and style.font.b)) if kind == "dark" else style.font
@@ -68,19 +69,26 @@ def colour_by_mark(sheet: Sheet, row: int, column: int) -> None:
 
 
 def keep_legible(
-    sheet: Sheet, ranges: str, decimals: int | None, lights: Sequence[Light] = (), dark: Live | None = None
+    sheet: Sheet,
+    ranges: str,
+    decimals: int | None,
+    lights: Sequence[Light] = (),
+    dark: Live | None = None,
+    largest: Live | None = None,
 ) -> None:
-    """A 0 is grey. What is too small for the `decimals` reads 7E-06, never 0. Above `dark`, digits are white.
+    """A 0 is grey. What is too small for the `decimals` reads 7E-06, never 0.
 
+    Where the `largest` beside it is sizeable, it reads ≈0. Above `dark`, digits are white.
     A cell takes only the first rule that holds, so each light comes once for each of these.
     """
     cell = Live(ranges.partition(" ")[0].partition(":")[0], 0)
     cases: dict[Any, tuple[Any, list[Live]]] = {}
     if decimals is not None:
-        # Without its leading 0, a third decimal fits where two did.
-        for kind, places in {"tiny": 3, "small": 2}.items() if decimals == 2 else [("tiny", decimals)]:
-            half = Live(number(float(f"5e-{places + 1}")), 0)
-            cases[kind] = "between", [-half, half]
+        half = Live(number(float(f"5e-{decimals + 1}")), 0)
+        if largest and decimals <= 2:
+            slight = IF(largest > _SIZEABLE, half, 0)
+            cases["slight"] = "between", [-slight, slight]
+        cases["tiny"] = "between", [-half, half]
     if dark:
         cases["dark"] = "greaterThan", [dark]
     for condition, style in lights:

@@ -1,7 +1,6 @@
 """A table of words and numbers across the whole page."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from excelnn.layout.boxes import Box, above, beside
@@ -19,8 +18,9 @@ class Column(NamedTuple):
 
 def table(draft: PageDraft, columns: Sequence[Column], rows: Sequence[int], head: int = 40) -> Box:
     """`rows` and `head` are heights, in pixels."""
-    ends = list(accumulate((column.share for column in columns), initial=0))
-    widths = [high - low for low, high in pairwise(round(draft.columns * end / ends[-1]) for end in ends)]
+    shares = [column.share for column in columns]
+    widths = [round(draft.columns * share / sum(shares)) for share in shares]
+    widths[shares.index(max(shares))] += draft.columns - sum(widths)
 
     def box(column: Column, width: int) -> Box:
         style = PLAIN.but(

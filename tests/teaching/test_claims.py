@@ -108,7 +108,7 @@ def test_the_guesses_turn_right(room):
         assert "Right." in rabbit.text("Start") and rabbit["loss"] > 0
 
 
-@claims("lessons.rabbit.learnt.intro", saying=["edge of an ear", "belly"])
+@claims("lessons.rabbit.learnt.intro", saying=["edge of each ear", "belly"])
 @claims("lessons.rabbit.learnt.try", "lessons.rabbit.votes.intro", "page.votes.try", "page.learnt.try")
 def test_it_learns_to_notice_ears(room):
     rabbit = room("rabbit")
@@ -316,3 +316,15 @@ def test_every_try_this_line_is_tried():
         key for key in WORDS.entries if re.search(r"\.try(_\w+)?$", key) and not key.startswith("frame.")
     }
     assert sorted(line for line in lines - claimed() if not ONLY_LOOKING.fullmatch(line)) == []
+
+
+@claims("lessons.overfit.dropout.forward.intro", saying=["unit 1 (dice 0.221)"])
+def test_the_first_throw_of_overfit(room):
+    assert room("overfit")["dropout1.dice"][0] == pytest.approx(0.221, abs=5e-4)
+
+
+@claims("lessons.deep.training.intro", saying=["leans towards the last answer"])
+def test_the_stuck_network_follows_the_last_label(room):
+    deep = room("deep")
+    guesses, labels = deep.long("steps", "guess")[:240], deep.long("steps", "label")[:240]
+    assert (guesses[1:] == labels[:-1]).mean() > 0.6

@@ -97,7 +97,7 @@ def _listed(book: LessonBook, draft: PageDraft, source: str, pairs: list[list[Ar
             pairs.append([ours, draft.page.fixed(weight, _theirs(book, weight, np.asarray(ours.values)))])
 
     def final(which: int, at: tuple[int, ...], whose: int) -> Live:
-        return readable(draft.page.work(pairs[which][whose].cell(*at)), 9)
+        return readable(draft.page.work(pairs[which][whose].cell(*at)), 4)
 
     def start(weight: Block, at: tuple[int, ...]) -> Live | str:
         if book.history.first:
@@ -105,7 +105,11 @@ def _listed(book: LessonBook, draft: PageDraft, source: str, pairs: list[list[Ar
         return readable(draft.page.work(book.long["steps"][weight].column(0).cell(*at)), 4)
 
     rows: list[list[Text]] = []
-    for number in np.linspace(0, ends[-1] - 1, _LISTED).round().astype(int):
+    moves = np.concatenate(
+        [(book.final(each).values - book.lesson.weights[each.name]).ravel() for each in weights]
+    )
+    moved = np.flatnonzero(moves) if np.count_nonzero(moves) >= _LISTED else np.arange(ends[-1])
+    for number in moved[np.linspace(0, len(moved) - 1, _LISTED).round().astype(int)]:
         weight = weights[which := int(ends.searchsorted(number, "right"))]
         at = tuple(map(int, np.unravel_index(number - ends[which] + weight.size, weight.shape)))
         place = (

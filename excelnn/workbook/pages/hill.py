@@ -44,8 +44,8 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
         )
         return number, old, gradient, page.work(new - old)
 
-    def dot(x: Live, y: Live, shade: str, name: str = "", at: str = "t") -> Trace:
-        return Trace(page.work(x), page.work(y), shade, 0, 12, page.work(name) if name else None, 12, at)
+    def dot(x: Live, y: Live, shade: str, name: str = "") -> Trace:
+        return Trace(page.work(x), page.work(y), shade, 0, 12, page.work(name) if name else None, 12, "t")
 
     def curve() -> list[Trace]:
         _, weight, gradient, change = chosen()
@@ -59,7 +59,7 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
             Trace(x.all, losses.columns(CURVE, len(losses.values)).all, colour("forward"), 2.5),
             Trace(tangent[0], tangent[1], colour("backward"), 2),
             dot(weight, loss, THEME.text, words("hill.now")),
-            dot(weight + change, losses.cell(STEPPED), colour("weight"), words("hill.stepped"), "b"),
+            dot(weight + change, losses.cell(STEPPED), colour("weight")),
         ]
 
     def path() -> list[Trace]:

@@ -171,6 +171,8 @@ def _layers(book: LessonBook, draft: PageDraft, room: int) -> list[Box]:
                 *(after_arrow(each.arranged(panel_rows=level * each.block.is_picture)) for each in figures)
             )
         ]
+    if len(figures) > _FEW and all(map(is_a_column, figures)):
+        return []  # in several lines, their arrows would mislead
     within = room - draft.across(28)
     return wrap(
         (after_arrow(each.arranged(within=within, across=each.block.size > _LIST)) for each in figures),

@@ -128,7 +128,9 @@ def loss(book: LessonBook, draft: PageDraft) -> Box:
         line = draft.line(output.named(), "→", penalty.box(), "×", target.box(), "→", total.box())
     else:
         line = draft.line(output.named(), "", target.box(), "→", penalty.box(), "→", total.box())
-    spotlight = Spotlight(page, network.data_loss)
+    # The average of one squared miss would show no working.
+    alone = network.penalty.size == 1 and not network.scoring.activation
+    spotlight = Spotlight(page, network.penalty if alone else network.data_loss)
     parts = [spotlight.sum(draft, book.names.caption(network.data_loss)), line]
     if network.scoring.activation and network.labelled and (network.output.size == 1 or network.classifies):
         parts.append(_surprise(book, draft))

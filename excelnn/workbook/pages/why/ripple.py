@@ -1,6 +1,7 @@
 """A nudge to one weight of the first layer, and how far it moves every number on the way to the loss."""
 
 from dataclasses import replace
+from functools import cache
 
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.draft import PageDraft
@@ -12,6 +13,7 @@ from excelnn.maths.blocks import Block, call, const
 from excelnn.maths.network import Network
 from excelnn.maths.what_if import nudged, what_if
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.pages.why.last_sums import last_sums
 from excelnn.workbook.size import RIPPLE_CELLS
 
 _NUDGE = 0.001
@@ -41,15 +43,19 @@ def ripple(book: LessonBook, draft: PageDraft) -> Box:
 
     def line(number: Block) -> Box:
         twins, items = what_if(network.loss, {weight: nudged(weight, number, _NUDGE)}), Items()
-        for block in blocks:
+
+        @cache
+        def moves(block: Block) -> Block:
             moved = twins[block] - block
             shown = call("IF", call(">", call("ABS", moved), _NOISE), moved / _NUDGE, 0)
             page.canvas.numbers(twin := Block("moved", block.role, block.axes, shown))
-            figure = Figure(draft, twin, book.words("ripple.moves", name=names.plain(block))).styled(
-                decimals=2, shading="heat"
-            )
-            items += ["→", figure.arranged(panel_rows=rows * block.is_picture).named()]
-        return draft.line(*items[1:])
+            return twin
+
+        for block in blocks:
+            figure = Figure(draft, moves(block), book.words("ripple.moves", name=names.plain(block)))
+            figure = figure.styled(decimals=2, shading="heat").arranged(panel_rows=rows * block.is_picture)
+            items += ["→", figure.named()]
+        return above(draft.line(*items[1:]), last_sums(draft, moves), centred=True)
 
     # Which weight is chosen is known only once the chooser has its place.
     figures = replace(
@@ -63,6 +69,6 @@ def ripple(book: LessonBook, draft: PageDraft) -> Box:
         spotlight.chooser(draft),
         figures,
         draft.text(reasons, draft.columns, PANEL.but(size=12)),
-        gap=6,
+        gap=4,
         centred=True,
     )

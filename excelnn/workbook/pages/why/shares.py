@@ -51,12 +51,12 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         moved = page.work(after - before)
         total = page.work((page.cell(twins[last["total"]], 0) / page.cell(last["total"], 0) - 1) * 100)
         return [
-            book.say("shares.raise", name=book.class_name(number - 1), p=readable(p, 2), y=y),
+            book.say("shares.raise", name=book.class_name(number - 1), p=readable(p, 3), y=y),
             growth(last["power"], number - 1, 1),
             growth(last["total"], 0, 2),
             growth(chances, page.cell(network.answer), 2, join(y, "% − ", readable(total, 2), "% ≈ ")),
             join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(moved, 4)),
-            _signed(page.work(moved / _NUDGE), 2),
+            join(_signed(page.work(moved / _NUDGE), 3), "\n≈ p − y = ", readable(page.work(p - y), 3)),
         ]
 
     def column(right: bool) -> Column:
@@ -70,4 +70,4 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         column(False),
         Column(words("shares.why"), 7, why, prose=True),
     ]
-    return table(draft, columns, [52, 66, 104, 84, 40], 56)
+    return table(draft, columns, [52, 66, 126, 80, 54], 56)

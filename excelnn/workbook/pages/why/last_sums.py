@@ -1,0 +1,68 @@
+"""A ripple's last two links written out: from a few moves to each score's, and from those to the loss's."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+
+import numpy as np
+
+from excelnn.layout.boxes import Box, above
+from excelnn.layout.draft import PageDraft, Text
+from excelnn.layout.theme import PLAIN
+from excelnn.maths.blocks import Block, Fold, Ref, factors, nodes
+from excelnn.workbook.size import VOTES
+from excelnn.xlsx.live import IF, Live, function, join, readable
+
+_MOST_SCORES = 2
+
+
+def last_sums(draft: PageDraft, moves: Callable[[Block], Block]) -> Box:
+    """`moves` gives the block that holds how far another's cells move."""
+    network, page, names = draft.names.network, draft.page, draft.names
+    last, delta = network.chain[-1], network.scoring.delta
+    scores = last.result
+    fold = next((node for node in nodes(scores.expr or scores) if isinstance(node, Fold)), None)
+    pair = factors(fold) if fold and fold.terms <= VOTES else ()
+    if not (fold and len(pair) == 2 and delta.of is scores and scores.size <= _MOST_SCORES):
+        return above()
+    inputs, weights = sorted(pair, key=lambda ref: ref.block in last.weights)
+
+    def cell(ref: Ref, block: Block, *at: int) -> Live:
+        shape = scores.size, fold.terms
+        return page.cell(block, *(int(np.broadcast_to(along, shape)[at]) for along in ref.coordinates))
+
+    @cache
+    def score(at: int) -> Live:
+        terms = (
+            (cell(inputs, moves(inputs.block), at, term), cell(weights, weights.block, at, term))
+            for term in range(fold.terms)
+        )
+        return _written(
+            draft, f"{names.plain(scores)} ({names.outputs[at]})", terms, page.cell(moves(scores), at)
+        )
+
+    def loss() -> Live:
+        terms = ((page.cell(moves(scores), at), page.cell(delta, at)) for at in range(scores.size))
+        return _written(draft, names.plain(network.loss), terms, page.cell(moves(network.loss)))
+
+    lines: list[Text] = [*(partial(score, at) for at in range(scores.size)), loss]
+    style = PLAIN.but(size=12, wrap=False, shrink=True)
+    return above(*(draft.cell(line, style, [draft.label_row + 2], draft.columns) for line in lines))
+
+
+def _written(draft: PageDraft, name: str, terms: Iterable[tuple[Live, Live]], result: Live) -> Live:
+    """Without the terms that did not move."""
+    work = draft.page.work
+
+    def number(cell: Live) -> Live:
+        return IF(cell < 0, join("(", readable(cell, 3), ")"), readable(cell, 3))
+
+    text = work(
+        join(
+            *(
+                work(IF(move.equals(0), "", join(" + ", number(move), "×", number(factor))))
+                for move, factor in terms
+            )
+        )
+    )
+    whole = IF(text.equals(""), "0", function("MID", text.value[3:], text, 4, 999))
+    return join(draft.words("ripple.moves", name=name), "  ", whole, " ≈ ", readable(result, 2))
