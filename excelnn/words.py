@@ -68,9 +68,7 @@ def load_words(language: str = "en") -> Words:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        name = path.name if path.parent == TEMPLATES else "en.toml"
-        files = [*sorted(TEMPLATES.glob(f"parts/*/{name}")), path]
-        return {key: text for each in files for key, text in _parse(each.read_text("utf-8-sig")).items()}
+        return _parse(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise ExcelnnError(f"{path} could not be read: {error}. Save it as TOML in UTF-8.") from error
 

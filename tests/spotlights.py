@@ -85,7 +85,8 @@ def spotlights(path):
     ((_, address),) = book.defined_names["training_step"].destinations
     step = book.worksheets[0][address]
     pages = [Page(sheet, engine) for sheet in book if sheet.title[0].isdigit()]
-    pages = [page for page in pages if page.sentences]
+    tables = ("Powers", "Why p − y", "The hill")  # whose sums are no spotlight's
+    pages = [page for page in pages if page.sentences and not page.sheet.title.endswith(tables)]
     assert pages
     for _ in range(2):
         engine.update_cell_with_number(0, step.row, step.column, random.integers(1, 9))
@@ -98,8 +99,11 @@ def spotlights(path):
 
 def assert_spotlights(path):
     for page in spotlights(path):
-        chosen = page.lit(CHOSEN)
-        assert len(chosen) == len(page.sentences)
+        # A picture beside its deltas has the same cell outlined.
+        chosen = {
+            at for at in page.lit(CHOSEN) if not re.fullmatch(r"='[^']+'!\w+", page.sheet.cell(*at).value)
+        }
+        assert len(chosen) == len(page.sentences), page.sheet.title
         assert page.lit(FEEDS) == set().union(*map(page.read_by, chosen)), page.sheet.title
 
         stated = []

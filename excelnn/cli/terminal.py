@@ -27,8 +27,9 @@ decimal_option = click.option(
 screen_option = click.option(
     "--screen",
     default="1366x768",
+    show_default=True,
     metavar="WxH",
-    help="The window that each sheet fills; by default 1366x768.",
+    help="The window that each sheet fills.",
 )
 lang_option = click.option(
     "--lang", default="en", metavar="LANG", help="en, fr, ko, zh-TW, zh-CN, or a wording file."

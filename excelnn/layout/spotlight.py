@@ -219,8 +219,10 @@ class Spotlight:
         page, present = self.page, np.atleast_1d(fold.present * 1)
         flags = [live(self.choice.follow(present, term)) for term in range(min(fold.terms, _MOST_COUNTED))]
         if not zeros_too:
+            # A delta may be truly tiny. On the way forward, that is rounding noise, on which programs differ.
+            scale = 1e5 if self.block.role == "forward" else 1e200
             flags = [
-                IF(ABS(self.value(fold.body, (term,))) * 1e200 > 1e-9, flag, 0)
+                IF(ABS(self.value(fold.body, (term,))) * scale > 1e-9, flag, 0)
                 for term, flag in enumerate(flags)
             ]
         so_far = page.work_totals(flags)

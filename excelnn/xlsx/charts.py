@@ -168,7 +168,7 @@ def _series(trace: Trace) -> XYSeries:
     if trace.legend:
         series.tx = SeriesLabel(v=clean(trace.legend))
     if trace.name:
-        copy = StrData(ptCount=1, pt=[StrVal(idx=0, v=trace.name.value)])
+        copy = StrData(ptCount=1, pt=[StrVal(idx=0, v=clean(trace.name.value))])
         series.tx = SeriesLabel(strRef=StrRef(f=trace.name.on(""), strCache=copy))
         hidden = dict.fromkeys(
             ("showVal", "showCatName", "showLegendKey", "showPercent", "showBubbleSize"), False

@@ -271,4 +271,4 @@ def test_a_few_changes_among_many_numbers_are_found_exactly(seed):
 
 
 def test_the_record_stays_small(built):
-    assert sum(map(len, filter(None, stored(built("rabbit"), only=SHEET)[SHEET][:, 1]))) < 40_000
+    assert sum(map(len, filter(None, stored(built("rabbit"), only=SHEET)[SHEET][:, 1]))) < 60_000

@@ -59,6 +59,7 @@ def test_cases_keep_their_numbers(path):
 def test_the_starter_and_the_manuals_examples_learn(tmp_path):
     manual = (ROOT / "docs/lesson-file.md").read_text(encoding="utf-8")
     examples = [text for text in re.findall(r"```toml\n(title.*?)```", manual, re.S) if "[train]" in text]
+    examples = [text for text in examples if "half_squared_error" not in text]  # which takes only two steps
     assert len(examples) == 2
     for text in [(TEMPLATES / "new-lesson.toml").read_text(encoding="utf-8"), *examples]:
         (tmp_path / "a.toml").write_text(text, encoding="utf-8")

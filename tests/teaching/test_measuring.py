@@ -161,7 +161,7 @@ def test_the_percentages_give_p_minus_y(cnn, step):
     table = [[numbers_in(text)[-1] for text in row[1:3]] for row in cnn.rows("Why p − y")[1:]]
     right = int(cnn["label"])
     p, y = cnn["dense1.a"][[right, 1 - right]], np.array([1, 0])
-    assert_allclose(table, [[1, 1], p, y - p, (p - y) / 100, p - y], atol=0.011)
+    assert_allclose(table, [[1, 1], p, y, y - p, (p - y) / 100, p - y], atol=0.011)
 
 
 @claims("page.ripple.try", "page.chain.try")

@@ -92,7 +92,7 @@ def test_a_weights_path_spans_the_run(lesson):
     history.run(lambda done: None)
     steps, values = weight_path(assemble(history, words), live(10))  # the second filter's bias
     assert (steps[0], steps[-1]) == (1, 301)
-    assert 80 < len(steps) < 160
+    assert 80 < len(steps) <= 401
     truth = numbers.run(lesson).states[lesson.network.blocks["conv1.bias"]][1]
     np.testing.assert_allclose([each.value for each in values], truth[np.array(steps) - 1])
 

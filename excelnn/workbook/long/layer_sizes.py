@@ -36,5 +36,5 @@ class LayerSizes:
         sizes = np.array([np.abs(each).reshape(-1, each.shape[-1]).mean(0) for each in layers])
         labels = [self._book.words(f"long.layer_sizes.{name}", number=at + 1) for at in range(len(layers))]
         area = self._sheet.reserve(Block(name, "input", (Axis("cell", len(layers)),)), sizes, labels)
-        self._sheet.sheet.fill(area, NUMBER.but(number_format="0.00E+00"))
+        self._sheet.sheet.fill(area, NUMBER.but(number_format="0.00E+00;;0"))
         return area

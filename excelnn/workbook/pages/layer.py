@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above
+from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
@@ -113,7 +113,7 @@ def backward(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, 
     if section.lit is book.network.scoring.delta:
         body = _with_readings(book, draft, body)
     if section.lit.of is book.network.x and section.lit.is_picture and section.lit.size <= _BESIDE:
-        body = draft.line(body, "", Figure(draft, book.network.x, placed=spotlight.outline).box())
+        body = beside(Figure(draft, book.network.x, placed=spotlight.outline).box(), body)
     label = book.words("measure.rule_title") if section.nudges else ""
     return _under(
         draft,

@@ -57,7 +57,7 @@ def _outcome(book: LessonBook) -> Live:
 
 def gradients(book: LessonBook, built: Area, draft: PageDraft) -> Box:
     network, words = book.network, book.words
-    used = [steps_gradient(network, kernel) for kernel in kernels(network)]
+    used = [steps_gradient(network, weights) for weights in kernels(network)]
     sizes: list[Callable[[], Live]] = [cache(partial(average_size, draft.page, each, each)) for each in used]
 
     def sentence() -> Live:
@@ -83,11 +83,11 @@ def gradients(book: LessonBook, built: Area, draft: PageDraft) -> Box:
 def moved(book: LessonBook, built: Area, draft: PageDraft) -> Box:
     history, own = book.history, kernels(book.network)
 
-    def size(kernel: Block) -> Live:
-        start: Expr = const(book.lesson.weights[kernel.name])
+    def size(weights: Block) -> Live:
+        start: Expr = const(book.lesson.weights[weights.name])
         if not history.first:
-            draft.canvas.keep(start := Block("start", "weight", kernel.axes), book.typed[kernel])
-        return average_size(draft.page, kernel, kernel - start)
+            draft.canvas.keep(start := Block("start", "weight", weights.axes), book.typed[weights])
+        return average_size(draft.page, weights, weights - start)
 
     said = draft.cell(
         lambda: IF(book.step.equals(1), book.words("depth.unmoved"), _outcome(book)),

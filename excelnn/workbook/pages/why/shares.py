@@ -14,7 +14,7 @@ from excelnn.workbook.size import FEW_OUTPUTS
 from excelnn.xlsx.live import IF, MAX, Live, join, readable
 
 _NUDGE = 0.01  # which makes a power of e grow by 1%
-_STAGES = ("power", "total", "chance", "loss", "delta")
+_STAGES = ("power", "total", "own", "chance", "loss", "delta")
 
 
 def suits(network: Network) -> bool:
@@ -39,35 +39,37 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         twins = what_if(network.loss, {last.result: raised, last["top"]: last["top"]})
         twins = what_if(chances, twins) | twins
 
-        def growth(block: Block, at: Live | int, places: int, working: Live | str = "") -> Live:
-            before, after = (page.work(page.cell(each, at)) for each in (block, twins[block]))
-            percent = page.work((after - before) / MAX(before, 1e-290) * 100)
-            return join(
-                readable(before, 4), " → ", readable(after, 4), "\n", working, _signed(percent, places), "%"
-            )
+        @cache
+        def factor(block: Block, of_answer: bool = False) -> Live:
+            at = page.cell(network.answer) if of_answer else number - 1 if block.size > 1 else 0
+            return page.work(page.cell(twins[block], at) / MAX(page.cell(block, at), 1e-290))
+
+        def growth(by: Live, places: int, lead: Live | str = "× ") -> Live:
+            return join(lead, readable(by, 4), "\n", _signed(page.work((by - 1) * 100), places), "%")
 
         p, y = (page.work(page.cell(block, number - 1)) for block in (chances, wanted))
+        own, total = factor(last["power"], True), factor(last["total"])
         before, after = (page.cell(each) for each in (network.loss, twins[network.loss]))
         moved = page.work(after - before)
-        total = page.work((page.cell(twins[last["total"]], 0) / page.cell(last["total"], 0) - 1) * 100)
         return [
             book.say("shares.raise", name=book.class_name(number - 1), p=readable(p, 3), y=y),
-            growth(last["power"], number - 1, 1),
-            growth(last["total"], 0, 2),
-            growth(chances, page.cell(network.answer), 2, join(y, "% − ", readable(total, 2), "% ≈ ")),
+            growth(factor(last["power"]), 1),
+            growth(total, 2),
+            growth(own, 1),
+            growth(factor(chances, True), 2, join(readable(own, 4), " ÷ ", readable(total, 4), " = ")),
             join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(moved, 4)),
             join(_signed(page.work(moved / _NUDGE), 3), "\n≈ p − y = ", readable(page.work(p - y), 3)),
         ]
 
     def column(right: bool) -> Column:
         heading, *cells = (partial(lambda at: texts(right)[at], at) for at in range(len(_STAGES) + 1))
-        return Column(heading, 5, cells, strong=True)
+        return Column(heading, 6, cells, strong=True)
 
     what, why = ([words(f"shares.{stage}{part}") for stage in _STAGES] for part in ("", "_why"))
     columns = [
-        Column("", 3, what, prose=True),
+        Column("", 4, what, prose=True),
         column(True),
         column(False),
-        Column(words("shares.why"), 7, why, prose=True),
+        Column(words("shares.why"), 9, why, prose=True),
     ]
-    return table(draft, columns, [52, 66, 126, 80, 54], 56)
+    return table(draft, columns, [54, 64, 64, 80, 70, 54], 56)
