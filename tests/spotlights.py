@@ -99,10 +99,7 @@ def spotlights(path):
 
 def assert_spotlights(path):
     for page in spotlights(path):
-        # A picture beside its deltas has the same cell outlined.
-        chosen = {
-            at for at in page.lit(CHOSEN) if not re.fullmatch(r"='[^']+'!\w+", page.sheet.cell(*at).value)
-        }
+        chosen = page.lit(CHOSEN)
         assert len(chosen) == len(page.sentences), page.sheet.title
         assert page.lit(FEEDS) == set().union(*map(page.read_by, chosen)), page.sheet.title
 

@@ -54,6 +54,7 @@ class PageDraft:
         self.columns = (self.canvas.screen.width - sum(MARGIN_COLUMNS)) // self.cell_width
         self._tall = self.words("language.tall") == "yes"
         self.label_row = 20 if self._tall else 18
+        self.two_lines = 40 if self._tall else 32  # of small lettering
         self.caption_rows = self.rows(_CAPTION + 6 * (self._tall or self.cell_height > 50))
 
     def rows(self, pixels: int) -> tuple[int, ...]:

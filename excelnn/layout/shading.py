@@ -34,6 +34,7 @@ def look(fill: str | None = None, text: str | None = None, *, framed: bool = Fal
 # Outlines alone, so that a lit cell keeps its own colour.
 FEEDS = DifferentialStyle(font=Font(bold=True), border=frame(THEME.spotlight, "thick"))
 CHOSEN = DifferentialStyle(font=Font(bold=True), border=frame("000000", "thick"))
+ON_INK = DifferentialStyle(font=Font(bold=True), border=frame(colour("typed"), "thick"))
 CONTRAST = DifferentialStyle(font=Font(bold=True), border=frame(colour("weight"), "thick"))
 _DOT, _GREY = NumberFormat(302, '"·"'), Font(color=f"FF{THEME.zero}")
 DOTTED = DifferentialStyle(_GREY, _DOT)

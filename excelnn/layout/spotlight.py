@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
+from openpyxl.styles.differential import DifferentialStyle
 
 from excelnn.layout.boxes import Box, beside, space
 from excelnn.layout.choice import CANDIDATES, Choice, Coordinate, strength
@@ -73,12 +74,10 @@ class Spotlight:
         label = draft.cell(title, named, heights, draft.fitting(title, named)) if title else space()
         return beside(label, draft.cell(self._switch_on, style, heights, draft.columns - label.width))
 
-    def outline(self, area: Area) -> None:
+    def outline(self, area: Area, look: DifferentialStyle = CHOSEN) -> None:
         """The chosen cell, in a figure of the same shape."""
         lights = self.page.shown[area].lights
-        self.page.canvas.later(
-            lambda: lights.insert(0, (within(area, self.choice.at, self.choice.at), CHOSEN))
-        )
+        self.page.canvas.later(lambda: lights.insert(0, (within(area, self.choice.at, self.choice.at), look)))
 
     @cached_property
     def choice(self) -> Choice:

@@ -16,7 +16,7 @@ class Column(NamedTuple):
     prose: bool = False
 
 
-def table(draft: PageDraft, columns: Sequence[Column], rows: Sequence[int], head: int = 40) -> Box:
+def table(draft: PageDraft, columns: Sequence[Column], rows: Sequence[int], head: int = 46) -> Box:
     """`rows` and `head` are heights, in pixels."""
     shares = [column.share for column in columns]
     widths = [round(draft.columns * share / sum(shares)) for share in shares]

@@ -11,7 +11,7 @@ from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
-from excelnn.layout.shading import DOTTED, DOTTED_FEEDS
+from excelnn.layout.shading import DOTTED, DOTTED_FEEDS, ON_INK
 from excelnn.layout.spotlight import Spotlight, within
 from excelnn.layout.theme import PLAIN, THEME, colour
 from excelnn.layout.times import side_by_side
@@ -23,6 +23,7 @@ from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.nudges import NudgeSums
 from excelnn.workbook.pages import verdict
 from excelnn.workbook.pages.measure import Measurement
+from excelnn.workbook.pages.why import turning
 from excelnn.workbook.sections import Section
 from excelnn.xlsx.charts import Axis, Trace
 from excelnn.xlsx.grid import Area
@@ -113,13 +114,20 @@ def backward(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, 
     if section.lit is book.network.scoring.delta:
         body = _with_readings(book, draft, body)
     if section.lit.of is book.network.x and section.lit.is_picture and section.lit.size <= _BESIDE:
-        body = beside(Figure(draft, book.network.x, placed=spotlight.outline).box(), body)
+        picture = _marked_input(book, spotlight, draft).box()
+        if turning.suits(stage := section.stages[0]):
+            picture = above(picture, turning.key(stage, draft), gap=draft.cell_height, centred=True)
+        body = beside(picture, body)
     label = book.words("measure.rule_title") if section.nudges else ""
     return _under(
         draft,
         above(_controls(book, sums, section, spotlight, draft), spotlight.sum(draft, label), gap=3),
         body,
     )
+
+
+def _marked_input(book: LessonBook, spotlight: Spotlight, draft: PageDraft) -> Figure:
+    return Figure(draft, book.network.x, placed=partial(spotlight.outline, look=ON_INK))
 
 
 def _controls(
@@ -158,5 +166,5 @@ def looked_at(book: LessonBook, sums: Callable[[], NudgeSums], section: Section,
     """The input beside its own deltas."""
     spotlight = Spotlight(draft.page, section.lit)
     slopes = Figure(draft, section.lit, book.words("figure.looked_at"), placed=spotlight.outline)
-    pair = draft.line(Figure(draft, book.network.x, placed=spotlight.outline).named(), "", slopes.named())
+    pair = draft.line(_marked_input(book, spotlight, draft).named(), "", slopes.named())
     return _under(draft, _controls(book, sums, section, spotlight, draft), pair)

@@ -42,7 +42,7 @@ class Measurement:
         """With the spotlight's chooser, since the cell that is lit is the one that is nudged."""
         draft, words = self._draft, self._book.words
         widths = [max(round(100 / draft.cell_width), 1)] * 3 + [draft.across(92)] * 2
-        lead, heights = draft.columns - sum(widths), [draft.label_row + 14]
+        lead, heights = draft.columns - sum(widths), [draft.two_lines]
         head = SMALL.but(size=10, wrap=True, colour=THEME.text, fill=THEME.panel, border="FFFFFF")
         control, self._typed = draft.chooser(1, counting_to(_MOST), [draft.label_row + 6], 170)
         title = draft.cell(

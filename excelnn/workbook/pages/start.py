@@ -123,12 +123,13 @@ def _controls(book: LessonBook, draft: PageDraft) -> Box:
     history, words, (first, last) = book.history, book.words, book.step_range
 
     def control(name: str, value: int, low: int, high: int, label: str, text: str) -> Box:
-        entry = draft.entry(value, counting_to(high, low), partial(placed, name), pixels=100, heights=[38])
-        title = draft.cell(label, STRONG.but(size=13, wrap=False, shrink=True), [38], draft.across(150))
+        heights = [draft.two_lines + 6]
+        entry = draft.entry(value, counting_to(high, low), partial(placed, name), pixels=100, heights=heights)
+        title = draft.cell(label, STRONG.but(size=13, wrap=False, shrink=True), heights, draft.across(150))
         return beside(
             title,
             entry,
-            draft.cell(text, PLAIN.but(size=11), [38], draft.columns - title.width - entry.width),
+            draft.cell(text, PLAIN.but(size=11), heights, draft.columns - title.width - entry.width),
         )
 
     def placed(name: str, cell: Live) -> None:

@@ -6,9 +6,9 @@ from excelnn.layout.boxes import Box
 from excelnn.layout.choice import clearest
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.tables import Column, table
-from excelnn.maths.blocks import Block
+from excelnn.maths.blocks import Block, call
 from excelnn.maths.network import Network
-from excelnn.maths.what_if import nudged, what_if
+from excelnn.maths.what_if import cell_numbers, nudged, what_if
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.size import FEW_OUTPUTS
 from excelnn.xlsx.live import IF, MAX, Live, join, readable
@@ -28,48 +28,56 @@ def _signed(amount: Live, places: int) -> Live:
 
 def shares(book: LessonBook, draft: PageDraft) -> Box:
     network, page, words, last = book.network, draft.page, book.words, book.network.chain[-1]
-    chances, wanted = network.output, network.target
+    chances = network.output
 
     @cache
-    def texts(right: bool) -> list[Live]:
-        """The heading and the cells, for the right class or for its strongest rival."""
-        number = page.work(clearest(page, chances, wanted if right else (chances + 1) * (1 - wanted))[0])
-        raised = nudged(last.result, page.as_block(number), _NUDGE)
-        # Any top score gives the same chances. Holding it still lets one power move alone.
-        twins = what_if(network.loss, {last.result: raised, last["top"]: last["top"]})
-        twins = what_if(chances, twins) | twins
+    def raising() -> tuple[Live, Live, dict[Block, Block]]:
+        """The runner-up and the top class, from 0, and all that a nudge to the runner-up changes.
 
-        @cache
-        def factor(block: Block, of_answer: bool = False) -> Live:
-            at = page.cell(network.answer) if of_answer else number - 1 if block.size > 1 else 0
-            return page.work(page.cell(twins[block], at) / MAX(page.cell(block, at), 1e-290))
+        The top score would not do: its share is always 1.
+        """
+        others = call("IF", call("=", cell_numbers(chances), network.guess + 1), 0, chances + 1)
+        number = page.work(clearest(page, chances, others)[0])
+        instead = {last.result: nudged(last.result, page.as_block(number), _NUDGE), last["top"]: last["top"]}
+        twins = what_if(network.penalty, instead)
+        return page.work(number - 1), page.cell(network.guess), what_if(chances, twins) | twins
 
-        def growth(by: Live, places: int, lead: Live | str = "× ") -> Live:
-            return join(lead, readable(by, 4), "\n", _signed(page.work((by - 1) * 100), places), "%")
+    @cache
+    def texts(y: int) -> list[Live]:
+        """The heading and the cells, if the raised class is the right one, or else if the top class is."""
+        raised, top, twins = raising()
+        right = raised if y else top
 
-        p, y = (page.work(page.cell(block, number - 1)) for block in (chances, wanted))
-        own, total = factor(last["power"], True), factor(last["total"])
-        before, after = (page.cell(each) for each in (network.loss, twins[network.loss]))
+        def pair(block: Block, at: Live | int) -> list[Live]:
+            return [page.work(page.cell(each, at)) for each in (block, twins[block])]
+
+        def growth(block: Block, at: Live | int, places: int) -> Live:
+            before, after = pair(block, at)
+            percent = page.work((after - before) / MAX(before, 1e-290) * 100)
+            return join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(percent, places), "%")
+
+        p, (before, after) = page.work(page.cell(chances, raised)), pair(network.penalty, right)
         moved = page.work(after - before)
+        names = {"name": book.class_name(raised), "right": book.class_name(right)}
         return [
-            book.say("shares.raise", name=book.class_name(number - 1), p=readable(p, 3), y=y),
-            growth(factor(last["power"]), 1),
-            growth(total, 2),
-            growth(own, 1),
-            growth(factor(chances, True), 2, join(readable(own, 4), " ÷ ", readable(total, 4), " = ")),
+            book.say("shares.raise", **names, p=readable(p, 3), y=y),
+            growth(last["power"], raised, 1),
+            growth(last["total"], 0, 2),
+            growth(last["power"], right, 1),
+            growth(chances, right, 2),
             join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(moved, 4)),
             join(_signed(page.work(moved / _NUDGE), 3), "\n≈ p − y = ", readable(page.work(p - y), 3)),
         ]
 
-    def column(right: bool) -> Column:
-        heading, *cells = (partial(lambda at: texts(right)[at], at) for at in range(len(_STAGES) + 1))
+    def column(y: int) -> Column:
+        heading, *cells = (partial(lambda at: texts(y)[at], at) for at in range(len(_STAGES) + 1))
         return Column(heading, 6, cells, strong=True)
 
     what, why = ([words(f"shares.{stage}{part}") for stage in _STAGES] for part in ("", "_why"))
     columns = [
         Column("", 4, what, prose=True),
-        column(True),
-        column(False),
+        column(1),
+        column(0),
         Column(words("shares.why"), 9, why, prose=True),
     ]
-    return table(draft, columns, [54, 64, 64, 80, 70, 54], 56)
+    return table(draft, columns, [54, 64, 64, 80, 70, 54], 66)

@@ -66,3 +66,21 @@ def turning(stage: Stage, draft: PageDraft) -> Box:
         "",
         titled("met", "weight", turned, 170),
     )
+
+
+def key(stage: Stage, draft: PageDraft) -> Box:
+    """Which stop each cell of the spotlight's window belongs to."""
+    (height, width), style = (
+        stage["turned"].shape[:2],
+        SMALL.but(colour=THEME.text, border=THEME.spotlight, shrink=True),
+    )
+    names = [draft.words("turning.stop", number=at + 1) for at in range(height * width)]
+    each = 2 if width == 2 else 1
+    rows = (
+        beside(*(draft.cell(name, style, [draft.cell_height], each) for name in names[at : at + width]))
+        for at in range(0, len(names), width)
+    )
+    cells = above(*rows)
+    return above(
+        draft.cell(draft.words("turning.key"), SMALL.but(shrink=True), [draft.label_row], cells.width), cells
+    )
