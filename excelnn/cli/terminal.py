@@ -50,6 +50,7 @@ class Commands(click.Group):
         except ExcelnnError as error:
             raise click.ClickException(str(error)) from error
         except KeyboardInterrupt as stop:
+            sys.unraisablehook = lambda _: None  # what was cut off may complain as it is cleared away
             with suppress(OSError):  # the terminal may be gone
                 click.echo("\nStopped. No file was left half written, and earlier files are whole.", err=True)
             ctx.exit(128 + (stop.args[0] if stop.args else signal.SIGINT))
@@ -70,7 +71,15 @@ def _stopping_cleanly() -> Iterator[None]:
                 and threading.current_thread() is threading.main_thread()
             ):
                 restore.callback(signal.signal, number, signal.signal(number, stop))
-        yield
+        try:
+            yield
+        except Exception as error:
+            # Cut off at a bad moment, a library may fail to tidy up. The user still only asked to stop.
+            cause: BaseException | None = error
+            while cause := cause and cause.__context__:
+                if isinstance(cause, KeyboardInterrupt):
+                    raise cause from None
+            raise
 
 
 @contextmanager

@@ -131,6 +131,21 @@ def test_being_stopped_while_writing(name, status, stays_whole):
     assert (ended, "Stopped" in said, "Traceback" in said) == (status, True, False)
 
 
+def test_being_stopped_where_zipfile_cannot_tidy_up(stays_whole):
+    code = (
+        "import zipfile; from excelnn.cli import main\n"
+        "opened = zipfile._ZipWriteFile.__init__\n"
+        "def stop(self, archive, *rest):\n"
+        "    if archive.filename: raise KeyboardInterrupt\n"
+        "    opened(self, archive, *rest)\n"
+        "zipfile._ZipWriteFile.__init__ = stop; main()"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", code, "build", "bank", "-o", stays_whole], capture_output=True, text=True
+    )
+    assert (run.returncode, "Stopped" in run.stderr, "Traceback" in run.stderr) == (130, True, False)
+
+
 @posix_only
 def test_nohup_is_heeded(earlier):
     assert signalled_while_writing(earlier, "SIGHUP", signal.SIG_IGN)[0] == 0

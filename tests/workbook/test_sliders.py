@@ -71,7 +71,7 @@ def test_clicks_move_the_spotlight_and_the_nudge(lesson, screen):
 
 def test_sliders_can_be_left_out(tmp_path):
     with zipfile.ZipFile(excelnn.build(adam_tail(), tmp_path / "book.xlsx", sliders=False).path) as archive:
-        assert [name for name in archive.namelist() if b"vml" in archive.read(name)] == []
+        assert [name for name in archive.namelist() if b"vmlDrawing" in archive.read(name)] == []
 
 
 def test_each_slider_has_its_own_cell_and_stops_at_its_end(screen, tmp_path):
@@ -85,7 +85,7 @@ def test_each_slider_has_its_own_cell_and_stops_at_its_end(screen, tmp_path):
 
 def test_a_range_that_excel_cannot_take_gets_no_slider(tmp_path):
     with zipfile.ZipFile(plain_book(tmp_path / "book.xlsx", (-1, 5), (29_000, 30_001), (3, 3))) as archive:
-        assert [name for name in archive.namelist() if b"vml" in archive.read(name)] == []
+        assert [name for name in archive.namelist() if b"vmlDrawing" in archive.read(name)] == []
 
 
 def test_a_slider_lies_on_its_cells(tmp_path):

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from excelnn.layout.equation import rule
-from excelnn.maths.layers import Dense
 from excelnn.workbook.chapter import MAPS, PICTURES, TEXT, Chapter
 from excelnn.workbook.copying import bottleneck
 from excelnn.workbook.labs import Lab
@@ -93,7 +92,8 @@ def _way_through(book: LessonBook, pictured: Pictured) -> list[Chapter]:
         ("encoder", way_through.encoder, narrowest, pictured.is_flat(narrowest.input)),
         ("decoder", way_through.decoder, last, last.input is pictured.code),
     ):
-        if adjoins and isinstance(stage.layer, Dense):
+        joins_all = any(weight.axes == (*stage.input.axes, *stage.result.axes) for weight in stage.weights)
+        if adjoins and joins_all:
             sheets.append(
                 Chapter(
                     f"page.{topic}",
