@@ -222,3 +222,8 @@ def readable(x: Live, places: Live | int) -> Live:
     # IronCalc compares to 15 decimals, so a tiny number is scaled up before it is compared.
     digits = IF(AND(ABS(short) < 1e-4, MIN(size, 1) * 1e290 > 1), scientific, join(ABS(short)))
     return join(IF(MAX(MIN(x, 0), -1) * 1e290 < -1, "−", ""), digits)
+
+
+def factor(x: Live, places: int = 3) -> Live:
+    """`readable`, and in brackets if it is negative, to stand after an operator."""
+    return IF(x < 0, join("(", readable(x, places), ")"), readable(x, places))

@@ -158,7 +158,7 @@ def test_smaller_nudges_settle_on_the_delta(cnn, step, cell):
 @pytest.mark.parametrize("step", [1, 2, 8])
 def test_the_percentages_give_p_minus_y(cnn, step):
     cnn.go_to(step)
-    table = [[numbers_in(text)[-1] for text in row[1:3]] for row in cnn.rows("Why p − y")[1:]]
+    table = [[numbers_in(text)[-1] for text in row[1:3]] for row in cnn.rows("Why p − y")[2:]]
     p, y = np.repeat(cnn["dense1.a"].min(), 2), np.array([1, 0])
     assert_allclose(table, [[1, 1], p, y, y - p, (p - y) / 100, p - y], atol=0.011)
 

@@ -15,7 +15,7 @@ from excelnn.workbook.long.path import weight_path
 from excelnn.workbook.long.trials import CURVE, STEPPED, TrialSums
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.charts import Axis, Trace
-from excelnn.xlsx.live import IF, INDEX, Live, join, readable
+from excelnn.xlsx.live import IF, INDEX, Live, factor, join, readable
 
 _TANGENT = 1.0  # how far it reaches on each side
 
@@ -81,12 +81,11 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
             stays = INDEX(page.work_list(frozen.astype(int).tolist()).all, number).equals(1)
             step = IF(stays, book.say("hill.frozen", old=readable(weight, 3)), step)
         if book.lesson.train and book.lesson.train.method == "sgd" and not book.network.means:
-            slope = readable(gradient, 3)
             step = book.say(
                 "hill.subtract",
                 old=readable(weight, 3),
                 rate=readable(page.work(book.typed[book.network.rate].cell()), 6),
-                slope=IF(gradient < 0, join("(", slope, ")"), slope),
+                slope=factor(gradient),
                 new=readable(weight + change, 3),
             )
         return join(book.say("hill.slope", gradient=readable(gradient, 3)), " ", way, "\n", step)

@@ -116,8 +116,12 @@ def backward(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, 
     if section.lit.of is book.network.x and section.lit.is_picture and section.lit.size <= _BESIDE:
         picture = _marked_input(book, spotlight, draft).box()
         if turning.suits(stage := section.stages[0]):
-            picture = above(picture, turning.key(stage, draft), gap=draft.cell_height, centred=True)
-        body = beside(picture, body)
+            picture = above(
+                picture,
+                turning.stop_by_stop(stage, spotlight, draft, picture.width),
+                gap=draft.cell_height,
+            )
+        body = beside(picture, body, gap=1)
     label = book.words("measure.rule_title") if section.nudges else ""
     return _under(
         draft,

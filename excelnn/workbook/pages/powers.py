@@ -11,7 +11,7 @@ from excelnn.layout.theme import PANEL, THEME, colour
 from excelnn.maths.network import Network
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.charts import Axis, Trace
-from excelnn.xlsx.live import IF, MAX, Live, join, readable
+from excelnn.xlsx.live import MAX, Live, factor, join, readable
 
 _MOST_CLASSES = 3
 _LOWEST = -6  # of the curve
@@ -30,8 +30,7 @@ def powers(book: LessonBook, draft: PageDraft) -> Box:
         return page.work(page.cell(last.result, at) - page.cell(last["top"], 0))
 
     def subtraction(at: int) -> Live:
-        top = page.cell(last["top"], 0)
-        taken = IF(top < 0, join("(", readable(top, 3), ")"), readable(top, 3))
+        taken = factor(page.cell(last["top"], 0))
         return join(readable(page.cell(last.result, at), 3), " − ", taken, " = ", readable(gap(at), 3))
 
     def power(at: int) -> Live:

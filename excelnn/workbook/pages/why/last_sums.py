@@ -10,7 +10,7 @@ from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.theme import PLAIN
 from excelnn.maths.blocks import Block, Fold, Ref, factors, nodes
 from excelnn.workbook.size import VOTES
-from excelnn.xlsx.live import IF, Live, function, join, readable
+from excelnn.xlsx.live import IF, Live, factor, function, join, readable
 
 _MOST_SCORES = 2
 
@@ -52,16 +52,9 @@ def last_sums(draft: PageDraft, moves: Callable[[Block], Block]) -> Box:
 def _written(draft: PageDraft, name: str, terms: Iterable[tuple[Live, Live]], result: Live) -> Live:
     """Without the terms that did not move."""
     work = draft.page.work
-
-    def number(cell: Live) -> Live:
-        return IF(cell < 0, join("(", readable(cell, 3), ")"), readable(cell, 3))
-
     text = work(
         join(
-            *(
-                work(IF(move.equals(0), "", join(" + ", number(move), "×", number(factor))))
-                for move, factor in terms
-            )
+            *(work(IF(move.equals(0), "", join(" + ", factor(move), "×", factor(by)))) for move, by in terms)
         )
     )
     whole = IF(text.equals(""), "0", function("MID", text.value[3:], text, 4, 999))

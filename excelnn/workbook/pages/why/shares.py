@@ -4,7 +4,7 @@ from functools import cache, partial
 
 from excelnn.layout.boxes import Box
 from excelnn.layout.choice import clearest
-from excelnn.layout.draft import PageDraft
+from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.tables import Column, table
 from excelnn.maths.blocks import Block, call
 from excelnn.maths.network import Network
@@ -14,7 +14,7 @@ from excelnn.workbook.size import FEW_OUTPUTS
 from excelnn.xlsx.live import IF, MAX, Live, join, readable
 
 _NUDGE = 0.01  # which makes a power of e grow by 1%
-_STAGES = ("power", "total", "own", "chance", "loss", "delta")
+_STAGES = ("score", "power", "total", "own", "chance", "loss", "delta")
 
 
 def suits(network: Network) -> bool:
@@ -57,10 +57,10 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
             return join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(percent, places), "%")
 
         p, (before, after) = page.work(page.cell(chances, raised)), pair(network.penalty, right)
-        moved = page.work(after - before)
-        names = {"name": book.class_name(raised), "right": book.class_name(right)}
+        moved, (score, higher) = page.work(after - before), pair(last.result, raised)
         return [
-            book.say("shares.raise", **names, p=readable(p, 3), y=y),
+            book.say("shares.raise", right=book.class_name(right), y=y),
+            join(readable(score, 3), " → ", readable(higher, 3)),
             growth(last["power"], raised, 1),
             growth(last["total"], 0, 2),
             growth(last["power"], right, 1),
@@ -73,11 +73,18 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         heading, *cells = (partial(lambda at: texts(y)[at], at) for at in range(len(_STAGES) + 1))
         return Column(heading, 6, cells, strong=True)
 
-    what, why = ([words(f"shares.{stage}{part}") for stage in _STAGES] for part in ("", "_why"))
+    def subject() -> Live:
+        raised = raising()[0]
+        return book.say(
+            "shares.score", name=book.class_name(raised), p=readable(page.work(page.cell(chances, raised)), 3)
+        )
+
+    what: list[Text] = [subject, *(words(f"shares.{stage}") for stage in _STAGES[1:])]
+    why = [words(f"shares.{stage}_why") for stage in _STAGES]
     columns = [
-        Column("", 4, what, prose=True),
+        Column("", 6, what, prose=True),
         column(1),
         column(0),
-        Column(words("shares.why"), 9, why, prose=True),
+        Column(words("shares.why"), 12, why, prose=True),
     ]
-    return table(draft, columns, [54, 64, 64, 80, 70, 54], 66)
+    return table(draft, columns, [44, 52, 58, 58, 112, 62, 52], 50)

@@ -1,15 +1,19 @@
 """Why deltas go back through a turned kernel: all the stops at which the kernel covers one pixel."""
 
 from collections.abc import Callable
+from functools import partial
 from string import ascii_lowercase
 
 from excelnn.layout.boxes import Box, above, beside
-from excelnn.layout.draft import PageDraft
-from excelnn.layout.theme import SMALL, THEME, banner
+from excelnn.layout.draft import PageDraft, Text
+from excelnn.layout.spotlight import Spotlight
+from excelnn.layout.theme import PANEL, SMALL, THEME, banner
 from excelnn.maths.stage import Stage
+from excelnn.xlsx.live import Live, factor, join
 from excelnn.xlsx.style import Style
 
 _LARGEST = 3
+_FEW_STOPS, _FEW_FILTERS = 4, 2
 
 
 def suits(stage: Stage) -> bool:
@@ -68,19 +72,36 @@ def turning(stage: Stage, draft: PageDraft) -> Box:
     )
 
 
-def key(stage: Stage, draft: PageDraft) -> Box:
-    """Which stop each cell of the spotlight's window belongs to."""
-    (height, width), style = (
-        stage["turned"].shape[:2],
-        SMALL.but(colour=THEME.text, border=THEME.spotlight, shrink=True),
-    )
-    names = [draft.words("turning.stop", number=at + 1) for at in range(height * width)]
-    each = 2 if width == 2 else 1
-    rows = (
-        beside(*(draft.cell(name, style, [draft.cell_height], each) for name in names[at : at + width]))
-        for at in range(0, len(names), width)
-    )
-    cells = above(*rows)
+def stop_by_stop(stage: Stage, spotlight: Spotlight, draft: PageDraft, width: int) -> Box:
+    """The spotlight's sum with a line for each stop, if that is short enough to stand under the picture."""
+    (height, across, _, filters), page = stage["turned"].shape, draft.page
+    if height * across > _FEW_STOPS or filters > _FEW_FILTERS:
+        return above()
+
+    def line(stop: int) -> Live:
+        (row, column, channel), (down, right) = spotlight.choice.at, divmod(stop, across)
+        terms = (
+            (
+                page.cell(stage["bordered"], row + down, column + right, at),
+                page.cell(stage["turned"], down, right, channel, at),
+            )
+            for at in range(filters)
+        )
+        products = [
+            piece
+            for pair in terms
+            for piece in (" + ", factor(page.work(pair[0])), "×", factor(page.work(pair[1])))
+        ]
+        return join(draft.words("turning.stop", number=stop + 1), ": ", *products[1:])
+
+    style = PANEL.but(size=10, wrap=False, shrink=True)
+    texts: list[Text] = [
+        draft.words("turning.key"),
+        *(partial(line, stop) for stop in range(height * across)),
+    ]
     return above(
-        draft.cell(draft.words("turning.key"), SMALL.but(shrink=True), [draft.label_row], cells.width), cells
+        *(
+            draft.cell(text, style.but(bold=not at), [draft.cell_height], width)
+            for at, text in enumerate(texts)
+        )
     )
