@@ -113,10 +113,12 @@ def test_the_guesses_turn_right(room):
 def test_it_learns_to_notice_ears(room):
     rabbit = room("rabbit")
     assert rabbit["conv1.a"][0, :, 1].tolist() == [0, 0.25, 0, 0.25]
-    assert rabbit["dense1.kernel"][1].argmax() == 1
+    for_fish = np.diff(rabbit["dense1.kernel"]).ravel()
+    assert (for_fish[:2] > 0).all()
     rabbit.go_to(397)
     assert rabbit["conv1.a"][0, :, 1].round(2).tolist() == [0, 1.62, 0, 1.62]
-    assert rabbit["dense1.kernel"][1::2].argmax(1).tolist() == [0, 0, 1, 1]
+    change = np.diff(rabbit["dense1.kernel"]).ravel() / for_fish
+    assert (change[:2] < 0).all() and (change[2:] > 1).all()
     for row in (row for row in rabbit.rows("Learnt votes") if row[0].startswith("filter")):
         now, end = np.array([each for each in row[1:] if each != "→"], float).reshape(3, 2)[1:]
         assert_allclose(now, end, atol=0.005)

@@ -58,8 +58,9 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
 
         p, (before, after) = page.work(page.cell(chances, raised)), pair(network.penalty, right)
         moved, (score, higher) = page.work(after - before), pair(last.result, raised)
+        case = IF(right.equals(page.cell(network.answer)), words("shares.real"), words("shares.pretend"))
         return [
-            book.say("shares.raise", right=book.class_name(right), y=y),
+            join(book.say("shares.raise", right=book.class_name(right), y=y), " ", case),
             join(readable(score, 3), " → ", readable(higher, 3)),
             growth(last["power"], raised, 1),
             growth(last["total"], 0, 2),
