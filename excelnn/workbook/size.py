@@ -90,7 +90,7 @@ def most_singles(lesson: Lesson, first_live: int, samples_held: int) -> int:
         if isinstance(node, Fold)
     ]
     return (
-        2_300
+        2_350
         + 600 * len(network.stages)
         + 8 * sum(len(blocks) for stage in network.stages for blocks in stage.times.values())
         + 200 * len(network.l2_terms)

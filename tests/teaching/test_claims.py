@@ -119,8 +119,12 @@ def test_it_learns_to_notice_ears(room):
     assert rabbit["conv1.a"][0, :, 1].round(2).tolist() == [0, 1.62, 0, 1.62]
     change = np.diff(rabbit["dense1.kernel"]).ravel() / for_fish
     assert (change[:2] < 0).all() and (change[2:] > 1).all()
+    votes = [row[-1] for row in rabbit.rows("Learnt votes") if row[0].startswith("filter 2")]
+    assert votes == ["rabbit", "rabbit", "fish", "fish"]
     for row in (row for row in rabbit.rows("Learnt votes") if row[0].startswith("filter")):
-        now, end = np.array([each for each in row[1:] if each != "→"], float).reshape(3, 2)[1:]
+        now, end = np.array([each for each in row[1:] if each not in ("→", "rabbit", "fish")], float).reshape(
+            3, 2
+        )[1:]
         assert_allclose(now, end, atol=0.005)
     top = np.array([each for each in rabbit.rows("What it learnt")[6] if each != "→"], float)
     assert_allclose(top.reshape(2, 4), [[0, 1.62, 0, 1.62]] * 2, atol=0.005)

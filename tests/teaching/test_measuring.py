@@ -142,7 +142,7 @@ def test_the_tangent_touches_the_hill(built, cnn, weight):
     gradients = np.concatenate([cnn[f"{name}_gradient"].ravel() for name in cnn.record.model.weight_shapes])
     slope = (np.diff(tangent[1]) / np.diff(tangent[0])).item()
     assert np.isclose(gradients, slope).any()
-    assert weight or abs(slope) == pytest.approx(np.abs(gradients).max())
+    assert weight or abs(slope) == pytest.approx(np.abs(gradients[-18:]).max())  # of the last layer
 
 
 @claims("page.slope.try")

@@ -24,7 +24,11 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
     words, page, count, heights = book.words, draft.page, len(trials.names.values), [draft.label_row + 6]
 
     weights = book.network.weights
-    frozen = np.repeat([each in book.network.frozen for each in weights], [each.size for each in weights])
+    sizes = [each.size for each in weights]
+    frozen = np.repeat([each in book.network.frozen for each in weights], sizes)
+    # The last layer's weights make the best example: no gate after them puts a corner in their hill.
+    last = [stage for stage in book.network.stages if stage.weights][-1].weights
+    suited = ~frozen * np.repeat([1 if each in last else 0.01 for each in weights], sizes)
 
     def placed(cell: Live) -> None:
         book.choices["followed"] = cell
@@ -37,7 +41,7 @@ def hill(book: LessonBook, trials: TrialSums, draft: PageDraft) -> Box:
         """The weight's number, value, gradient and change."""
         gradients = Block("gradients", "gradient", (BlockAxis("cell", count),))
         page.canvas.keep(gradients, trials.gradients)
-        steepest = call("ABS", gradients) * const(~frozen) if frozen.any() else call("ABS", gradients)
+        steepest = call("ABS", gradients) * const(suited)
         number = page.work(IF(typed() > 0, typed(), clearest(page, gradients, steepest)[0]))
         old, gradient, new = (
             page.work(INDEX(each.all, number)) for each in (trials.weights, trials.gradients, trials.new)

@@ -51,21 +51,24 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         def pair(block: Block, at: Live | int) -> list[Live]:
             return [page.work(page.cell(each, at)) for each in (block, twins[block])]
 
-        def growth(block: Block, at: Live | int, places: int) -> Live:
+        def percent(block: Block, at: Live | int) -> Live:
             before, after = pair(block, at)
-            percent = page.work((after - before) / MAX(before, 1e-290) * 100)
-            return join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(percent, places), "%")
+            return page.work((after - before) / MAX(before, 1e-290) * 100)
+
+        def growth(block: Block, at: Live | int, places: int, working: Live | str = "") -> Live:
+            before, after = (readable(each, 4) for each in pair(block, at))
+            return join(before, " → ", after, "\n", working, _signed(percent(block, at), places), "%")
 
         p, (before, after) = page.work(page.cell(chances, raised)), pair(network.penalty, right)
         moved, (score, higher) = page.work(after - before), pair(last.result, raised)
         case = IF(right.equals(page.cell(network.answer)), words("shares.real"), words("shares.pretend"))
         return [
-            join(book.say("shares.raise", right=book.class_name(right), y=y), " ", case),
+            join(book.say(f"shares.{'right' if y else 'wrong'}", name=book.class_name(raised)), " ", case),
             join(readable(score, 3), " → ", readable(higher, 3)),
             growth(last["power"], raised, 1),
             growth(last["total"], 0, 2),
             growth(last["power"], right, 1),
-            growth(chances, right, 2),
+            growth(chances, right, 2, join(f"{y}% − ", readable(percent(last["total"], 0), 2), "% ≈ ")),
             join(readable(before, 4), " → ", readable(after, 4), "\n", _signed(moved, 4)),
             join(_signed(page.work(moved / _NUDGE), 3), "\n≈ p − y = ", readable(page.work(p - y), 3)),
         ]
@@ -88,4 +91,4 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         column(0),
         Column(words("shares.why"), 12, why, prose=True),
     ]
-    return table(draft, columns, [44, 52, 58, 58, 112, 62, 52], 50)
+    return table(draft, columns, [44, 52, 58, 58, 100, 66, 52], 50)
