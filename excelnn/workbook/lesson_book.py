@@ -217,10 +217,6 @@ class LessonBook:
     def class_name(self, number: Live) -> Live:
         return INDEX(self._classes, clamped(number, 0, len(self.names.classes) - 1) + 1)
 
-    def chosen_weight(self, choice: str) -> Live:
-        """The number, from 1, of a weight that the user chose."""
-        return clamped(self.choices[choice], 1, sum(weight.size for weight in self.network.weights))
-
     def final(self, weight: Block) -> Area:
         """Where a weight stands after training."""
         return (

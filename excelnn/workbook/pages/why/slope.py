@@ -42,10 +42,9 @@ def slope(book: LessonBook, draft: PageDraft) -> Box:
 
     def reading() -> Live:
         found = measured(SIZES[-1])[-1]
-        name = book.names.plain(raised)
         return IF(
             found < 0,
-            *(book.say(f"slope.{way}", name=name, slope=readable(found, 2)) for way in ("falls", "rises")),
+            *(book.say(f"slope.{way}", slope=readable(found, 2)) for way in ("falls", "rises")),
         )
 
     columns = [
