@@ -45,9 +45,7 @@ def bars(
         return shown(join(_repeat("█", length), _repeat("─", longest - length)))
 
     def row(at: int, name: str) -> Box:
-        percent = draft.cell(
-            lambda: shown(join(readable(rounded(chance(at) * 100, 1), 1), "%")), label, heights, tail
-        )
+        percent = draft.cell(lambda: shown(join(readable(chance(at) * 100, 1), "%")), label, heights, tail)
         return beside(
             draft.cell(name, label, heights, lead),
             draft.cell(partial(drawn, at), bar, heights, room),
