@@ -4,7 +4,7 @@ It reads the block's expression, so it works for any block.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -19,7 +19,7 @@ from excelnn.layout.page import Page
 from excelnn.layout.sentence import words_along
 from excelnn.layout.shading import CHOSEN, FEEDS, Light, numbered
 from excelnn.layout.theme import PANEL, colour
-from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, as_ref, factors, leaves, nodes
+from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, as_ref, factors, nodes, readings
 from excelnn.maths.evaluate import apply
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.grid import Area
@@ -140,8 +140,8 @@ class Spotlight:
         expr = self.block.expr
         assert expr
         self.outline(self._home)
-        for ref, fold in _references(expr):
-            if (area := self._area(ref)) in self.page.shown:
+        for leaf, fold in readings(expr):
+            if (area := self._area(ref := as_ref(leaf))) in self.page.shown:
                 boxes = self._rectangles(ref, fold)
                 self.page.shown[area].lights += [
                     self._while_on((within(area, *each), FEEDS)) for each in boxes
@@ -328,15 +328,6 @@ def _is_long(fold: Fold) -> bool:
 
 def _bracketed(text: Live, wanted: bool) -> Live:
     return join("(", text, ")") if wanted else text
-
-
-def _references(expr: Expr) -> Iterator[tuple[Ref, Fold | None]]:
-    """Each with the fold that it stands in."""
-    if isinstance(expr, Call):
-        for argument in expr.arguments:
-            yield from _references(argument)
-    else:
-        yield from ((as_ref(leaf), expr if isinstance(expr, Fold) else None) for leaf in leaves(expr))
 
 
 def _reads_rectangles(ref: Ref, fold: Fold, block: Block) -> bool:

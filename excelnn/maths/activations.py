@@ -30,13 +30,14 @@ ActivationName = Literal["linear", "relu", "leaky_relu", "sigmoid", "tanh", "sof
 @dataclass(frozen=True)
 class Function(ABC):
     name: ClassVar[str]
+    in_torch: ClassVar[str] = ""
     negative_slope: float
 
     @abstractmethod
     def build(self, stage: Stage, z: Block) -> Block: ...
 
-    @abstractmethod
-    def torch(self, z: Block) -> Code: ...
+    def torch(self, z: Block) -> Code:
+        return Code(self.in_torch)
 
     def keras(self) -> str:
         return f'"{self.name}"'
@@ -62,9 +63,6 @@ class Linear(Function):
 
     def build(self, stage: Stage, z: Block) -> Block:
         return z
-
-    def torch(self, z: Block) -> Code:
-        return Code("")
 
 
 class CellByCell(Function):
@@ -95,16 +93,13 @@ class CellByCell(Function):
 
 
 class Relu(CellByCell):
-    name = "relu"
+    name, in_torch = "relu", "nn.ReLU()"
 
     def of(self, z: Block) -> Expr:
         return call("MAX", 0, z)
 
     def slope(self, z: Block, a: Block) -> Expr:
         return call("IF", call(">", z, MARGIN), 1, 0)
-
-    def torch(self, z: Block) -> Code:
-        return Code("nn.ReLU()")
 
     def contrast(self, stage: Stage) -> Expr | None:
         """Gates that stay shut under a small nudge, and first those that stop a delta."""
@@ -166,7 +161,7 @@ def sigmoid(z: Expr) -> Expr:
 
 
 class Sigmoid(CellByCell):
-    name = "sigmoid"
+    name, in_torch = "sigmoid", "nn.Sigmoid()"
 
     def of(self, z: Block) -> Expr:
         return sigmoid(z)
@@ -174,21 +169,15 @@ class Sigmoid(CellByCell):
     def slope(self, z: Block, a: Block) -> Expr:
         return a * (1 - a)
 
-    def torch(self, z: Block) -> Code:
-        return Code("nn.Sigmoid()")
-
 
 class Tanh(CellByCell):
-    name = "tanh"
+    name, in_torch = "tanh", "nn.Tanh()"
 
     def of(self, z: Block) -> Expr:
         return call("TANH", z)
 
     def slope(self, z: Block, a: Block) -> Expr:
         return 1 - a * a
-
-    def torch(self, z: Block) -> Code:
-        return Code("nn.Tanh()")
 
 
 SWITCH = Setting(
@@ -205,7 +194,7 @@ SWITCH = Setting(
 class Switched(CellByCell):
     """Sigmoid or ReLU, as a drop-down says."""
 
-    name = "switched"
+    name, in_torch = "switched", Sigmoid.in_torch
     choice: Block
 
     @property
@@ -220,9 +209,6 @@ class Switched(CellByCell):
 
     def _chosen(self, first: Expr, second: Expr) -> Expr:
         return call("IF", call("=", self.choice, 1), second, first)
-
-    def torch(self, z: Block) -> Code:
-        return self.functions[0].torch(z)
 
 
 class Softmax(Function):

@@ -264,6 +264,13 @@ def leaves(expr: Expr) -> list[Block | Ref]:
     return [node for node in nodes(expr) if isinstance(node, Block | Ref)]
 
 
+def readings(expr: Expr) -> list[tuple[Block | Ref, Fold | None]]:
+    """The leaves, each with the fold that it stands in."""
+    if isinstance(expr, Call):
+        return [each for argument in expr.arguments for each in readings(argument)]
+    return [(leaf, expr if isinstance(expr, Fold) else None) for leaf in leaves(expr)]
+
+
 def operands(expr: Expr) -> list[Block]:
     return list(dict.fromkeys(leaf.block if isinstance(leaf, Ref) else leaf for leaf in leaves(expr)))
 

@@ -65,10 +65,12 @@ class Loss(ABC):
 
     @cached_property
     def delta(self) -> Block:
-        return self._first_delta()
+        part, of = ("delta", self.scores) if self.activation else ("error", self.output)
+        return self.last.keep(part, "delta", of.axes, self._error(), "δ", of=of, wording=self._words(part))
 
     @abstractmethod
-    def _first_delta(self) -> Block: ...
+    def _error(self) -> Expr:
+        """Rule 1."""
 
     def tasks(self) -> Iterator[Task]:
         """For the loss, where it can be done by hand, and for the first delta."""
@@ -95,12 +97,6 @@ class Loss(ABC):
             return self._per_position(error / outputs if outputs > 1 else error)
         return error / self.target.size if self.target.size > 1 else error
 
-    def _delta_of_scores(self, error: Expr) -> Block:
-        scores = self.scores
-        return self.last.keep(
-            "delta", "delta", scores.axes, error, "δ", of=scores, wording=self._words("delta")
-        )
-
 
 class CrossEntropy(Loss):
     name, activation = "cross_entropy", "softmax"
@@ -117,8 +113,8 @@ class CrossEntropy(Loss):
         rows = f"lambda outputs, targets: {self.torch}(outputs.flatten(0, 1), targets.flatten(0, 1))"
         return rows if self.by_position and not self.padding else super().in_torch
 
-    def _first_delta(self) -> Block:
-        return self._delta_of_scores(self._per_position(self.output - self.target))
+    def _error(self) -> Expr:
+        return self._per_position(self.output - self.target)
 
     def _loss_tasks(self) -> list[Task]:
         # By hand, the scores stand in that give the chance shown.
@@ -136,8 +132,8 @@ class BinaryCrossEntropy(Loss):
         z = self.scores
         return call("MAX", z, 0) - z * self.target + call("LN", 1 + call("EXP", -call("ABS", z)))
 
-    def _first_delta(self) -> Block:
-        return self._delta_of_scores(self._shared_out(self.output - self.target))
+    def _error(self) -> Expr:
+        return self._shared_out(self.output - self.target)
 
     def _loss_tasks(self) -> list[Task]:
         score = {self.scores: call("LN", self.output / (1 - self.output))}
@@ -151,13 +147,8 @@ class MeanSquaredError(Loss):
     def _penalty(self) -> Expr:
         return (self.output - self.target) * (self.output - self.target)
 
-    def _first_delta(self) -> Block:
-        return self._delta_of_output(self._shared_out(2 * (self.output - self.target)))
-
-    def _delta_of_output(self, error: Expr) -> Block:
-        return self.last.keep(
-            "error", "delta", self.output.axes, error, "δ", of=self.output, wording=self._words("error")
-        )
+    def _error(self) -> Expr:
+        return self._shared_out(2 * (self.output - self.target))
 
     def _loss_tasks(self) -> list[Task]:
         return [self._loss_task({})] * (self.output.shape[-1] <= FEW)
@@ -182,8 +173,8 @@ class HalfSquaredError(MeanSquaredError):
     def _total(self) -> Expr:
         return Fold("SUM", self._terms(self.penalty))
 
-    def _first_delta(self) -> Block:
-        return self._delta_of_output(self._per_position(self.output - self.target))
+    def _error(self) -> Expr:
+        return self._per_position(self.output - self.target)
 
 
 LOSSES: dict[str, type[Loss]] = {

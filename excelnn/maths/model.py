@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.maths.axes import Axes, Shape, input_axes, spell
+from excelnn.maths.axes import Axes, Shape, spell
 from excelnn.maths.blocks import Block, Floats, Fold, needed, nodes
 from excelnn.maths.layers import Activated, AnyLayer, Holder, Layer
 from excelnn.maths.losses import LOSSES, LossName
@@ -31,11 +31,7 @@ def chain(layers: tuple[Layer, ...], x: Block, setup: Setup) -> list[Stage]:
 
 @lru_cache(maxsize=8)
 def _trial(layers: tuple[Layer, ...], shape: Shape) -> list[Stage]:
-    return chain(layers, Block("sample", "input", _axes(layers, shape)), Setup())
-
-
-def _axes(layers: tuple[Layer, ...], shape: Shape) -> Axes:
-    return input_axes(shape, words=bool(layers[0].vocabulary))
+    return chain(layers, layers[0].sample_of(shape), Setup())
 
 
 def _all_within(layers: tuple[Layer, ...]) -> Iterator[Layer]:
@@ -119,7 +115,7 @@ class Model(Options):
     @property
     def axes(self) -> Axes:
         """Of the input."""
-        return _axes(self.layers, self.input)
+        return self.layers[0].sample_of(self.input).axes
 
     @property
     def vocabulary(self) -> int:

@@ -1,6 +1,8 @@
 """What weights start as. These are Keras's."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -21,22 +23,6 @@ def ones(random: np.random.Generator, shape: Shape) -> Floats:
     return np.ones(shape)
 
 
-def glorot(random: np.random.Generator, shape: Shape) -> Floats:
-    return _uniform(random, shape, _both_ways(shape))
-
-
-def glorot_normal(random: np.random.Generator, shape: Shape) -> Floats:
-    return _normal(random, shape, _both_ways(shape))
-
-
-def he_uniform(random: np.random.Generator, shape: Shape) -> Floats:
-    return _uniform(random, shape, math.prod(shape[:-1]))
-
-
-def he_normal(random: np.random.Generator, shape: Shape) -> Floats:
-    return _normal(random, shape, math.prod(shape[:-1]))
-
-
 def small(random: np.random.Generator, shape: Shape) -> Floats:
     return random.uniform(-0.05, 0.05, shape)
 
@@ -52,21 +38,29 @@ def _both_ways(shape: Shape) -> int:
     return math.prod(window) * (inputs + outputs)
 
 
-def _uniform(random: np.random.Generator, shape: Shape, connections: int) -> Floats:
+def _inward(shape: Shape) -> int:
+    return math.prod(shape[:-1])
+
+
+def _uniform(connections: Callable[[Shape], int], random: np.random.Generator, shape: Shape) -> Floats:
     """With a variance of 2 ÷ the connections, as `_normal` has."""
-    bound = math.sqrt(6 / connections)
+    bound = math.sqrt(6 / connections(shape))
     return random.uniform(-bound, bound, shape)
 
 
-def _normal(random: np.random.Generator, shape: Shape, connections: int) -> Floats:
+def _normal(connections: Callable[[Shape], int], random: np.random.Generator, shape: Shape) -> Floats:
     drawn = random.standard_normal(shape)
     while (far := np.abs(drawn) > 2).any():
         drawn[far] = random.standard_normal(far.sum())
-    return drawn * math.sqrt(2 / connections) / _CUT_SPREAD
+    return drawn * math.sqrt(2 / connections(shape)) / _CUT_SPREAD
 
 
-STARTS = {
+glorot = partial(_uniform, _both_ways)
+STARTS: dict[str, Callable[..., Floats]] = {
     "uniform": small,
+    "zeros": zeros,
     "glorot_uniform": glorot,
-    **{each.__name__: each for each in (glorot_normal, he_uniform, he_normal, zeros)},
+    "glorot_normal": partial(_normal, _both_ways),
+    "he_uniform": partial(_uniform, _inward),
+    "he_normal": partial(_normal, _inward),
 }

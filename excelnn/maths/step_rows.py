@@ -4,13 +4,11 @@ Every cell spared is spared at each step, in building, opening and retraining. T
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from excelnn.maths.blocks import (
     Block,
-    Call,
     Expr,
     Fold,
     Ref,
@@ -19,6 +17,7 @@ from excelnn.maths.blocks import (
     needed,
     nodes,
     operands,
+    readings,
     reindexed,
     substituted,
     without_asides,
@@ -35,12 +34,6 @@ class StepRows:
 
     per_sample: dict[Block, Expr]
     per_step: dict[Block, Expr]
-
-
-@dataclass(frozen=True)
-class _Reading:
-    cells: Block | Ref
-    terms: int  # of the fold in which it stands, or 0
 
 
 @lru_cache(maxsize=1)
@@ -78,44 +71,31 @@ def _looked_up(network: Network) -> list[Block]:
 
 
 def _is_spare(block: Block, expr: Expr, readers: dict[Block, Expr]) -> bool:
-    uses = [
-        (reader, each)
-        for reader, formula in readers.items()
-        for each in _readings(formula)
-        if operands(each.cells) == [block]
-    ]
     if not isinstance(expr, Block | Ref):
-        if sum(reader.size * max(each.terms, 1) for reader, each in uses) > block.size:
+        if (
+            sum(reader.size * _cells_named(formula, block) for reader, formula in readers.items())
+            > block.size
+        ):
             return False
         if any(_cells_named(formula) + _cells_named(expr) > _READABLE for formula in readers.values()):
             return False
-    return all(_fits(block, expr, each) for _, each in uses)
+    uses = (each for formula in readers.values() for each in readings(formula))
+    return all(_fits(expr, cells, fold) for cells, fold in uses if operands(cells) == [block])
 
 
-def _fits(block: Block, expr: Expr, reading: _Reading) -> bool:
-    if isinstance(reading.cells, Block):
-        return not reading.terms
+def _fits(expr: Expr, cells: Block | Ref, fold: Fold | None) -> bool:
+    if isinstance(cells, Block):
+        return not fold
     if any(isinstance(node, Fold) for node in nodes(expr)):  # a sum cannot be picked from
         return False
-    if reading.terms > CELL_BY_CELL and not isinstance(expr, Block):  # a long sum keeps its ranges
+    if fold and fold.terms > CELL_BY_CELL and not isinstance(expr, Block):  # a long sum keeps its ranges
         return False
     # A sum must keep all its terms, though they read nothing or all read the same.
-    if not all(leaf.inside.all() for leaf in (reading.cells, *leaves(expr)) if isinstance(leaf, Ref)):
+    if not all(leaf.inside.all() for leaf in (cells, *leaves(expr)) if isinstance(leaf, Ref)):
         return False
-    picked = leaves(reindexed(expr, reading.cells.coordinates))
-    return any(as_ref(leaf).index.shape[-1:] == reading.cells.index.shape[-1:] for leaf in picked)
+    picked = leaves(reindexed(expr, cells.coordinates))
+    return any(as_ref(leaf).index.shape[-1:] == cells.index.shape[-1:] for leaf in picked)
 
 
-def _readings(expr: Expr, terms: int = 0) -> Iterator[_Reading]:
-    match expr:
-        case Block() | Ref():
-            yield _Reading(expr, terms)
-        case Fold():
-            yield from _readings(expr.body, expr.terms)
-        case Call():
-            for argument in expr.arguments:
-                yield from _readings(argument, terms)
-
-
-def _cells_named(expr: Expr) -> int:
-    return sum(max(each.terms, 1) for each in _readings(expr))
+def _cells_named(expr: Expr, of: Block | None = None) -> int:
+    return sum(fold.terms if fold else 1 for cells, fold in readings(expr) if of in (None, *operands(cells)))

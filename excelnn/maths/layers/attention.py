@@ -121,6 +121,7 @@ class Attention(Layer):
     key_dim: Count
     causal: Annotated[bool, Field(strict=True)] = False
     use_bias: Annotated[bool, Field(strict=True)] = True
+    same_axes_in_torch = True
 
     def build(self, stage: Stage, x: Block) -> Block:
         self.need_sequence(x)
@@ -253,9 +254,6 @@ class Attention(Layer):
         helper = _PADDED_IN_TORCH if stage.padding else _IN_TORCH
         sizes = stage.input.shape[-1], self.num_heads, self.key_dim
         return Code(invoke("SelfAttention", *sizes, **self._options()), (helper,))
-
-    def torch_axes(self, weight: Block) -> tuple[int, ...]:
-        return tuple(range(len(weight.axes)))
 
 
 class AttentionParts(NamedTuple):

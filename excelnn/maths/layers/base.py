@@ -4,7 +4,7 @@ import builtins
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 from pydantic_core import PydanticCustomError
@@ -27,6 +27,7 @@ class Layer(Options):
     type: str = ""
     name: Annotated[str, Field(max_length=100)] = ""
     frozen: tuple[str, ...] = ()  # weights that training leaves alone
+    same_axes_in_torch: ClassVar[bool] = False  # of its weights
 
     @classmethod
     def __pydantic_init_subclass__(cls, **details: Any) -> None:
@@ -50,7 +51,7 @@ class Layer(Options):
 
     def torch_axes(self, weight: Block) -> tuple[int, ...]:
         """The order in which PyTorch has a weight's axes."""
-        return listing(weight.axes)
+        return tuple(range(len(weight.axes))) if self.same_axes_in_torch else listing(weight.axes)
 
     @property
     def vocabulary(self) -> int:
@@ -102,13 +103,14 @@ class Layer(Options):
         return None
 
     def output_shape(self, shape: Shape) -> Shape:
-        return self._trial(shape).output.shape
+        return Stage(self, self.sample_of(shape)).output.shape
 
     def weight_shapes(self, shape: Shape) -> dict[str, Shape]:
-        return {weight.part: weight.shape for weight in self._trial(shape).weights}
+        return {weight.part: weight.shape for weight in Stage(self, self.sample_of(shape)).weights}
 
-    def _trial(self, shape: Shape) -> Stage:
-        return Stage(self, Block("sample", "input", input_axes(shape, words=bool(self.vocabulary))))
+    def sample_of(self, shape: Shape) -> Block:
+        """Its input, if it comes first."""
+        return Block("sample", "input", input_axes(shape, words=bool(self.vocabulary)))
 
     def refuse(self, shape: Shape, problem: str) -> ExcelnnError:
         return ExcelnnError(f"Layer {self.name} gets an input of {spell(shape)}, but {problem}")

@@ -36,6 +36,7 @@ class Embedding(Layer):
     output_dim: Count
     embeddings_initializer: starts.TableStartName = "uniform"
     mask_zero: Annotated[bool, Field(strict=True)] = False  # word 0 is padding
+    same_axes_in_torch = True
 
     @property
     def vocabulary(self) -> int:
@@ -79,6 +80,3 @@ class Embedding(Layer):
     def torch(self, stage: Stage) -> Code:
         helper = _PADDED_IN_TORCH if self.mask_zero else _IN_TORCH
         return Code(invoke("Embedding", self.input_dim, self.output_dim), (helper,))
-
-    def torch_axes(self, weight: Block) -> tuple[int, ...]:
-        return 0, 1

@@ -26,6 +26,7 @@ class PositionEmbedding(nn.Embedding):
 class PositionEmbedding(Layer):
     type: Literal["position_embedding"] = "position_embedding"
     embeddings_initializer: starts.TableStartName = "uniform"
+    same_axes_in_torch = True
 
     def build(self, stage: Stage, x: Block) -> Block:
         self.need_sequence(x)
@@ -37,6 +38,3 @@ class PositionEmbedding(Layer):
 
     def torch(self, stage: Stage) -> Code:
         return Code(invoke("PositionEmbedding", *stage.input.shape), (_IN_TORCH,))
-
-    def torch_axes(self, weight: Block) -> tuple[int, ...]:
-        return 0, 1
