@@ -8,7 +8,7 @@ from excelnn.layout.page import Page
 from excelnn.maths.blocks import Block, Floats
 from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.sheet import Formulas
+from excelnn.xlsx.sheet import AnyFormulas
 from excelnn.xlsx.style import Style
 
 
@@ -37,7 +37,7 @@ class Copied(Filling):
 class Computed(Filling):
     """By formulas other than the block's expression."""
 
-    formulas: Callable[[Area], Formulas]
+    formulas: Callable[[Area], AnyFormulas]
 
     def fill(self, page: Page, block: Block, area: Area, style: Style) -> None:
         if self.values is None:

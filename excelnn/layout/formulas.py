@@ -4,7 +4,6 @@ A whole block is printed at once. A formula is a list of pieces, each either one
 cells or an array with a string for each.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,10 +14,11 @@ import numpy as np
 from excelnn.layout.rectangles import alike, cover
 from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ints, Ref, factors, pieces_of
-from excelnn.xlsx.grid import Area, Grid, Strings, digits, interleaved, letters
+from excelnn.xlsx.grid import Area, Grid, digits, letters
 from excelnn.xlsx.live import ATOM, COMPARISON, PRECEDENCE, PRODUCT, SUM, number, prefix
+from excelnn.xlsx.texts import Piece, Texts, decoded, encoded, spliced
 
-Pieces = list[str | Strings]
+Pieces = list[Piece]
 _NESTED_IFS = 16  # Excel stops at 64 levels
 
 
@@ -38,26 +38,12 @@ class OperandCells:
 
 def formulas(
     expr: Expr, grid: Grid, sheet: str, places: Mapping[Block, OperandCells], cell_by_cell: int = 0
-) -> list[str]:
-    """One formula for each cell of `grid`, in the array's order.
+) -> Texts:
+    """One formula for each cell of `grid`.
 
     A fold of up to `cell_by_cell` terms names its cells singly, and not as ranges.
     """
-    return _joined(_Printer(grid, sheet, places, cell_by_cell).print(expr, grid.shape)[0], grid.shape)
-
-
-def _joined(pieces: Pieces, shape: Shape) -> list[str]:
-    def each_cell(piece: Strings) -> str | list[str]:
-        if piece.size == 1:
-            return str(piece.item())
-        return (piece if piece.shape == shape else np.broadcast_to(piece, shape)).ravel().tolist()
-
-    listed = [piece if isinstance(piece, str) else each_cell(piece) for piece in pieces]
-    return interleaved([*listed, "\0"], math.prod(shape)).split("\0")[:-1]
-
-
-def _strings(texts: list[str], shape: Shape) -> Strings:
-    return np.array(texts, dtype=object).reshape(shape)
+    return spliced(*_Printer(grid, sheet, places, cell_by_cell).print(expr, grid.shape)[0], shape=grid.shape)
 
 
 @dataclass(frozen=True)
@@ -86,21 +72,21 @@ class _Printer:
         match expr:
             case Const(values):
                 numbers = list(map(number, values.flat))
-                return [_strings(numbers, values.shape) if numbers[1:] else numbers[0]], ATOM
+                return [encoded(numbers).reshape(values.shape) if numbers[1:] else numbers[0]], ATOM
             case Block() | Ref():
                 operand = self._operand(expr, shape)
                 pieces = [operand.sheet, *operand.address(operand.rows, operand.columns)]
                 if isinstance(expr, Ref) and not expr.inside.all():
-                    return [np.where(expr.inside, _strings(_joined(pieces, shape), shape), "0")], ATOM
+                    return [np.where(expr.inside, spliced(*pieces, shape=shape), b"0")], ATOM
                 return pieces, ATOM
             case Fold():
                 is_call = expr.name != "SUM" or (len(factors(expr)) == 1 and expr.terms > self.cell_by_cell)
-                return [_strings(self._fold(expr), shape)], ATOM if is_call else SUM
+                return self._fold(expr), ATOM if is_call else SUM
         assert isinstance(expr, Call)
         if expr.name == "+" and isinstance(expr.arguments[1], Ref) and (joined := pieces_of(expr)):
-            texts = np.full(shape, "0", dtype=object)
+            texts = np.full(shape, b"0")
             for piece in joined:
-                texts = np.where(piece.inside, self.print(piece, shape)[0][0], texts)
+                texts = np.where(piece.inside, spliced(*self.print(piece, shape)[0], shape=shape), texts)
             return [texts], ATOM
         return self._call(expr, shape)
 
@@ -137,31 +123,31 @@ class _Printer:
         anchors = ["$" if pinned or fixed else "" for fixed in (checks[0], checks[3])]
         return _Operand(prefix(place.area.sheet, self.sheet), place.slot, rows, columns, *anchors)
 
-    def _fold(self, fold: Fold) -> list[str]:
-        body, refs, shape = fold.body, factors(fold), (*self.grid.shape, fold.terms)
+    def _fold(self, fold: Fold) -> Pieces:
+        refs, shape = factors(fold), (*self.grid.shape, fold.terms)
         if fold.terms > self.cell_by_cell and refs:
-            return self._ranges(fold, [self._operand(ref, shape) for ref in refs], shape)
-        terms = _strings(_joined(self.print(body, shape)[0], shape), (-1, fold.terms)).tolist()
-        present = np.broadcast_to(fold.present, shape).reshape(-1, fold.terms).tolist()
-        each_cell = (
-            {place: term for place, (term, there) in enumerate(zip(*pair, strict=True), 1) if there}
-            for pair in zip(terms, present, strict=True)
+            return [self._ranges(fold, [self._operand(ref, shape) for ref in refs], shape)]
+        pieces, present = self.print(fold.body, shape)[0], np.broadcast_to(fold.present, shape)
+        if fold.name == "FIRST":
+            terms = np.where(present, spliced(*pieces, shape=shape), b"").reshape(-1, fold.terms)
+            return [encoded(list(map(_first, map(decoded, terms)))).reshape(shape[:-1])]
+        between = np.where(present.cumsum(-1) > 1, b"+" if fold.name == "SUM" else b",", b"")
+        terms = np.where(present, spliced(between, *pieces), b"")
+        listed = terms.view(f"S{terms.itemsize * fold.terms}")[..., 0]
+        return (
+            [np.where(present.any(-1), listed, b"0")]
+            if fold.name == "SUM"
+            else [f"{fold.name}(", listed, ")"]
         )
-        match fold.name:
-            case "FIRST":
-                return list(map(_first, each_cell))
-            case "SUM":
-                return ["+".join(kept.values()) or "0" for kept in each_cell]
-        return [f"{fold.name}({','.join(kept.values())})" for kept in each_cell]
 
-    def _ranges(self, fold: Fold, operands: list[_Operand], shape: Shape) -> list[str]:
+    def _ranges(self, fold: Fold, operands: list[_Operand], shape: Shape) -> Texts:
         """A fold over cells, or over products of cells, with each rectangle of them as one range."""
-        result = np.empty(math.prod(shape[:-1]), dtype=object)
         present = np.broadcast_to(fold.present, shape)
         spread = [
             (np.broadcast_to(each.rows, shape), np.broadcast_to(each.columns, shape)) for each in operands
         ]
-        for cells in alike([(each.rows, each.columns) for each in operands], fold.present, shape):
+        groups, printed = alike([(each.rows, each.columns) for each in operands], fold.present, shape), []
+        for cells in groups:
             at: tuple[Any, ...] = np.unravel_index(cells, shape[:-1]) if shape[:-1] else ()
             example = tuple(along[0] for along in at)
             rectangles = cover(
@@ -181,11 +167,12 @@ class _Printer:
                 else:
                     pieces += ["+", *sides[1:]] if first == last else ["+", "SUMPRODUCT(", *sides[1:], ")"]
             whole = [f"{fold.name}(", *pieces[1:], ")"] if len(operands) == 1 else pieces[1:]
-            result[cells] = _joined(whole if rectangles else ["0"], cells.shape)
-        return list(result)
+            printed.append(spliced(*whole if rectangles else ["0"], shape=cells.shape))
+        return np.concatenate(printed)[np.concatenate(groups).argsort()].reshape(shape[:-1])
 
 
-def _first(conditions: dict[int, str]) -> str:
+def _first(terms: list[str]) -> str:
+    conditions = {place: term for place, term in enumerate(terms, 1) if term}
     *earlier, last = conditions
     if len(earlier) > _NESTED_IFS:
         return "MIN(" + ",".join(f"IF({conditions[place]},{place},{last})" for place in earlier) + ")"

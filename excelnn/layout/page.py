@@ -197,7 +197,7 @@ class Page:
 
         def fill() -> None:
             original = source()
-            self.sheet.fill(area, style, lambda: original.addresses(area.sheet).ravel().tolist())
+            self.sheet.fill(area, style, lambda: original.references(area.sheet))
 
         self.canvas.later(fill)
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from excelnn.record import Region, Watched
 from excelnn.xlsx import fingerprints
 from excelnn.xlsx.fingerprints import Fingerprints
 from excelnn.xlsx.live import Live, clean
-from excelnn.xlsx.sheet import Formulas, Patch, Sheet
+from excelnn.xlsx.sheet import AnyFormulas, Patch, Sheet
+from excelnn.xlsx.texts import Texts, decoded, encoded
 
 
 class Watcher:
@@ -57,16 +57,12 @@ class Watcher:
             mask[region.rows, region.columns] = True
         return mask
 
-    def _print(self, patch: Patch, formulas: Formulas) -> Sequence[str]:
-        printed, wanted = formulas(), ~self._judged[patch.rows, patch.columns]
-        if wanted.all():
-            self._note(patch.rows, patch.columns, fingerprints.of_formulas(printed))
-            return printed
+    def _print(self, patch: Patch, formulas: AnyFormulas) -> Texts:
+        printed, judged = encoded(formulas()), self._judged[patch.rows, patch.columns]
         # Some are built as mere values, as a sum of no terms is, and must not be taken for replaced ones.
-        if fingerprints.any_value(printed):
-            wanted = wanted | np.reshape(list(map(bool, map(fingerprints.is_value, printed))), wanted.shape)
+        wanted = ~judged | fingerprints.are_values(printed).reshape(judged.shape) if judged.any() else ~judged
         if wanted.any():
-            found = fingerprints.of_formulas(list(compress(printed, wanted.ravel().tolist())))
+            found = fingerprints.of_formulas(decoded(printed[wanted.ravel()]))
             self._note(patch.rows[wanted], patch.columns[wanted], found)
         return printed
 

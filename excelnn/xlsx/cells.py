@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from html import escape
+from itertools import groupby
 
 import numpy as np
 import orjson
@@ -12,16 +13,20 @@ from numpy.typing import NDArray
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.progress import Advance
-from excelnn.xlsx.grid import ROW_STRIDE, Strings, address, digits, interleaved, letters, span
+from excelnn.xlsx.grid import ROW_STRIDE, address, digits, letters, span
 from excelnn.xlsx.live import Live, clean
 from excelnn.xlsx.sheet import Content, Patch, Sheet
 from excelnn.xlsx.style import Style
+from excelnn.xlsx.texts import Texts, decoded, encoded, parted, spliced, unpadded, windows
 
 _LAST_ROW = 1 << 20
-_AT_ONCE = 2_000  # cells that are put in order and joined together
+_AT_ONCE = 4_000  # cells that are put in order together, at least
+_CHUNK = 100_000  # bytes, few enough for the cache of a processor
 _SMALLEST = 1e-300  # Excel has neither −0 nor subnormals
 _TALLEST = 409  # points of a row, in Excel
 _ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+
+Printed = tuple[NDArray[np.int64], Texts]  # cells as XML, after their numbers in reading order
 
 
 def dimension(sheet: Sheet) -> str:
@@ -31,80 +36,75 @@ def dimension(sheet: Sheet) -> str:
     return span(1, 1, rows, columns)
 
 
-def rows_xml(sheet: Sheet, styles: Mapping[Style, int], advance: Advance) -> Iterator[str]:
-    """The rows, from the top. A patch is printed when its first row is reached, and soon let go of.
-
-    What is put in order are runs of cells that stand side by side, each with the number of its first cell.
-    """
-    singles = {
-        row * ROW_STRIDE + column: _single(sheet, row, column, content, styles[style])
-        for (row, column), (content, style) in sheet.cells.items()
-    }
-    firsts = [np.fromiter(singles, np.int64)]
-    lasts = firsts.copy()
-    # Column 0 stands for the row itself, which may have nothing but a height.
-    singles |= {
-        row * ROW_STRIDE: f' ht="{min(pixels * 0.75, _TALLEST)}" customHeight="1">'
-        for row, pixels in sheet.heights.items()
-    }
-    waiting = [_in_order(np.fromiter(singles, np.int64), np.fromiter(singles.values(), object))]
+def rows_xml(sheet: Sheet, styles: Mapping[Style, int], advance: Advance) -> Iterator[bytes]:
+    """The rows, from the top. A patch is printed when its first row is reached, and soon let go of."""
+    waiting, room = list(_singles(sheet, styles)), _AT_ONCE
     advance(len(sheet.cells))
-
-    def above(row: int) -> Iterator[str]:
-        cuts = [(keys, runs, keys.searchsorted(row * ROW_STRIDE)) for keys, runs in waiting]
-        waiting[:] = [(keys[cut:], runs[cut:]) for keys, runs, cut in cuts if cut < len(keys)]
-        if due := [(keys[:cut], runs[:cut]) for keys, runs, cut in cuts if cut]:
-            yield from _rows(*_in_order(*map(np.concatenate, zip(*due, strict=True))))
-
-    printed = 0
     for patch in sorted(sheet.patches, key=lambda patch: patch.top):
-        if printed > _AT_ONCE:
-            yield from above(patch.top)
-            printed = 0
+        if room < 0:
+            cuts = [(keys, cells, keys < patch.top * ROW_STRIDE) for keys, cells in waiting]
+            yield from _rows([(keys[due], cells[due]) for keys, cells, due in cuts if due.any()])
+            waiting = [(keys[~due], cells[~due]) for keys, cells, due in cuts if not due.all()]
+            room = max(_AT_ONCE, sum(len(keys) for keys, _ in waiting))
         keys = (patch.rows * ROW_STRIDE + patch.columns).ravel()
-        breaks = keys[1:] != keys[:-1] + 1
-        firsts.append(np.append(keys[0], keys[1:][breaks]))
-        lasts.append(np.append(keys[:-1][breaks], keys[-1]))
-        runs = _runs(sheet, patch, styles[patch.style], breaks)
-        waiting.append(_in_order(firsts[-1], np.fromiter(runs, object, len(runs))))
-        printed += len(keys)
+        waiting.append((keys, _patch(sheet, patch, styles[patch.style])))
+        room -= len(keys)
         advance(len(keys))
-    yield from above(_LAST_ROW + 1)
-    starts, ends = (np.sort(np.concatenate(each)) for each in (firsts, lasts))
-    assert (starts[1:] > ends[:-1]).all(), f"cells overlap on {sheet.name}"
+    yield from _rows(waiting)
 
 
-def _in_order(keys: NDArray[np.int64], runs: Strings) -> tuple[NDArray[np.int64], Strings]:
-    order = keys.argsort(kind="stable")
-    return keys[order], runs[order]
+def _singles(sheet: Sheet, styles: Mapping[Style, int]) -> Iterator[Printed]:
+    """In groups of like length, since all in a group are padded to its longest."""
+    singles = [
+        (row * ROW_STRIDE + column, _single(sheet, row, column, content, styles[style]))
+        for (row, column), (content, style) in sheet.cells.items()
+    ]
+    # Column 0 stands for the row itself, which may have nothing but a height.
+    singles += [
+        (row * ROW_STRIDE, f'</row><row r="{row}" ht="{min(pixels * 0.75, _TALLEST)}" customHeight="1">')
+        for row, pixels in sheet.heights.items()
+    ]
+    singles.sort(key=lambda single: len(single[1]))
+    for _, group in groupby(singles, lambda single: len(single[1]).bit_length() // 2):
+        keys, cells = zip(*group, strict=True)
+        yield np.array(keys), encoded(cells)
 
 
-def _rows(keys: NDArray[np.int64], runs: Strings) -> Iterator[str]:
-    rows, columns = np.divmod(keys, ROW_STRIDE)
-    starts = np.flatnonzero(np.diff(rows, prepend=0))
-    tags = np.empty((len(starts), 3), dtype=object)
-    tags[:, 0], tags[:, 1], tags[:, 2] = '</row><row r="', digits(rows[starts]), '">'
-    tags[columns[starts] == 0, 2] = '"'  # the height follows
-    pieces = np.insert(runs, starts.repeat(3), tags.ravel()).tolist()
-    pieces[0] = pieces[0].removeprefix("</row>")
-    pieces.append("</row>")
-    for start in range(0, len(pieces), _AT_ONCE):
-        yield "".join(pieces[start : start + _AT_ONCE])
+def _rows(groups: list[Printed]) -> Iterator[bytes]:
+    """Each cell is copied straight to its place."""
+    if not groups:
+        return
+    taken = np.sort(np.concatenate([keys for keys, _ in groups]), kind="stable")
+    assert (taken[1:] > taken[:-1]).all(), "cells overlap"
+    rows, columns = np.divmod(taken, ROW_STRIDE)
+    if len(plain := rows[(np.diff(rows, prepend=0) > 0) & (columns > 0)]):
+        groups = [*groups, (plain * ROW_STRIDE, spliced('</row><row r="', digits(plain), '">'))]
+    counts = [len(keys) for keys, _ in groups]
+    order = np.concatenate([keys for keys, _ in groups]).argsort(kind="stable")
+    widths, starts = np.repeat([cells.itemsize for _, cells in groups], counts)[order], np.empty_like(order)
+    starts[order] = widths.cumsum() - widths
+    xml = np.empty(widths.sum(), "S1")
+    for (_, cells), own in zip(groups, np.split(starts, np.cumsum(counts)), strict=False):
+        windows(xml, cells.itemsize)[own] = cells
+    xml[: len("</row>")] = b""
+    for start in range(0, len(xml), _CHUNK):
+        yield unpadded(xml[start : start + _CHUNK])
+    yield b"</row>"
 
 
-def _numbers(values: NDArray[np.float64]) -> list[str]:
+def _numbers(values: NDArray[np.float64]) -> Texts:
     if not np.isfinite(values).all():
         raise ExcelnnError(
             "The network's numbers grew too large for a spreadsheet. "
             "Scale the data, or use smaller weights or a lower train.learning_rate."
         )
     values = np.where(np.abs(values) < _SMALLEST, 0.0, values)
-    return orjson.dumps(values.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].decode().split(",")
+    return parted(orjson.dumps(values.ravel(), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1], ",")
 
 
 def _number(value: float) -> str:
     usual = value == 0 or _SMALLEST <= abs(value) < math.inf
-    return orjson.dumps(float(value) + 0.0).decode() if usual else _numbers(np.array([value]))[0]
+    return orjson.dumps(float(value) + 0.0).decode() if usual else _numbers(np.array([value]))[0].decode()
 
 
 def _text(text: str) -> str:
@@ -112,39 +112,33 @@ def _text(text: str) -> str:
     return _ESCAPE_LIKE.sub("_x005F_", text) if "_x" in text else text
 
 
-def _formulas(sheet: Sheet, formulas: Sequence[str]) -> Sequence[str]:
-    if (longest := max(map(len, formulas))) > limits.FORMULA_LENGTH:
+def _formula(sheet: Sheet, formula: str) -> str:
+    if len(formula) > limits.FORMULA_LENGTH:
         remedy = "Use fewer units or filters in a layer, smaller kernels, or a smaller batch."
-        limits.within(
-            longest, limits.FORMULA_LENGTH, f"Characters in one formula on sheet {sheet.name}", remedy
-        )
-    together = "\0".join(formulas)
-    return escape(together, quote=False).split("\0") if "<" in together or "&" in together else formulas
+        what = f"Characters in one formula on sheet {sheet.name}"
+        limits.within(len(formula), limits.FORMULA_LENGTH, what, remedy)
+    return escape(formula, quote=False)
 
 
-def _runs(sheet: Sheet, patch: Patch, style: int, breaks: NDArray[np.bool_]) -> list[str]:
-    """The patch's cells, parted at the `breaks`."""
-    body: list[str | Sequence[str]]  # each piece is the same for all cells, or has an entry for each
+def _patch(sheet: Sheet, patch: Patch, style: int) -> Texts:
+    start = '<c r="', letters(patch.columns).ravel(), digits(patch.rows).ravel(), f'" s="{style}"'
     if isinstance(patch.values, list):
         together = "".join(patch.values)
-        texts = patch.values if _text(together) == together else list(map(_text, patch.values))
-        body, end = [f'" s="{style}" t="inlineStr"><is><t xml:space="preserve">', texts], "</t></is></c>"
-    elif patch.formulas:
-        formulas = _formulas(sheet, patch.formulas())
-        body, end = [f'" s="{style}"><f>', formulas, "</f><v>", _numbers(patch.values)], "</v></c>"
-    else:
-        body, end = [f'" s="{style}"><v>', _numbers(patch.values)], "</v></c>"
-    between = np.array([f'{end}<c r="', f'{end}\0<c r="'], dtype=object)[breaks.view(np.int8)]
-    columns, rows = letters(patch.columns).ravel().tolist(), digits(patch.rows).ravel().tolist()
-    columns[0] = f'<c r="{columns[0]}'
-    return interleaved([columns, rows, *body, [*between.tolist(), end]], len(rows)).split("\0")
+        texts = encoded(patch.values if _text(together) == together else list(map(_text, patch.values)))
+        return spliced(*start, ' t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
+    if not patch.formulas:
+        return spliced(*start, "><v>", _numbers(patch.values), "</v></c>")
+    formulas = encoded(patch.formulas())
+    if formulas.itemsize > limits.FORMULA_LENGTH or any(map(formulas.tobytes().__contains__, b"<&")):
+        formulas = encoded([_formula(sheet, each) for each in decoded(formulas)])
+    return spliced(*start, "><f>", formulas, "</f><v>", _numbers(patch.values), "</v></c>")
 
 
 def _single(sheet: Sheet, row: int, column: int, content: Content, style: int) -> str:
     start, formula = f'<c r="{address(row, column)}" s="{style}"', ""
     value = content.value if isinstance(content, Live) else content
     if isinstance(content, Live):
-        formula = f"<f>{_formulas(sheet, [content.on(sheet.name)])[0]}</f>"
+        formula = f"<f>{_formula(sheet, content.on(sheet.name))}</f>"
     if value is None:
         return f"{start}/>"
     if not isinstance(value, str):

@@ -9,6 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from excelnn.xlsx.texts import Texts, decoded
+
 Fingerprints = NDArray[np.uint32]  # their sums wrap round
 
 _LINES = 1_024
@@ -21,13 +23,17 @@ _NUMBER = re.compile(rb"(\d(?<![\w.]\d)\d*+(?:\.\d+(?:E[-+]?\d+)?|E[-+]?\d+))")
 _RANGE_OF_ONE = re.compile(
     b":(?:%s)" % b"|".join(rb"(\w{%d})\b(?<=\b\%d:\%d)" % (group + 1, group, group) for group in range(1, 10))
 )
-_VALUE = r'(?:[-+*/^%() .]|\d[Ee]?)++|"[^"\0]*+"'
-_ANY_VALUE = re.compile(rf"\0(?:{_VALUE})\0")
-is_value = re.compile(_VALUE).fullmatch  # a formula such as =0.25, =1/4 or ="yes"
+# A formula such as =0.25, =1/4 or ="yes".
+is_value = re.compile(r'(?:[-+*/^%() .]|\d[Ee]?)++|"[^"]*+"').fullmatch
 
 
-def any_value(formulas: Sequence[str]) -> bool:
-    return bool(_ANY_VALUE.search("\0".join(["", *formulas, ""])))
+def are_values(formulas: Texts) -> NDArray[np.bool_]:
+    """Nearly all are ruled out at one go, by a letter that no number has."""
+    codes = formulas.view(np.uint8)
+    lettered = ((codes >= ord("A")) & (codes | 32 != ord("e"))).view(formulas.dtype) != b""
+    found = np.asarray(~lettered | (codes[:: formulas.itemsize] == ord('"')))
+    found[found] = [bool(is_value(each)) for each in decoded(formulas[found])]
+    return found
 
 
 def of_numbers(values: NDArray[np.float64]) -> Fingerprints:

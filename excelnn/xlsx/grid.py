@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from openpyxl.utils import get_column_letter
 
 from excelnn.xlsx.live import Live, function, live, prefix, reference
+from excelnn.xlsx.texts import Texts, decoded, encoded, spliced
 
-Strings = NDArray[np.object_]
 ROW_STRIDE = 1 << 15  # row × this + column numbers the cells in reading order
 
 
@@ -22,33 +22,16 @@ class _Names:
     """Texts for whole numbers, to be looked up many at a time. It grows as larger ones are asked for."""
 
     def __init__(self, name: Callable[[int], str]) -> None:
-        self._name, self._known = name, np.array([""], dtype=object)
+        self._name, self._known = name, encoded([""])
 
-    def __call__(self, numbers: NDArray[np.int64]) -> Strings:
-        try:
-            return np.asarray(self._known[numbers], dtype=object)
-        except IndexError:
-            more = map(self._name, range(len(known := self._known), int(numbers.max() * 1.1) + 1))
-            self._known = np.concatenate([known, np.fromiter(more, object)])
-            return self(numbers)
+    def __call__(self, numbers: NDArray[np.int64]) -> Texts:
+        if (largest := int(numbers.max())) >= len(known := self._known):
+            more = map(self._name, range(len(known), int(largest * 1.1) + 1))
+            self._known = known = np.concatenate([known, encoded(list(more))])
+        return np.asarray(known.take(numbers), f"S{len(known[largest])}")
 
 
 letters, digits = _Names(get_column_letter), _Names(str)
-
-
-def interleaved(pieces: Sequence[str | Sequence[str]], count: int) -> str:
-    """The pieces in turn, `count` times over. Each is the same text every time, or has one for each time."""
-    merged: list[str | Sequence[str]] = []
-    for piece in pieces:
-        if merged and isinstance(piece, str) and isinstance(merged[-1], str):
-            merged[-1] += piece
-        else:
-            merged.append(piece)
-    texts = [piece if isinstance(piece, str) else "" for piece in merged] * count
-    for at, piece in enumerate(merged):
-        if not isinstance(piece, str):
-            texts[at :: len(merged)] = piece
-    return "".join(texts)
 
 
 def address(row: int, column: int, anchor: str = "") -> str:
@@ -137,10 +120,14 @@ class Area:
         shape = self.grid.shape
         return np.broadcast_to(rows + self.top, shape), np.broadcast_to(columns + self.left, shape)
 
-    def addresses(self, here: str) -> Strings:
+    def references(self, here: str) -> Texts:
         """Every cell's address as a formula on sheet `here` writes it."""
         rows, columns = self.positions
-        return np.asarray(prefix(self.sheet, here) + letters(columns) + digits(rows), dtype=object)
+        return spliced(prefix(self.sheet, here), letters(columns), digits(rows))
+
+    def addresses(self, here: str) -> NDArray[np.object_]:
+        """The `references` as Python's strings."""
+        return np.array(decoded(self.references(here)), dtype=object).reshape(self.grid.shape)
 
     @property
     def bands(self) -> str:

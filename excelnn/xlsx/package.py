@@ -29,8 +29,8 @@ from excelnn.xlsx.stylesheet import Numbering, counted, stylesheet
 _SEALED = "docProps/custom.xml"
 _STYLES = "xl/styles.xml"
 _UNSEALED = "not yet sealed"
-# Bytes for the packer at a time: it gets what has been printed meanwhile, and only the most is waited for.
-_LEAST, _MOST = 500_000, 4_000_000
+_PIECE = 2_000_000  # bytes to pack at a time. It is fixed, since the packed bytes depend on it
+_PIECES_WAITING = 4
 _NO_DATE = datetime(2000, 1, 1)
 
 
@@ -38,7 +38,7 @@ def is_untouched(path: Path) -> bool:
     """Whether we wrote this file and nobody has saved it since."""
     try:
         with zipfile.ZipFile(path) as archive, archive.open(_SEALED) as properties:
-            return _seal(archive).encode() in properties.read(10_000)
+            return _seal(archive) in properties.read(10_000)
     except (zipfile.BadZipFile, KeyError, OSError):
         return False
 
@@ -72,13 +72,13 @@ def write_book(book: Book, file: BinaryIO, advance: Advance = lambda cells: None
     sheets = {sheet.worksheet.path[1:]: sheet for sheet in book.sheets}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name in skeleton.namelist():
-            text = skeleton.read(name).decode()
+            text = skeleton.read(name)
             if name in sheets:
-                _write(archive, name, _sheet_xml(sheets[name], text, styles, accents, advance))
+                _write(archive, name, _sheet_xml(sheets[name], text.decode(), styles, accents, advance))
             elif name not in (_STYLES, _SEALED):
                 _write(archive, name, [text])
-        _write(archive, _STYLES, [stylesheet(styles, accents, book.font)])
-        _write(archive, _SEALED, [skeleton.read(_SEALED).decode().replace(_UNSEALED, _seal(archive))])
+        _write(archive, _STYLES, [stylesheet(styles, accents, book.font).encode()])
+        _write(archive, _SEALED, [skeleton.read(_SEALED).replace(_UNSEALED.encode(), _seal(archive))])
 
 
 def _skeleton(book: Book) -> zipfile.ZipFile:
@@ -114,11 +114,11 @@ class _MemoryWriter(ExcelWriter):
 
 def _sheet_xml(
     sheet: Sheet, skeleton: str, styles: Numbering, accents: Numbering, advance: Advance
-) -> Iterator[str]:
+) -> Iterator[bytes]:
     head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
     sheet.finish()
     used = dimension(sheet)
-    yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{used}"', head) + "<sheetData>"
+    yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{used}"', head).encode() + b"<sheetData>"
     yield from rows_xml(sheet, styles, advance)
     merged = counted("mergeCells", [f'<mergeCell ref="{cells}"/>' for cells in sorted(sheet.merged)])
     tail = _inserted(
@@ -127,7 +127,7 @@ def _sheet_xml(
     # Excel would put a green triangle on every window that "omits adjacent cells".
     calm = f'<ignoredError sqref="{used}" formula="1" formulaRange="1" numberStoredAsText="1"/>'
     tail = _inserted(f"<ignoredErrors>{calm}</ignoredErrors>", tail, "<drawing |<legacyDrawing |</worksheet>")
-    yield f"</sheetData>{tail}"
+    yield f"</sheetData>{tail}".encode()
 
 
 def _inserted(elements: str, xml: str, before: str) -> str:
@@ -135,26 +135,26 @@ def _inserted(elements: str, xml: str, before: str) -> str:
     return re.sub(before, lambda later: elements + later[0], xml, count=1)
 
 
-def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[str]) -> None:
+def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes]) -> None:
     """Packing lets go of the interpreter, so one piece is packed while the next is printed."""
     with archive.open(name, "w") as member, ThreadPoolExecutor(1) as packer:
         # Three times as quick as zlib, for which zipfile has no setting.
-        member._compressor = isal_zlib.compressobj(wbits=-15)  # type: ignore[attr-defined]
-        packing, piece, size = None, [], 0
+        member._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
+        packing, piece, size = [], [], 0
         for chunk in chunks:
-            piece.append(chunk.encode())
-            size += len(chunk)
-            if size > (_MOST if packing and not packing.done() else _LEAST):
-                if packing:
-                    packing.result()
-                packing, piece, size = packer.submit(member.write, b"".join(piece)), [], 0
-        if packing:
-            packing.result()
+            piece.append(chunk)
+            if (size := size + len(chunk)) > _PIECE:
+                packing.append(packer.submit(member.write, b"".join(piece)))
+                piece, size = [], 0
+            if len(packing) > _PIECES_WAITING:
+                packing.pop(0).result()
+        for each in packing:
+            each.result()
         member.write(b"".join(piece))  # for most parts the only piece, which is not worth a thread
 
 
-def _seal(archive: zipfile.ZipFile) -> str:
+def _seal(archive: zipfile.ZipFile) -> bytes:
     members = sorted(
         (each.filename, each.CRC, each.file_size) for each in archive.infolist() if each.filename != _SEALED
     )
-    return hashlib.sha256(repr(members).encode()).hexdigest()
+    return hashlib.sha256(repr(members).encode()).hexdigest().encode()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from itertools import compress, product
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,11 @@ from excelnn.xlsx.live import Live, clean, prefix, reference
 from excelnn.xlsx.rules import FormatRule
 from excelnn.xlsx.sliders import HIGHEST, Slider
 from excelnn.xlsx.style import Style
+from excelnn.xlsx.texts import Texts, encoded
 
 Content = Live | float | str | None
 Formulas = Callable[[], Sequence[str]]
+AnyFormulas = Callable[[], Sequence[str] | Texts]
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Patch:
     columns: NDArray[np.int64]
     values: NDArray[np.float64] | list[str]
     style: Style
-    formulas: Formulas | None = None
+    formulas: AnyFormulas | None = None
 
     @cached_property
     def top(self) -> int:
@@ -44,8 +46,8 @@ class Patch:
         return int(self.rows.max()), int(self.columns.max())
 
 
-def _some(printed: Formulas, wanted: list[bool]) -> list[str]:
-    return list(compress(printed(), wanted))
+def _some(printed: AnyFormulas, wanted: NDArray[np.bool_]) -> Texts:
+    return encoded(printed())[wanted]
 
 
 class Sheet:
@@ -77,7 +79,7 @@ class Sheet:
             self.name, address(row, column, "$"), content.value if isinstance(content, Live) else content
         )
 
-    def fill(self, area: Area, style: Style, formulas: Formulas | None = None) -> None:
+    def fill(self, area: Area, style: Style, formulas: AnyFormulas | None = None) -> None:
         values = area.values if isinstance(area.values, list) else np.asarray(area.values, dtype=np.float64)
         if not style.tile or isinstance(values, list):
             self.patches.append(Patch(*area.positions, values, style, formulas))
@@ -88,7 +90,7 @@ class Sheet:
         printed = formulas and cache(formulas)
         for heavy in sorted(set(map(tuple, sides.reshape(-1, 4).tolist()))):
             own = (sides == heavy).all(-1)
-            some = printed and partial(_some, printed, own.ravel().tolist())
+            some = printed and partial(_some, printed, own.ravel())
             edged = style.but(tile=None, heavy=heavy)
             self.patches.append(
                 Patch(area.positions[0][own], area.positions[1][own], values[own], edged, some)

@@ -13,6 +13,7 @@ from excelnn.maths.blocks import Block, joined
 from excelnn.readback.cells import stored
 from excelnn.sources.lesson_file import read_lesson
 from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.texts import decoded
 from tests.books import any_lesson, cell, read, record_of
 from tests.excel_rules import assert_excel_rules
 from tests.keras_cases import CASES
@@ -84,4 +85,4 @@ def test_joined_blocks_are_plain_references():
         for row, block in enumerate((first, second), 1)
     }
     found = formulas(joined([first.at([0, -1, -1]), second.at([-1, -1, 0])]), Grid((3,), down=0), "S", places)
-    assert [each.replace("$", "") for each in found] == ["A1", "0", "A2"]
+    assert [each.replace("$", "") for each in decoded(found)] == ["A1", "0", "A2"]

@@ -6,7 +6,6 @@ Never one row for each case: LibreOffice then gets long chains of steps wrong, w
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import cycle, repeat
 from typing import Any
 
 import numpy as np
@@ -25,10 +24,11 @@ from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.size import written
 from excelnn.workbook.watch import blank_errors
 from excelnn.xlsx.grid import Area, Grid, letters, span
-from excelnn.xlsx.sheet import Formulas, Patch, Sheet
+from excelnn.xlsx.sheet import AnyFormulas, Patch, Sheet
 from excelnn.xlsx.style import Style
+from excelnn.xlsx.texts import Texts, encoded, spliced, windows
 
-OWN, OTHER = "\x01", "\x02"  # slots for columns in a printed formula
+OWN, OTHER = "\x01" * 3, "\x02" * 3  # slots in a printed formula, each as wide as the letters of any column
 _LABELS, _SHARED, _FIRST = 1, 2, 3
 EPOCHS_TOP = 4
 # LibreOffice works out a hundred alike formulas in a column as one, and then finds cycles where there are
@@ -160,7 +160,7 @@ class Columns:
         self.sheet.fill(
             area,
             _style(area.values),
-            lambda: [f"{self._gate}*{cell}" for cell in source().addresses(self.sheet.name).flat],
+            lambda: spliced(f"{self._gate}*", source().references(self.sheet.name)),
         )
 
     def add_row(self, label: str, values: Floats, formula: str, rows: Sequence[Area]) -> Area:
@@ -181,16 +181,16 @@ class Columns:
         self.sheet.fill(
             area,
             _style(area.values),
-            lambda: source().addresses(self.sheet.name)[..., picks].ravel().tolist(),
+            lambda: source().references(self.sheet.name)[..., picks],
         )
 
     def write(
-        self, area: Area, columns: Ints, values: Floats, printed: Formulas, slots: Mapping[str, Ints]
+        self, area: Area, columns: Ints, values: Floats, printed: AnyFormulas, slots: Mapping[str, Ints]
     ) -> None:
         """Fill some columns of an area from formulas that are printed once, with slots for columns."""
         rows = area.column(0).positions[0].ravel()
         order, values = rows.argsort(), values.reshape(len(rows), -1)
-        fillings = {slot: letters(which + _FIRST).tolist() for slot, which in slots.items()}
+        fillings = {slot: letters(which + _FIRST) for slot, which in slots.items()}
         style = _style(values)
         size = max(1, _PATCH // len(columns))
         for start in range(0, len(rows), size):
@@ -200,7 +200,9 @@ class Columns:
                 Patch(at[0], at[1], values[some], style, partial(_fill, printed, some, rows[some], fillings))
             )
 
-    def printer(self, expr: Expr, area: Area, places: Mapping[Block, OperandCells] | None = None) -> Formulas:
+    def printer(
+        self, expr: Expr, area: Area, places: Mapping[Block, OperandCells] | None = None
+    ) -> AnyFormulas:
         grid = area.column(0).grid
         return partial(
             formulas, without_asides(expr), grid, self.sheet.name, places or self.places, CELL_BY_CELL
@@ -245,18 +247,17 @@ def _style(values: Floats) -> Style:
 
 
 @lru_cache(maxsize=1)
-def _once(printed: Formulas) -> Sequence[str]:
+def _once(printed: AnyFormulas) -> Texts:
     """A block's patches are written one after another, so only its own formulas need to be kept."""
-    return printed()
+    return encoded(printed())
 
 
-def _fill(printed: Formulas, which: Ints, rows: Ints, fillings: Mapping[str, Sequence[str]]) -> list[str]:
-    all_printed = _once(printed)
-    split = [
-        (all_printed[at] if row % _ALIKE else f"({all_printed[at]})").split(OWN)
-        for at, row in zip(which.tolist(), rows.tolist(), strict=True)
-    ]
-    filled = [column.join(parts) for parts in split for column in fillings[OWN]]
-    if OTHER in fillings and any(OTHER in all_printed[at] for at in which.tolist()):
-        return list(map(str.replace, filled, repeat(OTHER), cycle(fillings[OTHER])))
+def _fill(printed: AnyFormulas, which: Ints, rows: Ints, fillings: Mapping[str, Texts]) -> Texts:
+    before, after = (np.where(rows % _ALIKE, b"", bracket) for bracket in (b"(", b")"))
+    once, count = spliced(before, _once(printed)[which], after), len(fillings[OWN])
+    filled, width = once.repeat(count), once.itemsize
+    for slot, columns in fillings.items():
+        row, place = np.divmod(np.flatnonzero(once.view(np.uint8) == ord(slot[0]))[:: len(slot)], width)
+        starts = (row * count * width + place)[:, np.newaxis] + np.arange(count) * width
+        windows(filled, len(slot))[starts] = columns.astype(f"S{len(slot)}")
     return filled

@@ -15,6 +15,7 @@ from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns, spread
 from excelnn.workbook.long.kept import add_kept
 from excelnn.xlsx.grid import Area
+from excelnn.xlsx.texts import decoded
 
 
 def add_steps(book: LessonBook) -> None:
@@ -99,4 +100,4 @@ def _means(gradient: Block, batch: Area, lengths: Area | None) -> list[str]:
     )
     places |= {mean.lengths: OperandCells(lengths.columns(0, size), OWN)} if lengths else {}
     printed = formulas(expr, batch.column(0).grid, batch.sheet, places)
-    return [each.replace(f":{OWN}", f":{OTHER}") for each in printed]
+    return [each.replace(f":{OWN}", f":{OTHER}") for each in decoded(printed)]

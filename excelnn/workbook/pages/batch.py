@@ -16,7 +16,7 @@ from excelnn.maths.blocks import Block, Ints
 from excelnn.maths.schedule import BatchMean, batch_means
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.sheet import Formulas
+from excelnn.xlsx.sheet import AnyFormulas
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,13 @@ def _members(
     own = opening.trace[block][..., : opening.starts[1]]
     lengths = opening.trace[padding.length][: opening.starts[1]] if padding else None
 
-    def member(place: int, area: Area) -> Formulas:
+    def member(place: int, area: Area) -> AnyFormulas:
         """A short last batch leaves its empty places at 0."""
         areas.append(area)
         fetched, count = book.fetch_step(block, page, place), book.batch_size.on(page.sheet.name)
         return lambda: [f"IF({count}>{place},{formula},0)" for formula in fetched()]
 
-    def mean(area: Area) -> Formulas:
+    def mean(area: Area) -> AnyFormulas:
         of = BatchMean(block.axes, len(areas), by_length=bool(by))
         size = OperandCells(page.area(page.as_block(book.batch_size)), pinned=True)
         places = {of.members: _SideBySide(areas[0], areas=areas), of.size: size}
