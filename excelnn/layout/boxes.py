@@ -14,11 +14,14 @@ _WORD = re.compile(
 )  # Chinese breaks anywhere
 
 
+Drawer = Callable[[int, int], object]  # is given a box's first row and column
+
+
 @dataclass(slots=True)  # not frozen, which would triple the cost of making one
 class Box:
     heights: tuple[int, ...]  # of its rows, in pixels
     width: int  # in columns
-    draw: Callable[[int, int], object] = lambda row, column: None
+    draw: Drawer = lambda row, column: None
     # The first row and the height of each stretch that an operator before the box should point at.
     operator_rows: tuple[tuple[int, int], ...] = ()
 
@@ -72,14 +75,14 @@ def shifted(box: Box, columns: int) -> Box:
     return beside(space(width=columns), box)
 
 
-def wrap(boxes: Iterable[Box], columns: int, gap: int, *, reverse: bool = False) -> list[Box]:
+def wrap(boxes: Iterable[Box], columns: int, gap: int) -> list[Box]:
     """Lines of boxes, as words make lines of text."""
     lines: list[list[Box]] = []
     for box in boxes:
         if not lines or sum(each.width + gap for each in lines[-1]) + box.width > columns:
             lines.append([])
         lines[-1].append(box)
-    return [beside(*(line[::-1] if reverse else line), gap=gap) for line in lines]
+    return [beside(*line, gap=gap) for line in lines]
 
 
 def text_width(text: str, style: Style) -> int:

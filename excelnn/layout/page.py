@@ -123,11 +123,9 @@ class Page:
             self.sheet.name, top, WORKINGS, Grid((len(values),), down=0), np.array(values, dtype=object)
         )
 
-    def work_many(self, values: Floats, printed: Formulas) -> Area:
-        """As `work_list`, for thousands of formulas that give numbers."""
-        area = Area(self.sheet.name, self._next_working, WORKINGS, Grid(values.shape, down=0), values)
-        self._next_working += values.size
-        self.sheet.fill(area, SMALL, printed)
+    def work_many(self, values: Floats, printed: Formulas | None = None) -> Area:
+        """As `work_list`, for thousands of numbers, or of formulas that give them."""
+        self.sheet.fill(area := self.room(values), SMALL, printed)
         return area
 
     def work_totals(self, amounts: Sequence[Live]) -> Area:
@@ -139,15 +137,11 @@ class Page:
         return Area(self.sheet.name, top, WORKINGS, Grid(values.shape, down=0), values)
 
     def fixed(self, block: Block, values: Floats) -> Area:
-        """Plain numbers in the shape of a block, in the hidden column."""
-        area = Area(self.sheet.name, self._next_working, WORKINGS, listed(block), values)
-        self._next_working += block.size
-        self.sheet.fill(area, SMALL)
-        return area
+        return self.work_many(values)
 
-    def room(self, values: Floats) -> Area:
+    def room(self, values: Floats, grid: Grid | None = None) -> Area:
         """Cells in the hidden column for an array of any shape, still to be filled."""
-        grid = Grid(values.shape, panels=tuple(range(values.ndim)))
+        grid = grid or Grid(values.shape, panels=tuple(range(values.ndim)))
         area = Area(self.sheet.name, self._next_working, WORKINGS, grid, values)
         self._next_working += values.size
         return area
@@ -168,13 +162,9 @@ class Page:
             near = [
                 homes[each].sheet for each in (operands(block.expr) if block.expr else ()) if each in homes
             ]
-            next((page for page in self.canvas.pages if [page.sheet.name] == near[:1]), self)._hide(block)
+            page = next((page for page in self.canvas.pages if [page.sheet.name] == near[:1]), self)
+            page.work_out(block, page.room(self.canvas.numbers(block), listed(block)), SMALL)
         return homes[block]
-
-    def _hide(self, block: Block) -> None:
-        area = Area(self.sheet.name, self._next_working, WORKINGS, listed(block), self.canvas.numbers(block))
-        self._next_working += block.size
-        self.work_out(block, area, SMALL)
 
     def cell(self, block: Block, *coordinates: int | Live) -> Live:
         return self.area(block).cell(*coordinates)

@@ -21,7 +21,7 @@ class Amount:
     @classmethod
     def of(cls, data: Data, output: int) -> "Amount":
         y, unit = data.samples.y, data.units[output] if data.units else Unit()
-        values = np.ones(1) if y is None or y.ndim == 1 else y[:, output]
+        values = np.ones(1) if y is None or y.ndim == 1 else y[..., output]
         # Enough decimals to tell the samples apart, however far from 0 they all lie.
         places = decimals(np.ptp(values, keepdims=True) if np.ptp(values) else values, least=0, most=8)
         if np.ptp(values) >= 100:

@@ -85,7 +85,7 @@ class Outline:
         kind = "sentences" if book.lesson.data.vocabulary else kind
         yield chapter(
             "page.pictures" if book.names.pictures else f"page.{kind}",
-            body=partial(sequences.training_samples if self._is_sequence else data.training_samples, book),
+            body=partial(data.training_samples, book),
             keras=[f"Input(shape={network.model.input})"],
             notes=["data"],
         )
@@ -213,10 +213,9 @@ class Outline:
             yield chapter(
                 book.scored, partial(held_out.held_out, book), keras="model.evaluate(x_test, y_test)"
             )
-        if book.lesson.data.held_out and self._is_sequence:
-            yield chapter("held_out_sequences", partial(sequences.held_out_samples, book), TABLE)
-        elif book.lesson.data.held_out:
-            yield chapter("held_out_data", partial(data.held_out_samples, book), self._input_cells)
+        if book.lesson.data.held_out:
+            topic = "held_out_sequences" if self._is_sequence else "held_out_data"
+            yield chapter(topic, partial(data.held_out_samples, book), self._input_cells)
         if network.model.input == (2,) and train and not self._is_sequence:
             yield chapter(
                 "map", partial(regions.regions, book), (1.0, 56), "model.predict(points)", follows_step=True

@@ -1,21 +1,24 @@
 """The pages of the data: the samples that are trained on, those held out, and their scaling."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
-from excelnn.layout.boxes import Box, above, beside
+import numpy as np
+
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.theme import PANEL
 from excelnn.maths.blocks import Block
 from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.pages.sample_table import SampleTable
 from excelnn.workbook.pages.samples import word_style, word_width, worked_out
-from excelnn.workbook.pages.shelf import SHOWN, WRONG, Shelf, captioned, headed
+from excelnn.workbook.pages.shelf import SHOWN, WRONG, Gallery
+from excelnn.workbook.pages.verdict import SENTENCE
 from excelnn.workbook.score import OUTPUTS
 from excelnn.xlsx.allowed import DIVISOR
-from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import IF, Live, join
+from excelnn.xlsx.live import AVERAGE, IF, Live, join, readable
 
 _NOTICE = PANEL.but(size=12)
 
@@ -31,18 +34,12 @@ def training_samples(book: LessonBook, draft: PageDraft) -> Box:
     def title(at: int, text: str) -> Live:
         return IF(marked().equals(at), f"{SHOWN} {text}", text)
 
-    return with_notice(
-        book, draft, Shelf(book, draft, book.history.held_samples, book.typed, first, title).box()
-    )
-
-
-def with_notice(book: LessonBook, draft: PageDraft, shelf: Box) -> Box:
-    """Where the sheets may follow another sample than the typed ones."""
+    kind = Gallery if book.names.pictures else SampleTable
+    shelf = kind(book, draft, book.history.held_samples, book.typed, first, title).box()
+    # The sheets may follow another sample than the typed ones.
     if book.history.first:
         return above(_step_sample(book, draft), shelf, gap=8)
-    if book.lesson.follows_pad:
-        return above(_whether_pad(book, draft), shelf, gap=8)
-    return shelf
+    return above(_whether_pad(book, draft), shelf, gap=8) if book.lesson.follows_pad else shelf
 
 
 def _step_sample(book: LessonBook, draft: PageDraft) -> Box:
@@ -73,54 +70,56 @@ def _whether_pad(book: LessonBook, draft: PageDraft) -> Box:
 def held_out_samples(book: LessonBook, draft: PageDraft) -> Box:
     network, results, samples = book.network, book.long["held_out"], book.lesson.data.held_out
     assert samples
-    errors = book.live_score.errors if book.live_score else []
-    amounts = [Amount.of(book.lesson.data, at) for at in range(min(network.output.size, OUTPUTS))]
+    errors, said = book.live_score.errors if book.live_score else [], network.verdict[-1]
+    amount = cache(partial(Amount.of, book.lesson.data))
 
-    def guess(at: int) -> Live:
-        return book.class_name(results[network.guess].cell(at))
+    def predicted(*at: int) -> Live:
+        """The last coordinate is the sample."""
+        answer = book.class_name(results[said].cell(*at)) if network.has_classes else results[said].cell(*at)
+        return IF(results[network.sample].cell(at[0], at[-1]) > 0, answer, "") if network.padding else answer
 
     def title(at: int, text: str) -> Live | str:
         """A picture has no columns beside it, so its title holds the prediction."""
-        said: Live | str = text
-        if book.names.pictures and network.classifies:
-            said = join(f"{text} → ", guess(at))
-        elif book.names.pictures:
-            amount = amounts[0].spelled(results[network.prediction].cell(0, at))
-            said = join(f"{text} → ", amount)
+        told: Live | str = text
+        if book.names.pictures:
+            answer = predicted(at) if network.classifies else amount(0).spelled(predicted(0, at))
+            told = join(f"{text} → ", answer)
             if errors:
-                error = amounts[0].spelled(errors[0].cell(at))
-                said = book.say("data.predicted", title=text, amount=amount, error=error)
-        if network.right not in results:
-            return said
-        return IF(results[network.right].cell(at).equals(1), f"✓ {text}", join(f"{WRONG} ", said))
+                error = amount(0).spelled(errors[0].cell(at))
+                told = book.say("data.predicted", title=text, amount=answer, error=error)
+        if not (network.classifies and network.right in results):
+            return told
+        return IF(results[network.right].cell(at).equals(1), f"✓ {text}", join(f"{WRONG} ", told))
 
-    def column(head: str, content: Callable[[int], Live], width: int, number_format: str = "General") -> Box:
+    if book.names.pictures:
+        return Gallery(book, draft, samples, book.typed_held_out, 1, title).box()
+    table = SampleTable(book, draft, samples, book.typed_held_out, 1, title)
+    width = word_width(draft, book.names.classes) if network.has_classes else draft.across(90)
+
+    def column(place: tuple[int, ...], content: Callable[[int], Live]) -> Box:
+        number_format = "General" if network.has_classes else amount(place[-1]).number_format
         style = worked_out(word_style(draft)).but(number_format=number_format)
 
         def draw(row: int, column: int) -> None:
             for at in range(len(samples)):
                 draft.page.sheet.put(row + at, column, content(at), style, (1, width))
 
-        return headed(draft, head, Box((draft.cell_height,) * len(samples), width, draw))
+        heads = [book.names.labels(axis)[at] for axis, at in zip(said.axes, place, strict=True)]
+        return table.column(heads, width, draw)
 
-    def amount_columns(rows: Sequence[Area]) -> list[Box]:
-        return [
-            column(name, row.cell, draft.across(90), amount.number_format)
-            for name, row, amount in zip(book.names.outputs, rows, amounts, strict=False)
-        ]
-
-    shelf = Shelf(book, draft, samples, book.typed_held_out, 1, title).box()
-    if book.names.pictures:
-        return shelf
-    if network.classifies:
-        predictions = [column("", guess, word_width(draft, book.names.classes))]
-    else:
-        predictions = amount_columns([results[network.prediction].row(at) for at in range(len(amounts))])
-    groups = {"block.prediction": predictions, "data.error": amount_columns(errors)}
-    return beside(
-        shelf,
-        *(captioned(draft, "forward", draft.words(key), *each) for key, each in groups.items() if each),
+    places = list(np.ndindex(said.shape))[: None if network.sample.is_sequence else OUTPUTS]
+    groups = {
+        "block.prediction": [column(place, partial(predicted, *place)) for place in places],
+        "data.error": [column((at,), row.cell) for at, row in enumerate(errors)],
+    }
+    answers = (table.group("forward", draft.words(key), *each) for key, each in groups.items() if each)
+    whole = beside(table.box(), space(width=network.sample.is_sequence), *answers)
+    if book.scored or not (scores := [score for score in network.scores if score in results]):
+        return whole
+    means = (
+        join(f"{book.names.plain(each)}: ", readable(AVERAGE(results[each].all), 4), "   ") for each in scores
     )
+    return above(draft.cell(join(*means), SENTENCE, [36], draft.columns), whole, gap=8, centred=True)
 
 
 def scaling(book: LessonBook, draft: PageDraft) -> Box:

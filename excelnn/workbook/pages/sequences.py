@@ -1,4 +1,4 @@
-"""The sheets that differ for sequences: the samples, a loss at each position, and the pad."""
+"""The sheets that differ for sequences: a loss at each position, and the pad."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,50 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside, space
+from excelnn.layout.boxes import Box, above, space
 from excelnn.layout.contents import Typed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.spotlight import Spotlight
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages import verdict
-from excelnn.workbook.pages.data import with_notice
 from excelnn.workbook.pages.samples import word_width
 from excelnn.workbook.pages.sentences import TypedSentences
-from excelnn.workbook.pages.sequence_table import SequenceTable, allowed_in_samples
+from excelnn.workbook.pages.shelf import allowed_in_samples
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import AVERAGE, IF, Live, join, readable
-
-
-def training_samples(book: LessonBook, draft: PageDraft) -> Box:
-    history, first = book.history, book.history.held.start + 1
-
-    def title(at: int) -> Live:
-        # A kept step has a copy of its own, so an edit here would not show.
-        shown = IF(book.as_built, -1, book.sample) if history.first else book.sample
-        return IF(shown.equals(at), f"► {first + at}", str(first + at))
-
-    table = SequenceTable(book, draft, history.held_samples, book.typed, "data").box(title)
-    return with_notice(book, draft, table)
-
-
-def held_out_samples(book: LessonBook, draft: PageDraft) -> Box:
-    network, results, samples = book.network, book.long["held_out"], book.lesson.data.held_out
-    assert samples
-    table = SequenceTable(book, draft, samples, book.typed_held_out, "held_out")
-    said = results[network.guess if network.has_classes else network.prediction]
-
-    def predicted(at: int, *place: int) -> Live:
-        answer = book.class_name(said.cell(*place, at)) if network.has_classes else said.cell(*place, at)
-        return IF(results[network.sample].cell(place[0], at) > 0, answer, "") if network.padding else answer
-
-    whole = beside(table.box(lambda at: str(at + 1)), space(width=1), table.predictions(predicted))
-    if book.scored or not (scores := [score for score in network.scores if score in results]):
-        return whole
-    means = (
-        join(f"{book.names.plain(each)}: ", readable(AVERAGE(results[each].all), 4), "   ") for each in scores
-    )
-    return above(draft.cell(join(*means), verdict.SENTENCE, [36], draft.columns), whole, gap=8, centred=True)
+from excelnn.xlsx.live import IF
 
 
 def loss(book: LessonBook, draft: PageDraft) -> Box:
