@@ -13,7 +13,6 @@ from excelnn.layout.figures import Figure
 from excelnn.layout.names import Names
 from excelnn.layout.page import Canvas, Page
 from excelnn.layout.sentence import Sentence, Vocabulary
-from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block, Floats
 from excelnn.maths.evaluate import Values
 from excelnn.words import Words
@@ -226,18 +225,12 @@ class LessonBook:
             else self.typed[weight]
         )
 
-    def trained(self, weights: Iterable[Block]) -> dict[Block, Block]:
-        """For each, a twin that holds its numbers after training."""
+    def twins(self, weights: Iterable[Block], where: Callable[[Block], Area]) -> dict[Block, Block]:
+        """For each weight, one that holds its numbers at another time, such as `final`."""
         twins = {weight: replace(weight) for weight in weights}
         for weight, twin in twins.items():
-            self.canvas.keep(twin, self.final(weight))
+            self.canvas.keep(twin, where(weight))
         return twins
-
-    def all_typed(self, block: Block) -> Block:
-        """The samples or their answers as they are typed, along one more axis."""
-        every = Block("typed", "input", (*block.axes, Axis("sample", len(self.history.held))))
-        self.canvas.keep(every, self.typed[block])
-        return every
 
     def to_type(self, draft: PageDraft, block: Block, allowed: Allowed = ANY_NUMBER) -> Figure:
         """A block that is typed in, and that the step's formulas read as it stands."""

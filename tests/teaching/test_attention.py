@@ -134,16 +134,32 @@ def test_each_step_moves_the_attention_to_the_animal(lesson, step):
     before, text = lesson.heat_maps()[step - 1, -1], lesson.text("One step")
     animal = f"“{SENTENCES[step - 1][at]}”"
     assert f"{animal} has the lowest delta" in lesson.text("Who helps")
-    lines = lesson.text("More or less").partition(f"Raise the score of {animal}")[2].splitlines()
-    assert_allclose(numbers_in(lines[0])[-3:], before * (np.eye(3)[at] - before[at]), atol=7e-4)
-    assert numbers_in(lines[2])[-1] == pytest.approx(lesson["attention1.score_delta"][0, -1, at], abs=7e-4)
     (line,) = (each for each in lesson.text("Back to k").splitlines() if f"{animal} gets a push" in each)
     assert_allclose(numbers_in(line), -lesson["attention1.key_delta"][0, at], atol=5e-4)
-    assert "“say” should look at this word more" in lesson.text("Back to k")
+    assert "“say” should look more at " + animal in lesson.text("Back to k")
     lesson.go_to(step + 1)
     after = lesson.heat_maps()[step - 1, -1]
     assert (after - before).argmax() == at
     assert f"on {animal} goes from {100 * before[at]:.3g}% to {100 * after[at]:.3g}%" in text
+
+
+@claims("page.trade.try", "page.trade.answer")
+@pytest.mark.parametrize("step", [1, 2, 3, 59])
+def test_a_raised_score_is_a_trade(lesson, step):
+    lesson.go_to(step)
+    shares, deltas = (lesson[f"attention1.{name}"][0, -1] for name in ("share", "score_delta"))
+    at, rows = deltas.argmin(), lesson.rows("Give and take")[1:5]
+    before, gain, payment, after, measured = np.array([numbers_in(" ".join(row)) for row in rows]).T
+    assert_allclose(before, [*shares, 1], atol=6e-5)
+    assert_allclose(gain[:3], np.eye(3)[at] * shares / 100, atol=6e-6)
+    assert_allclose(payment, -before * gain[-1], atol=1e-5)
+    raised = shares * np.exp(np.eye(3)[at] / 100)
+    assert_allclose([after[:3], measured[:3]], [raised / raised.sum()] * 2, atol=7e-5)
+
+    *_, difference = numbers_in(lesson.text("Compare").partition("Gain minus payment")[2].splitlines()[0])
+    assert shares[at] * difference == pytest.approx(deltas[at], abs=1e-4)
+    story = lesson.text("More or less").partition("Raise the score of")[2].splitlines()[:2]
+    assert_allclose(numbers_in(" ".join(story)), [shares[at], difference, deltas[at]], atol=6e-4)
 
 
 @pytest.mark.parametrize("step", [1, 59, LAST])

@@ -89,7 +89,7 @@ def test_shortcuts_add_on_the_way_back(desk, word):
     desk.type(desk.inputs("Way back")[0], word)
     lines = np.array([row[-4:] for row in desk.rows("Way back")[2:] if len(row) > 5], float)
     assert len(lines) == 9 and np.abs(lines).max(1).min() > 1e-3
-    assert_allclose(lines[[3, 6]], lines[[2, 5]] + lines[[0, 3]], atol=2e-4)
+    assert_allclose(lines[[4, 7]], lines[[3, 6]] + lines[[1, 4]], atol=2e-4)
 
 
 @claims("layer.layer_norm.sheet.undone.backward.try")
@@ -162,7 +162,7 @@ def test_the_measured_slopes_are_the_rules(desk, step, word):
         desk.type(desk.inputs(tab)[0], word)
 
     trait, total, rule = numbers_in(desk.rows("Back via norm")[-1][0])
-    effects, back = numbers(desk, "Back via norm", "= Its")[0], desk["layer_norm1.back"][word - 1]
+    effects, back = numbers(desk, "Back via norm", "= Its")[0], desk["layer_norm2.back"][word - 1]
     assert_allclose([total, effects.sum()], rule, rtol=0.01, atol=3e-5)
     assert rule == pytest.approx(back[int(trait) - 1], abs=1e-5) and np.count_nonzero(effects) > 1
 
@@ -170,7 +170,7 @@ def test_the_measured_slopes_are_the_rules(desk, step, word):
     slopes, trait = [float(row[-1]) for row in rows], int(numbers_in(rows[-1][0])[0]) - 1
     rule = [numbers(desk, "Two ways back", label)[0] for label in ("By the", "+ The long", "= Both")]
     assert_allclose(slopes, np.transpose(rule)[trait], atol=1e-5)
-    assert_allclose(rule[-1], desk["residual1.back"][word - 1], atol=1e-5)
+    assert_allclose(rule[-1], desk["residual2.back"][word - 1], atol=1e-5)
 
 
 @claims("lessons.gpt.gpt.both.finding", "page.gpt.both.intro", saying=["units 2 and 6", "unit 3"])

@@ -63,7 +63,7 @@ def learnt(book: LessonBook, stage: Stage, draft: PageDraft) -> Box:
 
     if not weight.is_picture:
         return draft.line(weights("start"), "→", weights("now"), "→", weights("end"))
-    trained = book.trained(stage.weights)
+    trained = book.twins(stage.weights, book.final)
 
     def found_in(picture: Block) -> Box:
         found = what_if(stage.output, trained | {stage.input: picture})[stage.output]

@@ -14,7 +14,9 @@ from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.ideas import explained, following
 from excelnn.workbook.labs.attention.puzzle import puzzle
 from excelnn.workbook.labs.attention.remarks import remarked
+from excelnn.workbook.labs.attention.trade import trade
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.pages.board.outline import with_word_numbers
 from excelnn.workbook.size import cells
 
 _MOST_POSITIONS, _MOST_WORDS = 8, 30
@@ -42,7 +44,7 @@ class Attending(Lab):
         network = self.lesson.network
         passes = min(samples_held, heat.MOST_SENTENCES) + 1
         forward_pass = cells(needed([network.output], network.weights))
-        return passes * forward_pass, 200 + (100 + 2 * samples_held) * network.sample.size
+        return passes * forward_pass, 220 + (120 + 2 * samples_held) * network.sample.size
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
         (stage,) = book.network.chain[1].held
@@ -58,7 +60,7 @@ def _in_place_of(chapter: Chapter, head: Head, examples: list[heat.Example]) -> 
     table, own, around = (f"layer.{each.layer.type}" for each in (first, stage, shortcut))
     sums_up = last.layer.name in book.lesson.sheets.omit  # a sheet each way stands for the dense layer's
     if "data" in chapter.notes:
-        yield chapter
+        yield with_word_numbers(book, chapter)
         yield Chapter("page.puzzle", "forward", partial(puzzle, book, examples), TEXT)
     elif wording == f"{table}.forward":
         body = partial(figures.word_rows, book, first)
@@ -66,6 +68,10 @@ def _in_place_of(chapter: Chapter, head: Head, examples: list[heat.Example]) -> 
     elif wording == "attending.key.forward" and head.parts.key.shape[-1] == 2:
         yield chapter
         yield Chapter("page.match", "forward", partial(arrows.match, head), TEXT, [stage])
+    elif wording == "attending.average.backward":
+        body = partial(trade, head)
+        yield Chapter("page.trade", "backward", body, TEXT, [stage], part_of="backward")
+        yield chapter
     elif wording == "attending.turn_query.backward" and head.parts.key.shape[-1] == 2:
         yield chapter
         yield Chapter("page.turn", "backward", partial(arrows.turn, head), TEXT, [stage], part_of="backward")

@@ -1,6 +1,5 @@
 """The attention as a heat map, word by word: of every sentence, of the pad's, and across one update."""
 
-from dataclasses import replace
 from functools import partial
 
 from excelnn.layout.boxes import Box, above, wrap
@@ -16,39 +15,28 @@ from excelnn.workbook.chapter import Chapter
 from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.remarks import remarks
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.rerun import Rerun
 from excelnn.xlsx.live import Live, join, percent, readable
-from excelnn.xlsx.sheet import Formulas
 
 MOST_SENTENCES = 4
 _VERDICT = PANEL.but(size=13, align="center", border="FFFFFF", line="thick")
 
 
-class Example:
-    """One of the typed sentences, through the network as it is at the step shown."""
+class Example(Rerun):
+    """With the weights of the step shown."""
 
     def __init__(self, book: LessonBook, stage: Stage, number: int) -> None:
-        self.book, self.number, network = book, number, book.network
-        self.head = Head(book, stage, book.sentence_of(self._word_number))
-        own = replace(network.sample)
-        book.canvas.values[own], book.canvas.fetchers[own] = book.history.held_samples.x[number], self._fetch
-        twins = what_if(network.output, {network.sample: own})
-        self.shares, self._output = twins[self.head.parts.share], twins[network.output]
-
-    def _word_number(self, place: int) -> Live:
-        return self.book.typed[self.book.network.sample].cell(place, self.number)
-
-    def _fetch(self, page: Page) -> Formulas:
-        numbers = [self.book.gate() * self._word_number(place) for place in self.head.places]
-        return lambda: [each.on(page.sheet.name) for each in numbers]
+        super().__init__(book, number)
+        self.head = Head(book, stage, self.sentence)
 
     @property
     def wanted(self) -> Live:
         """The number of the word that ends the sentence."""
-        return self.book.typed[self.book.network.answer].cell(self.head.last, self.number)
+        return self.answer(self.head.last)
 
     def chance(self, page: Page) -> Live:
         """That the network gives to that word."""
-        return page.cell(self._output, self.head.last, self.wanted)
+        return page.cell(self[self.book.network.output], self.head.last, self.wanted)
 
 
 def examples(book: LessonBook, stage: Stage) -> list[Example]:
@@ -64,10 +52,11 @@ def heat_maps(shown: list[Example]) -> Chapter:
 
 def _heat_map(example: Example, draft: PageDraft) -> Box:
     book, head, page = example.book, example.head, draft.page
+    shares = example[head.parts.share]
 
     def verdict() -> Live:
-        most = head.best(page, head.row(page, example.shares))
-        share, chance = map(percent, (page.cell(example.shares, 0, head.last, most), example.chance(page)))
+        most = head.best(page, head.row(page, shares))
+        share, chance = map(percent, (page.cell(shares, 0, head.last, most), example.chance(page)))
         return join(
             book.say("attending.looks", asker=head.asker, word=head.sentence.word(most), share=share),
             "\n",
@@ -75,7 +64,7 @@ def _heat_map(example: Example, draft: PageDraft) -> Box:
         )
 
     caption = book.words("attending.sentence", number=book.history.held.start + example.number + 1)
-    figure = stacked([Figure(draft, example.shares, caption).from_0_to_1().worded(head.sentence)], named=True)
+    figure = stacked([Figure(draft, shares, caption).from_0_to_1().worded(head.sentence)], named=True)
     return above(figure, draft.cell(verdict, _VERDICT, [30] * 3, figure.width), gap=8)
 
 

@@ -1,14 +1,10 @@
 """What each sheet's numbers say of the last word, in a sentence that follows the step."""
 
-import math
-
 from excelnn.layout.page import Page
 from excelnn.maths.blocks import Block
 from excelnn.workbook.labs.attention.arrows import push
 from excelnn.workbook.labs.attention.head import Head, largest, spelled
 from excelnn.xlsx.live import ABS, IF, Live, factor, join, percent, readable
-
-_NUDGE = 0.001  # to a score, as the wording has it
 
 
 def _say(head: Head, topic: str, **details: Live) -> Live:
@@ -94,31 +90,24 @@ def worth(head: Head, page: Page) -> Live:
 def average(head: Head, page: Page) -> Live:
     shares, deltas = (head.row(page, each) for each in (head.parts.share, head.parts.share_delta))
     terms = head.listed(page, lambda at: join(readable(shares[at], 3), " × ", factor(deltas[at])), " + ")
-    best, mean = (
-        most_helpful(head, page, head.parts.share_delta),
-        page.work(head.row(page, head.parts.shared)[0]),
-    )
+    best, mean = most_helpful(head, page), page.work(head.row(page, head.parts.shared)[0])
     own, gap = (
         page.work(page.cell(each, 0, head.last, best)) for each in (head.parts.share_delta, head.parts.gap)
     )
     head.outline(page, head.parts.gap, best)
     difference = join(readable(own, 4), " − ", factor(mean, 4), " = ", readable(gap, 4))
     mean = join(terms, " = ", readable(mean, 4))
-    return _say(head, "average", average=mean, word=_word(head, best), difference=difference)
+    details = {"average": mean, "own": readable(own, 4), "difference": difference}
+    return _say(head, "average", word=_word(head, best), **details)
 
 
 def shift(head: Head, page: Page) -> Live:
-    """The row's softmax is worked out again, so this owes nothing to the rule."""
-    best = most_helpful(head, page)
-    shares, deltas = (head.row(page, each) for each in (head.parts.share, head.parts.share_delta))
-    powers = [page.work(each * IF(best.equals(at), math.exp(_NUDGE), 1)) for at, each in enumerate(shares)]
-    total = page.work(sum(powers[1:], powers[0]))
-    moves = [page.work((new / total - old) / _NUDGE) for new, old in zip(powers, shares, strict=True)]
-    first, *others = (move * delta for move, delta in zip(moves, deltas, strict=True))
-    rows = {"moves": spelled(page, moves, 3), "deltas": spelled(page, deltas, 3)}
-    return _say(
-        head, "shift", word=_word(head, best), delta=readable(page.work(sum(others, first)), 3), **rows
+    best, parts = most_helpful(head, page), head.parts
+    share, gap, delta = (
+        page.work(page.cell(each, 0, head.last, best)) for each in (parts.share, parts.gap, parts.score_delta)
     )
+    numbers = {"share": readable(share, 3), "gap": factor(gap), "delta": readable(delta, 3)}
+    return _say(head, "shift", word=_word(head, best), **numbers)
 
 
 def turn_query(head: Head, page: Page) -> Live:
@@ -135,7 +124,13 @@ def turn_key(head: Head, page: Page) -> Live:
 
     def pull(at: int) -> Live:
         delta = page.work(page.cell(head.parts.score_delta, 0, at, best) * 1e12)
-        details = {"word": _word(head, at), "query": page.work(head.spelled(page, head.parts.query, at))}
+        seen = IF(
+            best.equals(at),
+            head.book.words("attending.turn_key.itself"),
+            say("attending.turn_key.other", word=_word(head, best)),
+        )
+        query = page.work(head.spelled(page, head.parts.query, at))
+        details = {"word": _word(head, at), "seen": page.work(seen), "query": query}
         along, against = (
             join("\n", say(f"attending.turn_key.{key}", **details)) for key in ("along", "against")
         )

@@ -12,9 +12,9 @@ from excelnn.workbook.chapter import LISTS, TEXT, CellShape, Chapter
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.labs.gpt import backward, chatbot, forward, plan, reasons, weights
 from excelnn.workbook.labs.gpt.first_deltas import first_deltas
-from excelnn.workbook.labs.gpt.tour import Tour
-from excelnn.workbook.labs.gpt.variants import MOST_SENTENCES
+from excelnn.workbook.labs.gpt.tour import MOST_SENTENCES, Tour
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.pages.board.outline import with_word_numbers
 from excelnn.workbook.size import cells, written
 
 _NUMBERS: CellShape = (2.2, 34)
@@ -54,7 +54,11 @@ class Gpt(Lab):
         wanted = [each for each in rest if each.topics.isdisjoint(self.lesson.sheets.omit)]
         details = [each for each in wanted if each.group == "forward" and tour.parts.attention in each.route]
         first = [each for each in wanted if "backward" in each.notes and tour.parts.scoring in each.route]
-        arranged = [tour.noted(data, "data"), *_forward(tour, details), *_backward(tour, first)]
+        arranged = [
+            tour.noted(with_word_numbers(book, data), "data"),
+            *_forward(tour, details),
+            *_backward(tour, first),
+        ]
         for chapter in (each for each in rest if each.group != "forward" and each not in first):
             match chapter.wording:
                 case "page.training":
@@ -121,7 +125,7 @@ def _backward(tour: Tour, details: Sequence[Chapter]) -> list[Chapter]:
         first = [tour.noted(details[0], "first_back"), *details[1:]]
     return [
         *first,
+        _sheet(tour, "shortcut_back", backward.shortcut, tour.parts.second_shortcut, cells=_LONG_NUMBERS),
+        _sheet(tour, "norm_back", backward.norm, tour.parts.second_norm, cells=_LONG_NUMBERS),
         _sheet(tour, "map_back", plan.backward, cells=TEXT),
-        _sheet(tour, "norm_back", backward.norm, tour.parts.first_norm, cells=_LONG_NUMBERS),
-        _sheet(tour, "shortcut_back", backward.shortcut, tour.parts.first_shortcut, cells=_LONG_NUMBERS),
     ]

@@ -14,7 +14,7 @@ from excelnn.maths.blocks import Block, Expr, call, const
 from excelnn.maths.stage import Stage
 from excelnn.maths.what_if import what_if
 from excelnn.workbook.labs.gpt.one_word import OneWord
-from excelnn.workbook.labs.gpt.tour import HEAD, HEAD_ROW, Tour
+from excelnn.workbook.labs.gpt.tour import BACK_FROM, HEAD, HEAD_ROW, Tour
 from excelnn.xlsx.grid import address
 from excelnn.xlsx.live import Live, readable, rounded
 
@@ -38,13 +38,13 @@ class _Sheet:
     key: str  # of its wording
 
     def __post_init__(self) -> None:
-        self.word = OneWord(self.tour.book, self.draft, 1)
+        self.word = OneWord(self.tour.book, self.draft, BACK_FROM)
         self.traits = range(self.stage.input.shape[-1])
 
     @cached_property
     def trait(self) -> Live:
-        """From 0: the one with the largest delta."""
-        page, back = self.draft.page, self.stage.back
+        """From 0: the one with the largest delta by the long way, so that both sheets follow the same."""
+        page, back = self.draft.page, self.tour.parts.second_norm.back
         number, _ = clearest(page, back, strength(back) * self._is(0, self.word.position()))
         return page.work(Choice.numbered(page, back, number).at[-1])
 
@@ -117,7 +117,7 @@ def _through(stage: Stage, last: Stage, x: Block) -> Block:
 
 
 def norm(tour: Tour, draft: PageDraft) -> Box:
-    stage = tour.parts.first_norm
+    stage = tour.parts.second_norm
     sheet = _Sheet(tour, draft, stage, "norm_back")
     nudged = cache(lambda: _through(stage, stage, sheet.nudged(_SEEN_NUDGE)))
     before, delta = sheet.row(stage.output), sheet.row(stage.deltas[stage.output])
@@ -151,7 +151,7 @@ def norm(tour: Tour, draft: PageDraft) -> Box:
 
 
 def shortcut(tour: Tour, draft: PageDraft) -> Box:
-    stage = tour.parts.first_shortcut
+    stage = tour.parts.second_shortcut
     sheet, first, last = _Sheet(tour, draft, stage, "shortcut_back"), stage.held[0], stage.held[-1]
 
     def slope(by_shortcut: bool, by_layers: bool) -> Live:

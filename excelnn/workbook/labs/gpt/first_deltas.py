@@ -5,11 +5,10 @@ from excelnn.layout.choice import Coordinate
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
-from excelnn.layout.spotlight import Spotlight
 from excelnn.layout.theme import PANEL
 from excelnn.maths.blocks import Block
-from excelnn.workbook.labs.gpt.tour import Tour, tabled
-from excelnn.xlsx.live import Live, readable
+from excelnn.workbook.labs.gpt.tour import BACK_FROM, Tour, tabled
+from excelnn.xlsx.live import IF, Live, readable
 
 
 def first_deltas(tour: Tour, draft: PageDraft) -> Box:
@@ -22,9 +21,8 @@ def first_deltas(tour: Tour, draft: PageDraft) -> Box:
 
     of_scores = deltas(tour.book.network.scoring.delta, "score_deltas", 3)
     weights = tour.table(draft, next(iter(scoring.weights)), named=True)
-    # Left to itself, the spotlight takes the largest delta: late in training, most rows have next to none.
-    spotlight, back = Spotlight(draft.page, scoring.back), deltas(scoring.back, "row_deltas", 4)
-    top = above(spotlight.chooser(draft), spotlight.sum(draft))
+    spotlight, top = tour.spotlight(draft, scoring.back, BACK_FROM)
+    back = deltas(scoring.back, "row_deltas", 4)
     worked = draft.cell(
         lambda: _right_words_delta(tour, draft.page, spotlight.choice.at[0]),
         PANEL.but(size=12),
@@ -46,7 +44,7 @@ def _right_words_delta(tour: Tour, page: Page, position: Coordinate) -> Live:
         readable(page.work(page.cell(each, position, right)), 3)
         for each in (network.output, network.scoring.delta)
     )
-    return book.say(
+    said = book.say(
         "gpt.first_delta",
         word=book.sentence.word(position),
         right=book.vocabulary.word(right),
@@ -54,3 +52,4 @@ def _right_words_delta(tour: Tour, page: Page, position: Coordinate) -> Live:
         rows=page.cell(padding.length) if padding else network.sample.size,
         delta=delta,
     )
+    return IF(page.cell(padding.real, position) > 0, said, book.words("gpt.no_delta")) if padding else said

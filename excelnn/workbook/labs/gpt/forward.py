@@ -2,19 +2,14 @@
 
 from functools import partial
 
-import numpy as np
-
 from excelnn.layout.boxes import Box, above, beside, shifted, space
-from excelnn.layout.choice import strength
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
-from excelnn.layout.examples import example
 from excelnn.layout.figures import Figure
 from excelnn.layout.shading import CHOSEN, FEEDS
-from excelnn.layout.spotlight import Spotlight, within
+from excelnn.layout.spotlight import within
 from excelnn.layout.theme import PANEL, STRONG, THEME, colour, marked
-from excelnn.maths.axes import indices
-from excelnn.maths.blocks import Block, const
+from excelnn.maths.blocks import Block
 from excelnn.maths.layers.layer_norm import norm_parts
 from excelnn.maths.stage import Stage
 from excelnn.workbook.labs.gpt.tour import HEAD, Tour, heads, tabled
@@ -22,19 +17,6 @@ from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import Live, function, readable
 
 _ARROW = STRONG.but(size=12, align="center", colour=THEME.quiet, shrink=True)
-
-
-def _lit(tour: Tour, draft: PageDraft, block: Block, *lines: Box) -> Box:
-    """Left to itself, the spotlight stays on the word that the map follows."""
-    spotlight, network = Spotlight(draft.page, block), tour.book.network
-    position = indices(block.axes)[block.axes.index(network.sample.axes[0])]
-    merit = network.without_padding(
-        block, strength(block) * const(np.where(position == tour.followed, 1, 1e-6))
-    )
-    choose = draft.then(space(), lambda row, column: example(draft.page, block, merit))
-    top = above(choose, spotlight.chooser(draft), spotlight.sum(draft))
-    draft.above_pictures += sum(top.heights)
-    return above(top, above(*lines, gap=8), gap=8, centred=True)
 
 
 def words(tour: Tour, draft: PageDraft) -> Box:
@@ -57,7 +39,7 @@ def _added(tour: Tour, draft: PageDraft, stage: Stage, added: Box) -> Box:
     first, total = (
         tour.table(draft, block, named=block is stage.input) for block in (stage.input, stage.output)
     )
-    return _lit(tour, draft, stage.output, draft.line(first, "+", added, "=", total))
+    return tour.lit(draft, stage.output, draft.line(first, "+", added, "=", total))
 
 
 def positions(tour: Tour, draft: PageDraft) -> Box:
@@ -79,8 +61,7 @@ def _shortcut(tour: Tour, draft: PageDraft, stage: Stage, way: str) -> Box:
         came(first.input, draft.words("gpt.by_shortcut")),
         came(last.output, draft.words(f"gpt.{way}")),
     )
-    return _lit(
-        tour,
+    return tour.lit(
         draft,
         stage.output,
         draft.line(kept, "+", made, "=", came(stage.output, draft.words("gpt.goes_on"))),
@@ -117,8 +98,8 @@ def norm(tour: Tour, draft: PageDraft) -> Box:
     strips = [
         _strip(tour, draft, weight, sign, lead) for weight, sign in zip(stage.weights, "×+", strict=True)
     ]
-    return _lit(
-        tour, draft, spread, first, draft.line(above(second, space([4]), *strips), "→", table(stage.output))
+    return tour.lit(
+        draft, spread, first, draft.line(above(second, space([4]), *strips), "→", table(stage.output))
     )
 
 
@@ -138,7 +119,7 @@ def looking(tour: Tour, draft: PageDraft) -> Box:
         "→",
         table(stage.output),
     )
-    return _lit(tour, draft, mix, first, second)
+    return tour.lit(draft, mix, first, second)
 
 
 def _product(tour: Tour, draft: PageDraft, stage: Stage, before: Stage | None = None) -> Box:
@@ -157,8 +138,7 @@ def _product(tour: Tour, draft: PageDraft, stage: Stage, before: Stage | None = 
         source = tour.table(draft, before.input, named=True)
         corner = above(source, shifted(arrow, source.width - arrow.width))
     bends: Items = ["→", results[-1]] if stage is tour.parts.widening else []
-    return _lit(
-        tour,
+    return tour.lit(
         draft,
         stage.result,
         beside(corner, top),

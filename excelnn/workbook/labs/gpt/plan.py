@@ -9,7 +9,7 @@ from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.theme import DIGITS, LINK, PLAIN, STRONG, THEME, colour
 from excelnn.maths.blocks import Block
 from excelnn.workbook.labs.gpt.one_word import OneWord
-from excelnn.workbook.labs.gpt.tour import HEAD, Tour
+from excelnn.workbook.labs.gpt.tour import BACK_FROM, HEAD, Tour
 from excelnn.workbook.pages.chances import percent_text
 from excelnn.xlsx.live import IF, Live, join, rounded
 from excelnn.xlsx.style import Style
@@ -29,7 +29,7 @@ class _Stop(NamedTuple):
 
 def forward(tour: Tour, draft: PageDraft) -> Box:
     book, parts, page, network = tour.book, tour.parts, draft.page, tour.book.network
-    word = OneWord(book, draft, tour.followed)
+    word = OneWord(book, draft, tour.lasts[0])
 
     def guess() -> Live:
         best = page.work(page.cell(network.guess, word.position()))
@@ -47,27 +47,24 @@ def forward(tour: Tour, draft: PageDraft) -> Box:
         _Stop("second_norm", "widening", parts.second_norm.output, True),
         _Stop("hidden", "widening", parts.narrowing.output, True),
         _Stop("second_shortcut", "second_shortcut", parts.second_shortcut.output, True, "joins"),
-        *(_Stop("second_norm", "scores", stage.output) for stage in parts.last_norms),
+        *(_Stop("last_norm", "scores", stage.output) for stage in parts.last_norms),
         _Stop("scores", "scores", guess),
     ]
     return _map(tour, draft, word, stops, "forward")
 
 
 def backward(tour: Tour, draft: PageDraft) -> Box:
-    parts, word = tour.parts, OneWord(tour.book, draft, 1)
+    parts, second, word = tour.parts, tour.parts.second_shortcut, OneWord(tour.book, draft, BACK_FROM)
     stops = [
-        _Stop("loss", "first_back", ""),
-        *(_Stop("scores", "first_back", parts.scoring.back) for _ in parts.last_norms),
-        _Stop("norm", "norm_back", parts.last_norms[0].back, shortcut="leaves")
-        if parts.last_norms
-        else _Stop("scores", "first_back", parts.scoring.back, shortcut="leaves"),
+        _Stop("scores", "first_back", parts.scoring.back),
+        *(_Stop("last_norm", "norm_back", stage.back) for stage in parts.last_norms),
+        _Stop("second_shortcut", "shortcut_back", second.deltas[second.output], True, "leaves"),
         _Stop("hidden", "widening", parts.widening.back, True),
-        _Stop("norm", "norm_back", parts.second_norm.back, True),
-        _Stop("second_rejoins", "shortcut_back", parts.second_shortcut.back, True, "both"),
+        _Stop("second_norm", "norm_back", parts.second_norm.back, True),
+        _Stop("first_shortcut", "shortcut_back", second.back, True, "both"),
         _Stop("looking", "looking", parts.attention.back, True),
         _Stop("norm", "norm_back", parts.first_norm.back, True),
-        _Stop("first_rejoins", "shortcut_back", parts.first_shortcut.back, True, "joins"),
-        _Stop("positions", "positions", parts.positions.back),
+        _Stop("positions", "positions", parts.positions.back, shortcut="joins"),
         _Stop("words", "words", parts.positions.back),
     ]
     return _map(tour, draft, word, stops, "backward")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from excelnn.layout.theme import PANEL, PLAIN, STRONG, THEME, banner
 from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block, call, const
 from excelnn.maths.stage import Stage
-from excelnn.workbook.labs.gpt.tour import HEAD, HEAD_ROW, Tour
-from excelnn.workbook.labs.gpt.variants import MOST_SENTENCES, Change, Variant
+from excelnn.workbook.labs.gpt.tour import HEAD, HEAD_ROW, MOST_SENTENCES, Tour
 from excelnn.workbook.pages.chances import NAME, bar, percent_text, ranked
+from excelnn.workbook.rerun import Change, Rerun
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.live import IF, Live, join
 
@@ -26,30 +27,18 @@ _SENTENCE = STRONG.but(size=14, align="center", fill=THEME.panel, border="FFFFFF
 _FINDING = PANEL.but(size=12, align="center", border="FFFFFF", line="thick")
 
 
-def _twin(block: Block, blocks: Mapping[Block, Block]) -> Block:
-    return blocks[block]
-
-
 def _skipped(*stages: Stage) -> dict[Block, Change]:
-    return {stage.output: partial(_twin, stage.input) for stage in stages}
-
-
-def _changed(tour: Tour, variant: Variant, changes: Mapping[Block, Change]) -> Variant:
-    return variant.changed(tour.book.network.output, changes)
-
-
-def _unfinished(variant: Variant) -> Live:
-    return join(variant.sentence.text(variant.last + 1), " …")
+    return {stage.output: itemgetter(stage.input) for stage in stages}
 
 
 def order(tour: Tour, draft: PageDraft) -> Box:
     book, page, words = tour.book, draft.page, draft.words
-    pair = [tour.trained.on(tour.longest, swapped=swapped) for swapped in (False, True)]
+    pair = [tour.trained(tour.longest, swapped=swapped) for swapped in (False, True)]
     lead, count = draft.across(240), min(_BARS, len(book.lesson.data.vocabulary))
     width, name, rows = (draft.columns - lead) // 2, draft.across(110), [36] * count
 
-    def panel(variant: Variant) -> Box:
-        chances = cache(lambda: variant.chances(tour.parts.scoring, page))
+    def panel(rerun: Rerun) -> Box:
+        chances = cache(lambda: page.area(tour.chances(rerun)))
         number = cache(lambda rank: ranked(page, chances().all, rank))
 
         def line(rank: int) -> Box:
@@ -63,9 +52,9 @@ def order(tour: Tour, draft: PageDraft) -> Box:
             words(f"gpt.order.{key}"), banner("forward", 14).but(border="FFFFFF", line="thick"), [40], width
         )
         finding = draft.cell(words(f"gpt.order.{key}_finding"), _FINDING, [110], width)
-        return above(title, *(panel(_changed(tour, each, changes)) for each in pair), finding, gap=20)
+        return above(title, *(panel(each.changed(changes)) for each in pair), finding, gap=20)
 
-    texts = (draft.cell(partial(_unfinished, each), _SENTENCE, rows, lead) for each in pair)
+    texts = (draft.cell(partial(tour.unfinished, each), _SENTENCE, rows, lead) for each in pair)
     return beside(
         above(space([40]), *texts, gap=20),
         column("without", _skipped(tour.parts.positions)),
@@ -76,7 +65,7 @@ def order(tour: Tour, draft: PageDraft) -> Box:
 def sizes(tour: Tour, draft: PageDraft) -> Box:
     """What attention makes of rows that have grown."""
     book, page, words, parts = tour.book, draft.page, draft.words, tour.parts
-    times, plain, lead = Block("times", "input", ()), tour.untrained.on(tour.longest), draft.across(110)
+    times, plain, lead = Block("times", "input", ()), tour.untrained, draft.across(110)
     page.canvas.values[times] = np.array(float(_TIMES))
     control, typed = draft.chooser(
         _TIMES,
@@ -86,16 +75,16 @@ def sizes(tour: Tour, draft: PageDraft) -> Box:
         lambda cell: page.canvas.keep(times, page.work_list([typed()])),
     )
     rows = parts.positions.output
-    grown = _changed(tour, plain, {rows: lambda blocks: replace(blocks[rows]) * times})
+    grown = plain.changed({rows: lambda rerun: replace(rerun[rows]) * times})
     shown = {
         "row": parts.attention.input,
         "scores": parts.in_attention.score,
         "shares": parts.in_attention.share,
     }
 
-    def cells(variant: Variant, block: Block) -> Box:
+    def cells(rerun: Rerun, block: Block) -> Box:
         places, largest = (2, 1) if block is shown["shares"] else (1, _STRONG_COLOUR)
-        figure = Figure(draft, variant.last_row(block, page))
+        figure = Figure(draft, tour.last_row(rerun, block))
         return figure.styled(decimals=places, largest=largest).arranged(across=True).cells()
 
     def head(key: str, block: Block) -> Box:
@@ -105,22 +94,22 @@ def sizes(tour: Tour, draft: PageDraft) -> Box:
             beside(*(draft.label(label, HEAD, [HEAD_ROW], 1) for label in labels)),
         )
 
-    def line(variant: Variant, label: Text) -> Box:
+    def line(rerun: Rerun, label: Text) -> Box:
         name = draft.cell(label, NAME, [draft.cell_height], lead)
-        row, scores, shares = (cells(variant, block) for block in shown.values())
+        row, scores, shares = (cells(rerun, block) for block in shown.values())
         return beside(name, draft.line(row, "→", scores, "→", shares))
 
     def pair(key: str, changes: Mapping[Block, Change]) -> Box:
         lines = above(
-            line(_changed(tour, plain, changes), words("gpt.sizes.plain")),
-            line(_changed(tour, grown, changes), lambda: book.say("gpt.sizes.grown", times=typed())),
+            line(plain.changed(changes), words("gpt.sizes.plain")),
+            line(grown.changed(changes), lambda: book.say("gpt.sizes.grown", times=typed())),
         )
         finding = draft.cell(words(f"gpt.sizes.{key}_finding"), PLAIN.but(size=13), [58], lines.width)
         return draft.headed(words(f"gpt.sizes.{key}"), above(lines, finding))
 
     def followed() -> Live:
-        sentence = plain.sentence
-        return book.say("gpt.followed", word=sentence.word(plain.last), text=sentence.text(plain.last + 1))
+        sentence, last = plain.sentence, max(tour.lasts)
+        return book.say("gpt.followed", word=sentence.word(last), text=sentence.text(last + 1))
 
     titles = beside(space(width=lead), beside(*(head(*each) for each in shown.items()), gap=draft.across(26)))
     table = above(titles, pair("without", _skipped(parts.first_norm)), pair("with", {}), gap=6)
@@ -133,14 +122,14 @@ def both(tour: Tour, draft: PageDraft) -> Box:
 
 
 def _made_up_unit(tour: Tour, draft: PageDraft) -> Box:
-    example = tour.trained.on(tour.longest)
+    example = tour.trained(tour.longest)
     cases, width = (Axis("sample", 4),), draft.columns // 4
     first, second = (Block("clue", "input", cases, const(each)) for each in ([0, 1, 0, 1], [0, 0, 1, 1]))
     total = Block("sum", "forward", cases, first + second - 1)
     columns = first, second, total, Block("finding", "forward", cases, call("MAX", total, 0))
 
     def head(at: int) -> Live:
-        word, other = (example.sentence.word(example.last - back) for back in range(2))
+        word, other = (example.sentence.word(max(tour.lasts) - back) for back in range(2))
         return tour.book.say(f"gpt.both.column.{at}", word=word, other=other)
 
     def column(at: int, block: Block) -> Box:
@@ -155,9 +144,9 @@ def _made_up_unit(tour: Tour, draft: PageDraft) -> Box:
 
 
 def _trained_units(tour: Tour, draft: PageDraft) -> Box:
-    page, words, parts, heights = draft.page, draft.words, tour.parts, [draft.cell_height]
+    words, parts, heights = draft.words, tour.parts, [draft.cell_height]
     sentences, findings = range(min(len(tour.book.history.held), MOST_SENTENCES)), parts.widening.output
-    rows = [tour.trained.on(at).last_row(findings, page) for at in sentences]
+    rows = [tour.last_row(tour.trained(at), findings) for at in sentences]
     width = max((draft.columns - findings.shape[-1]) * 2 // 7, draft.across(120))
     lead = max(draft.columns - findings.shape[-1] - 2 * width, draft.across(180))
 
@@ -173,7 +162,7 @@ def _trained_units(tour: Tour, draft: PageDraft) -> Box:
         )
 
     style = _SENTENCE.but(size=12, shrink=True)
-    texts = (draft.cell(partial(_unfinished, tour.trained.on(at)), style, heights, lead) for at in sentences)
+    texts = (draft.cell(partial(tour.unfinished, tour.trained(at)), style, heights, lead) for at in sentences)
     title = draft.caption("forward", words("gpt.both.findings"), findings.shape[-1])
     units = beside(*(draft.cell(name, HEAD, [HEAD_ROW], 1) for name in draft.names.entries(findings)))
     table = beside(
@@ -194,12 +183,12 @@ def _verdict(
     tour: Tour, draft: PageDraft, at: int, changes: Mapping[Block, Change], heights: Sequence[int], width: int
 ) -> Box:
     """How the trained network, so changed, finishes one of its sentences."""
-    book, page, variant = tour.book, draft.page, tour.trained.on(at)
+    book, page, rerun = tour.book, draft.page, tour.trained(at)
 
     def said() -> Live:
-        chances = _changed(tour, variant, changes).chances(tour.parts.scoring, page)
+        chances = page.area(tour.chances(rerun.changed(changes)))
         best = ranked(page, chances.all, 0)
-        mark = IF(best.equals(book.typed[book.network.answer].cell(variant.last, at)), "✓ ", "✗ ")
+        mark = IF(best.equals(rerun.answer(tour.lasts[at])), "✓ ", "✗ ")
         return join(
             mark,
             book.say("gpt.said", word=book.vocabulary.word(best), chance=percent_text(chances.cell(best))),
@@ -217,7 +206,7 @@ def without(tour: Tour, draft: PageDraft) -> Box:
         "positions": _skipped(parts.positions),
         "norms": _skipped(*parts.norms),
         "looking": _skipped(parts.first_shortcut),
-        "shortcuts": {stage.output: partial(_twin, stage.held[-1].output) for stage in shortcuts},
+        "shortcuts": {stage.output: itemgetter(stage.held[-1].output) for stage in shortcuts},
         "hidden": _skipped(parts.second_shortcut),
     }
     sentences = range(min(len(book.history.held), MOST_SENTENCES))
@@ -227,7 +216,7 @@ def without(tour: Tour, draft: PageDraft) -> Box:
     def column(at: int) -> Box:
         title = banner("input", 13).but(border="FFFFFF", line="thick")
         return above(
-            draft.cell(partial(_unfinished, tour.trained.on(at)), title, [height], width),
+            draft.cell(partial(tour.unfinished, tour.trained(at)), title, [height], width),
             *(_verdict(tour, draft, at, each, [height], width) for each in cases.values()),
         )
 

@@ -8,6 +8,7 @@ from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.maths.blocks import Block, const
 from excelnn.workbook.labs.rnn.times import Times
 from excelnn.workbook.pages.board.board import WORD
+from excelnn.workbook.rerun import Rerun
 from excelnn.xlsx.live import IF, Live, join
 
 
@@ -22,19 +23,16 @@ def wiped(times: Times) -> Box:
 
 
 def _sentences(times: Times, instead: Mapping[Block, Block], topic: str) -> Box:
-    board, draft, network, words = times.board, times.draft, times.network, times.words
+    board, draft, words = times.board, times.draft, times.words
     width, onward = draft.across(230), board.sign("→", [board.row])
     rows = []
     for sentence in range(board.sentences):
-        twins = board.for_sentence(sentence, network.guess, instead)
+        rerun = Rerun(board.book, sentence, instead)
         heads = (
-            draft.cell(partial(board.typed_word, network.sample, at, sentence), WORD, [28], times.units.size)
-            for at in times.all
+            draft.cell(partial(rerun.sentence.word, at), WORD, [28], times.units.size) for at in times.all
         )
-        if instead:  # which leaves the earlier memories off the way to the guess
-            twins = board.for_sentence(sentence, times.memories[-2]) | twins
-        first, *others = (board.numbers(twins[memory], scale=1) for memory in times.memories)
-        said = draft.cell(partial(_outcome, times, sentence, twins), board.note_style, [28, board.row], width)
+        first, *others = (board.numbers(rerun[memory], scale=1) for memory in times.memories)
+        said = draft.cell(partial(_outcome, times, rerun), board.note_style, [28, board.row], width)
         chain = above(beside(*heads, gap=1), times.row(first, others, onward, onward))
         rows.append(beside(chain, said))
     memories = board.caption("forward", words(f"page.{topic}.memories"), rows[0].width - width - 1)
@@ -42,13 +40,13 @@ def _sentences(times: Times, instead: Mapping[Block, Block], topic: str) -> Box:
     return above(top, *rows, board.note(words(f"page.{topic}.found"), 3, top.width), gap=14)
 
 
-def _outcome(times: Times, sentence: int, twins: Mapping[Block, Block]) -> Live:
+def _outcome(times: Times, rerun: Rerun) -> Live:
     board, page, network = times.board, times.page, times.network
-    right, guess = board.book.typed[network.answer].cell(sentence), page.cell(twins[network.guess])
+    right, guess = rerun.answer(), page.cell(rerun[network.guess])
     said = board.say(
         "times.outcome",
         guess=board.book.vocabulary.word(guess),
         right=board.book.vocabulary.word(right),
-        chance=board.percent(page.cell(twins[network.output], right)),
+        chance=board.percent(page.cell(rerun[network.output], right)),
     )
     return join(IF(guess.equals(right), "✓ ", "✗ "), said)

@@ -10,6 +10,7 @@ from excelnn.lesson import Samples
 from excelnn.workbook.labs.words.chart import WordChart
 from excelnn.workbook.labs.words.labelling import BLANK, LINE
 from excelnn.workbook.pages.board.board import HEAD, Board, row_of
+from excelnn.workbook.rerun import Rerun
 from excelnn.xlsx.charts import Trace, in_front, paler
 from excelnn.xlsx.live import IF, MAX, OR, Live, live
 
@@ -29,17 +30,17 @@ class Pushes:
         self.board, self.page, self.network = board, board.page, board.network
         self.last, self.sentences = self.network.chain[-1], range(board.sentences)
         self.position = _most_alike(board.book.history.held_samples)
-        self.twins = [board.for_sentence(at, self.last.back) for at in self.sentences]
-        self.deltas = board.stacked([row_of(each[self.last.back], self.position) for each in self.twins])
+        self.reruns = [Rerun(board.book, at) for at in self.sentences]
+        self.deltas = board.stacked([row_of(each[self.last.back], self.position) for each in self.reruns])
 
     def _word(self, sentence: int) -> Live:
-        return self.board.book.typed[self.network.sample].cell(self.position, sentence)
+        return self.reruns[sentence].word_number(self.position)
 
     def _next(self, sentence: int) -> Live:
-        return self.board.book.typed[self.network.answer].cell(self.position, sentence)
+        return self.reruns[sentence].answer(self.position)
 
     def _chance(self, sentence: int) -> Live:
-        chances = self.twins[sentence][self.network.output]
+        chances = self.reruns[sentence][self.network.output]
         return self.board.percent(self.page.cell(chances, self.position, self._next(sentence)))
 
     def box(self) -> Box:

@@ -1,7 +1,6 @@
 """The pieces of the sheets on words and on memory: small tables, the names around them, and written sums."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from excelnn.layout.spotlight import within
 from excelnn.layout.theme import PANEL, SMALL, STRONG, THEME, banner, marked
 from excelnn.maths.axes import Axis, indices
 from excelnn.maths.blocks import Block, joined
-from excelnn.maths.what_if import what_if
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.grid import Area, address
@@ -158,15 +156,3 @@ class Board:
             " + ",
             (join(self.term(left, places[0]), "×", self.term(right, places[1])) for left, right in pairs),
         )
-
-    def typed_word(self, block: Block, *at: int) -> Live:
-        """Of the samples or their answers. The last coordinate is the sentence."""
-        return self.book.vocabulary.word(self.book.typed[block].cell(*at))
-
-    def for_sentence(self, at: int, target: Block, instead: Mapping[Block, Block] = {}) -> dict[Block, Block]:
-        """A twin of each block on the way to the target, for another sentence than the one shown."""
-        own = {
-            block: replace(block, expr=self.book.all_typed(block).at(*indices(block.axes), np.array(at)))
-            for block in (self.network.sample, self.network.answer)
-        }
-        return what_if(target, {**own, **instead})

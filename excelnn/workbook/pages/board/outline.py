@@ -55,18 +55,23 @@ def chapter(
     )
 
 
+def with_word_numbers(book: LessonBook, sentences: Chapter) -> Chapter:
+    """The sheet of sentences, with a key under it."""
+    key = "     ".join(f"{at}\u00a0=\u00a0{word}" for at, word in enumerate(book.vocabulary.words))
+
+    def body(draft: PageDraft) -> Box:
+        return above(sentences.body(draft), draft.text(key, draft.columns, _KEY), gap=GAP, centred=True)
+
+    return replace(sentences, body=body)
+
+
 def in_place_of_the_step(
     book: LessonBook, chapters: Sequence[Chapter], wording: str, own: Sequence[Chapter]
 ) -> list[Chapter]:
     """Instead of the usual way forward and back, after the sentences, which get this wording."""
     sentences, *others = chapters
-    key = "     ".join(f"{at}\u00a0=\u00a0{word}" for at, word in enumerate(book.vocabulary.words))
-
-    def with_key(draft: PageDraft) -> Box:
-        return above(sentences.body(draft), draft.text(key, draft.columns, _KEY), gap=GAP, centred=True)
-
     return [
-        replace(sentences, wording=wording, body=with_key, cells=_SENTENCE_CELLS),
+        replace(with_word_numbers(book, sentences), wording=wording, cells=_SENTENCE_CELLS),
         *own,
         *(each for each in others if each.group not in ("forward", "backward")),
     ]

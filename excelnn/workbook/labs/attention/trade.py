@@ -1,0 +1,77 @@
+"""What softmax does with a raised score: that word gains attention, and the whole row pays for it."""
+
+import math
+from collections.abc import Callable
+from functools import cache, partial
+
+from excelnn.layout.boxes import Box, above
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.page import Page
+from excelnn.layout.tables import Column, table
+from excelnn.workbook.labs.attention.head import Head
+from excelnn.workbook.labs.attention.readings import most_helpful
+from excelnn.workbook.labs.attention.remarks import remarks
+from excelnn.xlsx.live import IF, Live, function, join, percent, readable
+
+_NUDGE = 0.01  # to the score, as the wording has it
+_DECIMALS, _HEIGHT = 5, 190
+
+
+def trade(head: Head, draft: PageDraft) -> Box:
+    book, page = head.book, draft.page
+    raised = cache(lambda: most_helpful(head, page))
+
+    def worked(each: Callable[[int], Live]) -> Callable[[], list[Live]]:
+        """For each word, and then their total."""
+
+        @cache
+        def numbers() -> list[Live]:
+            cells = page.work_list([each(at) for at in head.places])
+            total = function("SUM", cells.values.sum(), cells.all)
+            return [*map(cells.cell, head.places), page.work(total)]
+
+        return numbers
+
+    before = worked(lambda at: head.row(page, head.parts.share)[at])
+    gain = worked(lambda at: IF(raised().equals(at), before()[at] * _NUDGE, 0))
+    payment = worked(lambda at: -before()[at] * gain()[-1])
+    after = worked(lambda at: before()[at] + gain()[at] + payment()[at])
+    # Softmax once more, which owes nothing to the two stages.
+    powers = worked(
+        lambda at: head.row(page, head.parts.power)[at] * IF(raised().equals(at), math.exp(_NUDGE), 1)
+    )
+    measured = worked(lambda at: powers()[at] / powers()[-1])
+
+    def column(key: str, numbers: Callable[[], list[Live]]) -> Column:
+        def text(at: int) -> Live:
+            number, is_move = numbers()[at], numbers in (gain, payment)
+            digits = readable(number, _DECIMALS if is_move else _DECIMALS - 1)
+            return head.if_seen(at, join(IF(number * 1e290 > 1, "+", ""), digits) if is_move else digits)
+
+        cells = [partial(text, at) for at in (*head.places, -1)]
+        return Column(partial(say, key), 5 + (numbers is payment), cells, strong=numbers in (gain, payment))
+
+    def say(key: str) -> Live:
+        return book.say(f"attending.trade.{key}", word=head.sentence.word(raised()), asker=head.asker)
+
+    def reading(page: Page) -> Live:
+        share = page.work(page.cell(head.parts.share, 0, head.last, raised()))
+        return book.say(
+            "attending.trade.reading",
+            word=head.sentence.word(raised()),
+            share=readable(share, 3),
+            gain=readable(gain()[-1], _DECIMALS),
+            shares=head.listed(page, partial(payer, page), ", "),
+        )
+
+    def payer(page: Page, at: int) -> Live:
+        return book.say("attending.trade.payer", word=head.sentence.word(at), share=percent(before()[at]))
+
+    words = [partial(lambda at: head.if_seen(at, head.sentence.word(at)), at) for at in head.places]
+    numbers = {"before": before, "gain": gain, "payment": payment, "after": after, "measured": measured}
+    columns = [
+        Column(partial(say, "word"), 4, [*words, book.words("attending.trade.total")], strong=True),
+        *(column(*each) for each in numbers.items()),
+    ]
+    rows = [max(_HEIGHT // (len(words) + 1), 24)] * (len(words) + 1)
+    return above(table(draft, columns, rows, 62), remarks(draft, "trade", reading), gap=14)
