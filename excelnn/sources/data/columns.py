@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +26,11 @@ _CERTAIN = {
     mark: re.compile(rf"\n(?!{DOUBTFUL}\n)-?[0-9]++[{mark}][0-9]++(?:[eE][-+]?[0-9]++)?\n") for mark in MARKS
 }
 _DOUBTFUL = {mark: re.compile(rf"\n({DOUBTFUL.replace('.,', mark)})(?=\n)") for mark in MARKS}
-_OUTLINE = str.maketrans("123456789E", "000000000e")
-_LONG_NUMBER = str(limits.MAGNITUDE).translate(_OUTLINE)
+_OUTLINE = bytes.maketrans(b"123456789E", b"000000000e")
+_LONG_NUMBER = b"0" * len(str(limits.MAGNITUDE))
 _UNIT = re.compile(r"(?<=\d)[^\d.,][^\d]{0,8}$")
 _SAMPLE = 1_000  # cells
+_LONG_PIECE = 5_000  # bytes, from which numpy is the quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +42,14 @@ class Contents:
     dressed: dict[str, dict[str, float]]  # the readings of the numbers that are not plain
     words: dict[str, int]  # how often each text comes
     gaps: dict[str, int]  # the same, for what stands in the place of a value
+    decimal_marks: set[str]  # that some cell leaves no doubt of
+    may_be_large: bool  # a number could pass the limit, which is far quicker to tell than whether one does
 
     @property
     def filled(self) -> int:
         return self.size - sum(self.gaps.values())
 
-    @property
+    @cached_property
     def missing(self) -> NDArray[np.bool_]:
         if not self.gaps:
             return np.zeros(self.size, bool)
@@ -65,7 +69,9 @@ class Contents:
 
     @property
     def counts(self) -> Counter[str]:
-        return Counter(cell for cell in self.column.cells if cell not in self.gaps)
+        if sum(self.words.values()) == self.filled:
+            return Counter(self.words)
+        return Counter(filterfalse(self.gaps.__contains__, self.column.cells))
 
     @cached_property
     def slips(self) -> dict[str, str]:
@@ -105,39 +111,26 @@ class Contents:
         places = {word: place for place, word in enumerate(self.categories)}
         return np.array([places.get(label, -1) for label in self.labels])
 
-    @cached_property
-    def decimal_marks(self) -> set[str]:
-        """Those that some cell leaves no doubt of."""
-        text = f"\n{self.column.text}\n"
-        certain = {mark for values in self.dressed.values() if len(values) == 1 for mark in values}
-        return certain | {mark for mark in MARKS if mark in text and _CERTAIN[mark].search(text)}
-
     def doubtful(self) -> list[str]:
         """The cells, such as 1,234, whose value hangs on the decimal mark."""
-        text = f"\n{self.column.text}\n"
+        text = self.column.lines.text()
         plain = [cell for mark in MARKS if mark in text for cell in _DOUBTFUL[mark].findall(text)]
         return plain + [cell for cell, values in self.dressed.items() if len(set(values.values())) > 1]
 
-    @property
-    def may_be_large(self) -> bool:
-        """Whether a number could pass the limit, which is far quicker to tell than whether one does."""
-        text = self.column.text.translate(_OUTLINE)
-        return bool(self.dressed) or "e" in text or _LONG_NUMBER in text
-
     def numbers(self, mark: str, rows: NDArray[np.intp] | None = None) -> Floats:
         """With nan for gaps and words. `mark` is the decimal mark of the doubtful cells."""
-        text = self.column.text if rows is None else self.column.text_of(rows)
+        text = self.column.lines.text(rows)
         thousands = MARKS.replace(mark, "")
         if self.dressed or self.words or self.gaps:
             plain = dict.fromkeys([*self.words, *self.gaps], "nan")
             plain |= {
                 cell: f"{each.get(mark, max(each.values())):.17e}" for cell, each in self.dressed.items()
             }
-            cells = text.split("\n")
-            text = "\n".join(map(plain.get, cells, cells))
+            cells = text[1:-1].split("\n")
+            text = "\n".join(["", *map(plain.get, cells, cells), ""])
         if thousands in text:
-            text = _DOUBTFUL[thousands].sub(lambda cell: cell[0].replace(thousands, ""), f"\n{text}\n")[1:-1]
-        return np.fromiter(map(float, text.replace(",", ".").split("\n")), float)
+            text = _DOUBTFUL[thousands].sub(lambda cell: cell[0].replace(thousands, ""), text)
+        return np.fromiter(map(float, text.replace(",", ".").split()), float)
 
     @property
     def rough_numbers(self) -> Floats:
@@ -147,10 +140,16 @@ class Contents:
 
 
 def read_contents(column: Column) -> Contents:
-    size = column.text.count("\n") + 1
-    others = Counter(_NOT_PLAIN.findall(f"\n{column.text}\n"))
-    if not others:
-        return Contents(column, size, {}, {}, {})
+    size, others, marks, may_be_large = 0, Counter[str](), set[str](), False
+    for piece in column.lines.pieces():
+        text, outline = f"\n{piece.decode()}", b"\n" + piece.translate(_OUTLINE)
+        size += piece.count(b"\n")
+        if len(piece) < _LONG_PIECE or not _are_plain(outline):
+            others.update(_NOT_PLAIN.findall(text))
+        for mark in MARKS:
+            if mark not in marks and mark in text and _CERTAIN[mark].search(text):
+                marks.add(mark)
+        may_be_large |= b"e" in outline or b"\n" + _LONG_NUMBER in outline or b"-" + _LONG_NUMBER in outline
     gaps = {cell: count for cell, count in others.items() if is_missing(cell)}
     written = [cell for cell in others if cell not in gaps]
     unit = _shared_unit(written) if others.total() == size else ""
@@ -158,7 +157,21 @@ def read_contents(column: Column) -> Contents:
     words = {cell: others[cell] for cell in written if cell not in dressed}
     if _stand_for_gaps(words, column, size - sum(gaps.values())):
         gaps, words = gaps | words, {}
-    return Contents(column, size, dressed, words, gaps)
+    marks.update(mark for values in dressed.values() if len(values) == 1 for mark in values)
+    return Contents(column, size, dressed, words, gaps, marks, may_be_large or bool(dressed))
+
+
+def _are_plain(outline: bytes) -> bool:
+    """Whether `_NOT_PLAIN` would find nothing, as in most columns. This is five times as quick."""
+    signs = np.frombuffer(outline, np.uint8)
+    digit, end, point, comma, e, plus, minus = (signs == each for each in b"0\n.,e+-")
+    after_digit, after_e = (end | point | comma | e)[1:] & digit[:-1], (plus | minus)[1:] & e[:-1]
+    if not (digit[1:] | after_digit | after_e | (minus[1:] & end[:-1])).all():
+        return False
+    # A decimal mark and an exponent come once each, and in that order.
+    left = np.frombuffer(outline.translate(None, b"0+-"), np.uint8)
+    filled, is_e = left != ord("\n"), left == ord("e")
+    return not (filled[:-1] & filled[1:] & (is_e[:-1] | ~is_e[1:])).any()
 
 
 def _shared_unit(cells: Collection[str]) -> str:

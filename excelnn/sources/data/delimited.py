@@ -4,6 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 
 Record = list[str]
+Row = str  # a record with a line for each cell, which is far quicker to pass on
 
 # What spreadsheets save in. Given every encoding there is, a short file is easily mistaken for a rare one.
 _ENCODINGS = (
@@ -31,9 +34,11 @@ _END_OF_FILE = "\x1a"  # of old programs
 def encoding_of(
     path: Path, kind: str = "a table of text", remedy: str = "Save it as CSV UTF-8, or as xlsx."
 ) -> str:
+    # Most files are UTF-8, which is told without holding them whole.
+    with suppress(UnicodeDecodeError), path.open(encoding="utf-8", newline="") as file:
+        if not any("\0" in piece for piece in iter(partial(file.read, _SAMPLE_CHARACTERS), "")):
+            return "utf-8-sig"
     data = path.read_bytes().removesuffix(_END_OF_FILE.encode())
-    if data.isascii() and b"\0" not in data:
-        return "ascii"
     guess = chardet.detect(
         data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, prefer_superset=True
     )
@@ -43,10 +48,14 @@ def encoding_of(
 
 
 def is_a_guess(encoding: str) -> bool:
-    return not encoding.lower().startswith(("ascii", "utf"))
+    return not encoding.lower().startswith("utf")
 
 
-def read_records(path: Path, encoding: str) -> tuple[Iterator[Record], str]:
+def row_of(record: Record) -> Row:
+    return "\n".join([cell.replace("\n", " ") for cell in record])
+
+
+def read_rows(path: Path, encoding: str) -> tuple[Iterator[Row], str]:
     """The rows, read as they are asked for, and the separator."""
     lines = _lines(path, encoding)
     sample, size = [], 0
@@ -59,10 +68,10 @@ def read_records(path: Path, encoding: str) -> tuple[Iterator[Record], str]:
         sample, separator = sample[1:], declared[1]
     else:
         separator = _separator(sample)
-    records = _checked(path, chain(sample, lines), separator)
+    rows = _rows(path, chain(sample, lines), separator)
     if separator == "\t":
-        records = map(_realigner(_sample_records(sample, separator)), records)
-    return records, separator
+        rows = map(_realigner(_sample_records(sample, separator)), rows)
+    return rows, separator
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:
@@ -84,18 +93,27 @@ def _sample_records(lines: list[str], separator: str) -> list[Record]:
         return []
 
 
-def _checked(path: Path, lines: Iterable[str], separator: str) -> Iterator[Record]:
+def _rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[Row]:
+    """Only lines with quotes or spaces need the reader, which then takes as many more as it wants."""
     unclosed = 'has a " that is never closed, or a cell that is far too long. Mend that row.'
-    number = 0
-    try:
-        for number, record in enumerate(_split(lines, separator), 1):
-            # A quote that is left open swallows the rows below it.
+    waiting: list[str] = []
+    reader = _split(iter(lambda: waiting.pop() if waiting else next(lines, None), None), separator)
+    for number, line in enumerate(lines, 1):
+        if not ('"' in line or " " in line or separator == " " or len(line) > csv.field_size_limit()):
+            yield line.rstrip("\r\n").replace(separator, "\n")
+            continue
+        waiting.append(line)
+        try:
+            record = next(reader)
+        except csv.Error as error:
+            raise ExcelnnError(f"Row {number} of {path} {unclosed}") from error
+        row = "\n".join(record)
+        if row.count("\n") >= len(record) or "\r" in row:  # a quote left open swallows the rows below it
             inner_lines = "".join(record).splitlines()[1:]
             if any(line.count(separator) >= max(len(record) - 1, 2) for line in inner_lines):
                 raise ExcelnnError(f"Row {number} of {path} {unclosed}")
-            yield record
-    except csv.Error as error:
-        raise ExcelnnError(f"Row {number + 1} of {path} {unclosed}") from error
+            row = row_of(record)
+        yield row
 
 
 def _separator(lines: list[str]) -> str:
@@ -132,7 +150,7 @@ def _has_spaced_numbers(text: str) -> bool:
     return _numbers_in(text) >= max(2, len(text.split()[:_SAMPLE_PIECES]) / 2)
 
 
-def _realigner(sample: list[Record]) -> Callable[[Record], Record]:
+def _realigner(sample: list[Record]) -> Callable[[Row], Row]:
     """Files that were lined up by eye have runs of tabs, or spaces between some columns."""
     sample = [record for record in sample if len(record) > 1]
     packed = {at for record in sample for at, cell in enumerate(record) if _has_spaced_numbers(cell)}
@@ -143,10 +161,15 @@ def _realigner(sample: list[Record]) -> Callable[[Record], Record]:
         ]
 
     if packed and len({len(unpacked(record)) for record in sample}) == 1:
-        return unpacked
+        return lambda row: "\n".join(unpacked(row.split("\n")))
     width = max((len(record) - record.count("") for record in sample), default=0)
     lengths = {len(record) for record in sample if len(record) - record.count("") == width}
     # Where even the fullest rows all have the same length, an empty cell is a cell.
     if len(lengths) == 1 and lengths != {width}:
-        return lambda record: record
-    return lambda record: list(filter(None, record)) if len(record) - record.count("") == width else record
+        return lambda row: row
+
+    def without_runs(row: Row) -> Row:
+        filled = list(filter(None, row.split("\n"))) if "\n\n" in f"\n{row}" else []
+        return "\n".join(filled) if filled and len(filled) == width else row
+
+    return without_runs

@@ -10,7 +10,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.files import reading
 from excelnn.lesson import Remark
 from excelnn.sources.data import spreadsheets
-from excelnn.sources.data.delimited import Record, encoding_of, is_a_guess, read_records
+from excelnn.sources.data.delimited import Row, encoding_of, is_a_guess, read_rows, row_of
 
 _OTHER_FORMATS = (".xlsb", ".numbers", ".json", ".parquet", ".npy", ".npz", ".zip", ".gz")
 _ROWS_AROUND = 100  # a title, a header and totals may come on top of the rows of data
@@ -19,7 +19,7 @@ _ROWS_AROUND = 100  # a title, a header and totals may come on top of the rows o
 @dataclass(frozen=True)
 class Grid:
     path: Path
-    rows: Iterator[Record]  # read as they are asked for; empty ones too, and no empty cells at a row's end
+    rows: Iterator[Row]  # read as they are asked for; empty ones too, and no empty cells at a row's end
     remarks: tuple[Remark, ...]
     separator: str = ""  # none in a workbook
     formats: dict[int, str] = field(default_factory=dict)  # a workbook's number formats, by column
@@ -27,7 +27,7 @@ class Grid:
 
 def text_rows(path: Path) -> list[list[str]]:
     """Every row, as its cells' own text. Empty cells at a row's end are left off."""
-    return list(open_grid(path).rows)
+    return [row.split("\n") if row else [] for row in open_grid(path).rows]
 
 
 def _as_shown(number: float, number_format: str) -> str:
@@ -48,9 +48,9 @@ def open_grid(path: Path, sheet: str | None = None, spell: Callable[[float, str]
 
 def _text_grid(path: Path) -> Grid:
     encoding = encoding_of(path)
-    records, separator = read_records(path, encoding)
+    rows, separator = read_rows(path, encoding)
     remarks = (Remark("encoding", {"encoding": encoding}),) * is_a_guess(encoding)
-    return Grid(path, _within_limits(path, records), remarks, separator)
+    return Grid(path, _within_limits(path, rows), remarks, separator)
 
 
 def _workbook_grid(path: Path, sheet: str | None, spell: Callable[[float, str], str]) -> Grid:
@@ -63,21 +63,19 @@ def _workbook_grid(path: Path, sheet: str | None, spell: Callable[[float, str], 
         for row in tabs[largest].rows
     )
     remarks = (Remark("sheet", {"sheet": largest}),) if sum(map(bool, sizes.values())) > 1 else ()
-    return Grid(path, _within_limits(path, records), remarks, formats=formats)
+    return Grid(path, _within_limits(path, map(row_of, records)), remarks, formats=formats)
 
 
-def _within_limits(path: Path, records: Iterator[Record]) -> Iterator[Record]:
+def _within_limits(path: Path, rows: Iterator[Row]) -> Iterator[Row]:
     filled = widest = 0
-    for number, record in enumerate(records, 1):
-        while record and not record[-1].strip():
-            record.pop()
-        filled += bool(record)
-        if len(record) > widest:
-            widest = len(record)
+    for number, row in enumerate(map(str.rstrip, rows), 1):
+        filled += bool(row)
+        if (length := row.count("\n") + 1) > widest:
+            widest = length
             limits.within(widest, limits.TABLE_COLUMNS, f"Columns in {path}", "Keep fewer columns.")
         if filled > limits.ROWS + _ROWS_AROUND or filled * widest > limits.DATA_NUMBERS:
             raise ExcelnnError(
                 f"{path} is too large from row {number:,} on: the limits are {limits.ROWS:,} rows and "
                 f"{limits.DATA_NUMBERS:,} cells. Keep fewer rows or columns."
             )
-        yield record
+        yield row

@@ -25,7 +25,7 @@ _TOP_CHARACTERS = 2_000
 
 def is_identifier(contents: Contents, *, first: bool, headed: bool, sorted_by_class: bool) -> bool:
     """`first` of the columns; `headed` if the table has a header."""
-    header, top = contents.column.header, contents.column.text[:_TOP_CHARACTERS]
+    header, top = contents.column.header, next(contents.column.lines.pieces()).decode()[:_TOP_CHARACTERS]
     if not contents.is_numeric or contents.dressed or re.search(r"-|[.,]0*[1-9]", top):
         return False
     numbers = contents.rough_numbers

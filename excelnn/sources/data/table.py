@@ -1,48 +1,40 @@
 """A grid's rows as columns under their headers, without titles and notes."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, compress, islice, zip_longest
+from itertools import chain, compress, islice, repeat
 from pathlib import Path
 from string import ascii_uppercase
-
-import numpy as np
-from numpy.typing import NDArray
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Unit
-from excelnn.sources.data.delimited import Record
+from excelnn.sources.data.delimited import Record, Row
 from excelnn.sources.data.grid import Grid
 from excelnn.sources.data.heading import find_heading
+from excelnn.sources.data.lines import Lines, by_column
 from excelnn.sources.data.spelling import readings, unit_of_format
 from excelnn.sources.phrases import printable, shortened
 
 _TOP_ROWS = 60  # looked at to find the header
-_ROWS_AT_ONCE = 200
+_CELLS_AT_ONCE, _FEWEST_ROWS_AT_ONCE = 10_000, 40
+_TIDY = bytes(range(ord("!"), ord("~") + 1)) + b"\n"
+_printable = lru_cache(maxsize=4096)(printable)  # tables repeat themselves
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     index: int  # in the file, from 0
     header: str  # "" where there is none
-    text: str  # a line for each cell: as strings of their own, cells would take eight times the room
+    lines: Lines
     flags: tuple[str, ...] = ()  # see Heading
     unit: Unit | None = None  # by a workbook's number format
 
     @property
     def cells(self) -> list[str]:
-        return self.text.split("\n")
-
-    def text_of(self, rows: NDArray[np.intp]) -> str:
-        """The lines of some cells, without making a string of every one."""
-        data = np.frombuffer(f"\n{self.text}\n".encode(), np.uint8)
-        ends = np.flatnonzero(data == ord("\n"))
-        starts, lengths = ends[rows], ends[rows + 1] - ends[rows]
-        shifts = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-        return str(data[shifts + np.arange(len(shifts))].tobytes(), "utf-8")[1:]
+        return self.lines.cells()
 
     @property
     def letter(self) -> str:
@@ -78,7 +70,7 @@ class Table:
         return replace(
             self,
             columns=tuple(
-                replace(each, text="\n".join(compress(each.cells, stays))) for each in self.columns
+                replace(each, lines=Lines.of(list(compress(each.cells, stays)))) for each in self.columns
             ),
             row_numbers=tuple(compress(self.row_numbers, stays)),
             skipped=tuple(sorted([*self.skipped, *(self.row_numbers[row] for row in rows)])),
@@ -89,8 +81,9 @@ def read_table(
     grid: Grid, *, header: bool | None = None, check_width: Callable[[int], None] = lambda width: None
 ) -> Table:
     """`check_width` may refuse the table before the bulk of it is read."""
-    path, rows = grid.path, _tidy_rows(grid.rows)
-    top = dict(islice(rows, _TOP_ROWS))
+    path, rows = grid.path, enumerate(grid.rows, 1)
+    filled = ((number, record) for number, row in rows if any(record := _tidy_cells(row)))
+    top = dict(islice(filled, _TOP_ROWS))
     if not top:
         raise ExcelnnError(f"{path} is empty. Give a table with a row for each sample.")
     heading = find_heading(top, header)
@@ -98,33 +91,41 @@ def read_table(
     lengths: dict[int, int] = {}  # of the rows of data, by their numbers
     skipped: list[int] = []
 
-    def data_rows() -> Iterator[Record]:
-        for number, row in chain(top.items(), rows):
-            if number == heading.header_row:
-                continue
-            if number < heading.first_row or row == heading.names or _is_note(row, heading.width):
-                skipped.append(number)
-            else:
-                lengths[number] = len(row)
-                yield row
+    def data_rows() -> Iterator[tuple[Row, int]]:
+        unusual_starts = ("", *heading.names[:1])
+        for number, row in chain(((number, "\n".join(record)) for number, record in top.items()), rows):
+            length = row.count("\n") + 1
+            # Most rows show by their first cell that they are data. Those are tidied column by column.
+            if number in top or length == 1 or printable(row[: row.index("\n")]) in unusual_starts:
+                record = _tidy_cells(row)
+                if number == heading.header_row or not any(record):
+                    continue
+                if number < heading.first_row or record == heading.names or _is_note(record, heading.width):
+                    skipped.append(number)
+                    continue
+            lengths[number] = length
+            yield row, length
 
-    texts = _column_texts(data_rows())
+    texts = _column_texts(data_rows(), heading.width)
     if not lengths:
         raise ExcelnnError(f"{path} has a header but no rows under it. Add a row for each sample.")
-    names, empty = heading.names, "\n" * (len(lengths) - 1)
+    names = heading.names
     if grid.separator != "," and _lacks_row_names(names, texts):
         names = ["", *names]
     _check_lengths(path, lengths, texts, len(names))
+    texts += [Lines(b"\n" * len(lengths))] * (len(names) - len(texts))
     columns = (
         Column(
             index,
             shortened(name, limits.NAME_LENGTH),
-            text or empty,
+            text,
             tuple(flags.split()),
             unit_of_format(grid.formats[index]) if index in grid.formats else None,
         )
-        for index, (name, text, flags) in enumerate(zip_longest(names, texts, heading.flags, fillvalue=""))
-        if name or len(text) > len(empty)
+        for index, (text, name, flags) in enumerate(
+            zip(texts, chain(names, repeat("")), chain(heading.flags, repeat("")), strict=False)
+        )
+        if name or any(map(bytes.strip, text.pieces()))
     )
     return Table(path, grid.separator, tuple(columns), tuple(lengths), tuple(skipped))
 
@@ -134,14 +135,15 @@ def _letter(index: int) -> str:
     return (_letter(index // 26 - 1) if index >= 26 else "") + ascii_uppercase[index % 26]
 
 
-def _tidy_rows(rows: Iterable[Record]) -> Iterator[tuple[int, Record]]:
-    tidy = lru_cache(maxsize=4096)(printable)  # tables repeat themselves
-    for number, row in enumerate(rows, 1):
-        line = "".join(row)
-        if " " in line or not (line.isascii() and line.isprintable()):
-            row = list(map(tidy, row))
-        if any(row):
-            yield number, row
+def _tidy_cells(row: Row) -> Record:
+    return _tidy(row.encode(errors="ignore")).decode().split("\n")
+
+
+def _tidy(lines: bytes) -> bytes:
+    """Without stray spaces, or what a cell cannot hold."""
+    if not lines.translate(None, _TIDY):
+        return lines
+    return "\n".join(map(_printable, lines.decode().split("\n"))).encode()
 
 
 def _is_note(row: Record, width: int) -> bool:
@@ -149,33 +151,35 @@ def _is_note(row: Record, width: int) -> bool:
     return width > 2 and not any(row[:-1]) and not readings(row[-1])
 
 
-def _column_texts(rows: Iterator[Record]) -> list[str]:
-    columns: list[bytearray] = []
-    count = 0
-    while some := list(islice(rows, _ROWS_AT_ONCE)):
-        columns += [bytearray(b"\n" * count) for _ in range(len(columns), max(map(len, some)))]
-        padded = (row if len(row) == len(columns) else row + [""] * (len(columns) - len(row)) for row in some)
-        for column, cells in zip(columns, zip(*padded, strict=True), strict=True):
-            column += ("\n".join(cells) + "\n").encode()
+def _column_texts(rows: Iterator[tuple[Row, int]], width: int) -> list[Lines]:
+    """Each row comes with its length."""
+    columns: list[Lines] = []
+    count, store = 0, bytearray()
+    while some := list(islice(rows, max(_CELLS_AT_ONCE // width, _FEWEST_ROWS_AT_ONCE))):
+        longest = max(length for _, length in some)
+        columns += [Lines(b"\n" * count, store) for _ in range(len(columns), longest)]
+        padded = "".join([row + "\n" * (len(columns) - length + 1) for row, length in some])
+        parts = by_column(padded.encode(errors="ignore"), len(some), len(columns))
+        for column, part in zip(columns, parts, strict=True):
+            column.add(_tidy(part))
         count += len(some)
-    # Each is let go as soon as it is text, so that the table is never held twice.
-    return [columns.pop()[:-1].decode() for _ in range(len(columns))][::-1]
+    return columns
 
 
-def _lacks_row_names(names: Record, texts: list[str]) -> bool:
+def _lacks_row_names(names: Record, texts: list[Lines]) -> bool:
     """R's write.table gives its first column no header at all."""
     if not names or len(texts) != len(names) + 1:
         return False
-    first = texts[0].split("\n")
+    first = texts[0].cells()
     are_counted = first == [str(number + 1) for number in range(len(first))]
     are_names = len(set(first)) == len(first) and not any(map(readings, first[:_TOP_ROWS]))
-    return (are_counted or are_names) and all(texts[-1].split("\n"))
+    return (are_counted or are_names) and all(texts[-1].cells())
 
 
-def _check_lengths(path: Path, lengths: dict[int, int], texts: list[str], named: int) -> None:
+def _check_lengths(path: Path, lengths: dict[int, int], texts: list[Lines], named: int) -> None:
     """A stray separator moves the rest of its row into the wrong columns."""
     usual = max(named, Counter(lengths.values()).most_common(1)[0][0])
-    beyond = texts[usual].split("\n") if usual < len(texts) else []
+    beyond = texts[usual].cells() if usual < len(texts) else []
     for number in compress(lengths, beyond):
         raise ExcelnnError(
             f"Row {number} of {path} has {lengths[number]} cells, but the table has {usual} columns. "

@@ -8,7 +8,7 @@ from pathlib import Path
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.files import reading
-from excelnn.sources.data.delimited import encoding_of, read_records
+from excelnn.sources.data.delimited import encoding_of, read_rows
 from excelnn.sources.text.text_file import SUFFIXES
 
 _ROWS = 100  # that tell a table
@@ -19,10 +19,10 @@ def holds_text(path: Path) -> bool:
     if path.suffix.lower() not in SUFFIXES or not path.is_file() or path.stat().st_size > limits.FILE_BYTES:
         return False
     with reading(path):
-        records, separator = read_records(path, encoding_of(path))
+        lines, separator = read_rows(path, encoding_of(path))
     rows: list[list[str]] = []
     try:
-        rows.extend(islice(filter(any, records), _ROWS))
+        rows.extend(islice(filter(any, (line.split("\n") for line in lines)), _ROWS))
     except ExcelnnError:  # in prose, a quotation may run on over many lines
         return not rows[1:] or _is_prose(rows, separator)
     return not rows or _is_prose(rows, separator)
