@@ -2,12 +2,13 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from operator import call as at_once
 
 import numpy as np
 
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import MARGIN, Block, Expr, Floats, Ints, call, const
-from excelnn.maths.evaluate import Program, Values
+from excelnn.maths.evaluate import Do, Program, Tape, Values, reshaped
 from excelnn.maths.network import Network, for_each_output
 from excelnn.maths.schedule import Batch, batch_means
 from excelnn.progress import Advance
@@ -36,10 +37,10 @@ def stack(many: list[Values]) -> Values:
     return {block: np.concatenate([each[block] for each in many], -1) for block in many[0]}
 
 
-def means_of(network: Network, values: Values, starts: Ints) -> Values:
+def means_of(network: Network, values: Values, starts: Ints, do: Do = at_once) -> Values:
     """Each batch's gradients, from the `network.averaged` of its samples."""
     lengths = values[network.padding.length] if network.padding and network.means else None
-    return {mean: batch_means(values[of], starts, lengths) for of, mean in network.means.items()}
+    return {mean: do(batch_means, values[of], starts, lengths) for of, mean in network.means.items()}
 
 
 def train(
@@ -59,28 +60,33 @@ def train(
     `keep` names the steps, from 0, whose states are wanted. Without it, all are.
     `dice` has those of each step, where they are not the network's own.
     """
-    gradients = list(network.gradients.values())
     # The scores of a wholly kept run can be had later for all steps at once, which is far quicker.
-    scored = [] if keep is None else network.scores
-    sample_pass = Program([*gradients, *scored])
-    update = Program(network.following.values(), gradients, fixed)
-    bound = _GROWTH * max(1, _largest([samples[network.answer], *(state[each] for each in network.weights)]))
-    states = []
-    scores: dict[Block, list[float]] = {block: [] for block in scored}
+    scores: dict[Block, list[float]] = {block: [] for block in ([] if keep is None else network.scores)}
+    bound = _GROWTH * max(
+        1,
+        *(np.abs(each).max() for each in (samples[network.answer], *map(state.__getitem__, network.weights))),
+    )
+    now = np.concatenate([state[block] for block in network.state], None)  # with the weights first
+    weights, states = now[: sum(weight.size for weight in network.weights)], []
+    tapes: dict[int, tuple[Tape, Values, list[Floats]]] = {}  # by the size of the batch
     with np.errstate(over="raise", invalid="raise"):
         for step, batch in enumerate(batches, first_step + 1):
             if keep is None or step - 1 in keep:
-                states.append(state)
+                states.append(now.copy())
+            which = slice(batch.start, batch.stop) if isinstance(batch, range) else batch  # no copy
+            thrown = dice[step - first_step - 1] if dice else network.throw(step - 1, len(batch))
+            given = pick(samples, which) | thrown
             try:
-                which = slice(batch.start, batch.stop) if isinstance(batch, range) else batch  # no copy
-                thrown = dice[step - first_step - 1] if dice else network.throw(step - 1, len(batch))
-                values = sample_pass(fixed | state | pick(samples, which) | thrown)
-                if network.means:
-                    values |= means_of(network, values, np.array([0, len(batch)]))
-                values = update(values)
-                state = {block: values[later] for block, later in network.following.items()}
+                if len(batch) not in tapes:
+                    own = {block: each.copy() for block, each in given.items()}
+                    tapes[len(batch)] = _taped(network, fixed | _parted(network, now) | own, list(scores))
+                tape, values, following = tapes[len(batch)]
+                for block, each in given.items():
+                    values[block][...] = each
+                tape.play()
+                now[...] = np.concatenate(following)
                 looks = not step % _LOOK_EVERY or step == first_step + len(batches)
-                if looks and _largest(state[weight] for weight in network.weights) > bound:
+                if looks and np.abs(weights).max() > bound:
                     raise FloatingPointError
             except FloatingPointError:
                 raise ExcelnnError(
@@ -90,7 +96,24 @@ def train(
             for block, so_far in scores.items():
                 so_far += values[block].tolist()
             advance(1)
-    return Run(stack([*states, state]), {block: np.array(each) for block, each in scores.items()})
+    every = _parted(network, np.array([*states, now]).T.copy())
+    return Run(every, {block: np.array(each) for block, each in scores.items()})
+
+
+def _parted(network: Network, numbers: Floats) -> Values:
+    """Views of the state's blocks, whose cells run along the first axis."""
+    parts = np.split(numbers, np.cumsum([block.size for block in network.state[:-1]], dtype=int))
+    return {block: part.reshape(*block.shape, -1) for block, part in zip(network.state, parts, strict=True)}
+
+
+def _taped(network: Network, given: Values, scores: list[Block]) -> tuple[Tape, Values, list[Floats]]:
+    """One step, all the arrays that it works in, and the parts of the state that follows."""
+    tape, gradients = Tape(), list(network.gradients.values())
+    values = Program([*gradients, *scores])(given, tape.record)
+    values |= means_of(network, values, np.array([0, given[network.sample].shape[-1]]), tape.record)
+    values = Program(network.following.values(), gradients)(values, tape.record)
+    following = [values[network.following[block]] for block in network.state]
+    return tape, values, [reshaped(each, (-1,), tape.record) for each in following]
 
 
 def own_answer(network: Network) -> Block:
@@ -107,10 +130,6 @@ def own_answer(network: Network) -> Block:
     else:
         expr = output * 0
     return Block("own_answer", "forward", network.answer.axes, expr)
-
-
-def _largest(arrays: Iterable[Floats]) -> float:
-    return max(float(np.abs(array).max()) for array in arrays)
 
 
 def for_each(network: Network, targets: list[Block], given: Values) -> Values:
