@@ -7,7 +7,7 @@ spreadsheet function, then its arguments. Keys store terms as they are, so their
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,12 @@ _CHAINS: dict[str, Callable[[float, float], float]] = {
 }
 
 
+@lru_cache(maxsize=20_000)
+def cell_at(place: int, shape: tuple[int, ...]) -> CellIndex:
+    """From its place in the flat array."""
+    return (*cell_at(place // shape[-1], shape[:-1]), place % shape[-1]) if shape else ()
+
+
 def entry(array: NDArray[Any], at: CellIndex) -> Any:
     """The entry that broadcasting puts at this cell."""
     return array.item() if array.size == 1 else array.item(_within(array.shape, at))
@@ -52,7 +58,7 @@ def unfold(expr: Expr, at: CellIndex, read: Read, kept: Mapping[Fold, Sequence[i
         case Ref():
             if not entry(expr.inside, at):
                 return 0.0
-            return read(expr.block, tuple([entry(along, at) for along in expr.coordinates]))
+            return read(expr.block, cell_at(entry(expr.index, at), expr.block.shape))
         case Call():
             return [expr.name, *[unfold(each, at, read, kept) for each in expr.arguments]]
     assert isinstance(expr, Fold)
@@ -76,7 +82,7 @@ def value(term: Term, answers: Mapping[str, float]) -> float:
     name = term[0]
     if name == "IF":
         return value(term[2] if value(term[1], answers) else term[3], answers)
-    arguments = [each if type(each) is float else value(each, answers) for each in term[1:]]
+    arguments = [answers[each] if type(each) is str else value(each, answers) for each in term[1:]]
     if name in _CHAINS:
         return reduce(_CHAINS[name], arguments)
     with np.errstate(all="ignore"):

@@ -14,7 +14,6 @@ empty     Zeros that follow from zeros. It never counts.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from excelnn.exercises.key import PLACES, Solution, Worksheet
 from excelnn.exercises.terms import Term, blanks, value
@@ -40,9 +39,10 @@ class Mark:
         return int(self.verdict in ("right", "carried"))
 
 
-@lru_cache(maxsize=5_000)
 def to_places(number: float) -> float:
     """Rounded as a spreadsheet rounds."""
+    if abs(number) < 1e6 and abs(number / UNIT % 1 - 0.5) > 1e-4:  # it differs from Python only at a half
+        return round(number, PLACES) + 0.0
     return float(rounded(live(number), PLACES).value) if math.isfinite(number) else number
 
 

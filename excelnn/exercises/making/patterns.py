@@ -1,8 +1,9 @@
 """A question's arithmetic with gaps for its numbers. A class tries thousands of numbers in a few patterns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
 from excelnn.exercises.making.sums import long_sum
 from excelnn.exercises.making.tasks import equation_of
@@ -10,17 +11,33 @@ from excelnn.exercises.terms import CellIndex, Term, unfold
 from excelnn.maths.blocks import Block
 from excelnn.maths.tasks import Task
 
+Shown = dict[Block, dict[CellIndex, Term]]  # the operands' cells: numbers, or earlier answers
+REST = "rest"  # the gap for the terms of a long sum that are not shown
+
 
 @dataclass(frozen=True)
 class Pattern:
     terms: list[Term]  # one for each cell of the answer
     gaps: dict[str, tuple[Block, CellIndex]]  # the cells of the operands, by their names in the terms
 
-    def filled(self, contents: Mapping[str, Term]) -> list[Term]:
+    @cached_property
+    def choices(self) -> list[list[Any]]:
+        """The maxima and comparisons within the terms."""
+
+        def within(terms: Sequence[Term]) -> Iterator[list[Any]]:
+            for term in (each for each in terms if isinstance(each, list)):
+                yield from [term] * (term[0] in ("MAX", ">"))
+                yield from within(term[1:])
+
+        return list({id(each): each for each in within(self.terms)}.values())
+
+    def filled(self, shown: Shown, rest: float | None) -> list[Term]:
+        contents: Mapping[str, Any] = {name: shown[block][at] for name, (block, at) in self.gaps.items()}
+
         def fill(term: Term) -> Term:
             if isinstance(term, list):
                 return [term[0], *map(fill, term[1:])]
-            return contents[term] if isinstance(term, str) else term
+            return contents.get(term, rest) if isinstance(term, str) else term
 
         return list(map(fill, self.terms))
 
@@ -29,7 +46,7 @@ class Pattern:
 def pattern_of(
     task: Task, cells: Sequence[CellIndex], kept: Sequence[int] | None, mistake: int | None = None
 ) -> Pattern:
-    """`kept` are the terms of a long sum that are shown. `mistake` counts among the task's."""
+    """`kept` are the shown terms of a sum that is too long. `mistake` counts among the task's."""
     expr, shown = task.target.expr, equation_of(task).operands
     stand_ins = task.stand_ins if mistake is None else task.mistakes[mistake][1]
     names: dict[tuple[Block, CellIndex], str] = {}
@@ -47,4 +64,6 @@ def pattern_of(
     assert expr
     part = {fold: kept} if kept is not None and (fold := long_sum(expr)) else None
     terms = [unfold(expr, cell, read, part) for cell in cells]
+    if part:
+        terms = [["+", term, REST] for term in terms]
     return Pattern(terms, {name: cell for cell, name in names.items()})

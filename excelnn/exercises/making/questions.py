@@ -2,25 +2,24 @@
 
 import math
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import combinations, compress, islice
+from functools import cached_property, lru_cache
+from itertools import combinations, islice
 from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
 
 from excelnn.exercises.key import Mistake, Solution
-from excelnn.exercises.making.patterns import pattern_of
-from excelnn.exercises.making.sums import Part, long_sum, part_of
+from excelnn.exercises.making.patterns import REST, Pattern, Shown, pattern_of
+from excelnn.exercises.making.sums import long_sum, part_of
 from excelnn.exercises.making.tasks import equation_of
-from excelnn.exercises.terms import CellIndex, Term, blanks, unfold, value
+from excelnn.exercises.terms import CellIndex, Term, cell_at, unfold, value
 from excelnn.exercises.verdicts import UNIT, to_places
-from excelnn.maths.blocks import Block, Mask
+from excelnn.maths.blocks import Block, Floats, Mask
 from excelnn.maths.evaluate import Program
 from excelnn.maths.tasks import Numbers, Task
-
-Shown = dict[Block, dict[CellIndex, Term]]
 
 _TRIES = 6  # cells, before the step's numbers are given up
 _SMALLEST = 5 * UNIT  # of an answer
@@ -30,14 +29,20 @@ _APART = 1.5 * UNIT  # rounded numbers that differ by more are two units apart o
 @dataclass(frozen=True)
 class Question:
     task: Task
-    shown: Shown  # the operands' cells that it reads: numbers, or earlier answers
+    shown: Shown
     rest: float | None  # the sum of the terms that are not shown
+    visible: set[float]  # all the numbers in those two
     cells: dict[CellIndex, str]  # to fill in, with their names
-    solution: Solution
+    answers: dict[str, float]
+    right: Pattern
+    wrong: list[tuple[str, Pattern]]  # each after the name of its mistake
 
-    @property
-    def visible(self) -> set[float]:
-        return _visible(self.shown, self.rest)
+    @cached_property
+    def solution(self) -> Solution:
+        """Most questions are given up with their set, before this is needed."""
+        known = self.shown, self.rest
+        mistakes = [Mistake(name=name, working=pattern.filled(*known)) for name, pattern in self.wrong]
+        return Solution(answers=self.answers, working=self.right.filled(*known), mistakes=mistakes)
 
 
 class QuestionSet:
@@ -73,10 +78,10 @@ class QuestionSet:
     def _keep(self, question: Question) -> None:
         target, values = question.task.target, self.numbers[question.task.target]
         self.questions.append(question)
-        self._answers |= question.solution.answers
+        self._answers |= question.answers
         self._visible |= question.visible
         if not question.task.picks:
-            self._hidden.update(question.solution.answers.values())
+            self._hidden.update(question.answers.values())
         for cell, name in question.cells.items():
             self._asked[target, cell] = name
             self._asked_values.add(float(values[cell]))
@@ -88,17 +93,21 @@ class QuestionSet:
     def _candidates(self, task: Task) -> Iterator[list[CellIndex]]:
         """At random, but first those that carry on from an earlier answer, or that a later one can."""
         values = self.numbers[task.target]
-        allowed = self._open[task] & ~self._were_asked(task.target)
-        merit = self._random.random(values.shape) + 4 * (not task.picks and self._carries_on(task))
-        merit += self._goes_on(task)
-        if self._strict and not task.picks and task.target.is_picture:  # a map is shown again, twins and all
-            _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-            merit += 2 * (counts[places] == 1)
-        cells = np.argwhere(allowed)[np.argsort(-np.asarray(merit)[allowed])]
-        for cell in (tuple(each.tolist()) for each in cells):  # the first few will do
+        chance = self._random.random(values.shape)
+        (places,) = (self._open[task] & ~self._were_asked(task.target)).ravel().nonzero()
+        if len(places) > 1:
+            places = places[(-self._merit(task, chance)).take(places).argsort()]
+        for cell in (cell_at(int(place), values.shape) for place in places):  # the first few will do
             in_sight = self._strict and not task.picks and values[cell] in self._visible
             if not in_sight and (task.target, cell) not in self._asked:
                 yield task.together(cell)
+
+    def _merit(self, task: Task, chance: Floats) -> Floats:
+        merit = chance + 4 * (not task.picks and self._carries_on(task)) + self._goes_on(task)
+        if self._strict and not task.picks and task.target.is_picture:  # a map is shown again, twins and all
+            _, places, counts = np.unique(self.numbers[task.target], return_inverse=True, return_counts=True)
+            merit += 2 * (counts[places] == 1)
+        return np.asarray(merit)
 
     def _were_asked(self, block: Block) -> Mask:
         return np.asarray((self.numbers[block][..., np.newaxis] == list(self._asked_values)).any(-1))
@@ -107,14 +116,10 @@ class QuestionSet:
         """The target's cells that a later question can carry on from: those that the loss depends on."""
         target, stage = task.target, task.stage
         if task.kind == "softmax":  # the loss and the delta are about the right class
-            return next(
-                (
-                    cells
-                    for each, cells in self._open.items()
-                    if each.kind == "delta" and each.target.axes == target.axes
-                ),
-                np.array(False),
-            )
+            for each, cells in self._open.items():
+                if each.kind == "delta" and each.target.axes == target.axes:
+                    return cells
+            return np.array(False)
         later = target.of if target.role == "delta" else stage.deltas.get(target)
         if not later or later not in self.numbers:
             return np.array(False)
@@ -135,9 +140,9 @@ class QuestionSet:
 
     def _term(self, block: Block, cell: CellIndex) -> Term:
         """The cell's number, unless it is an earlier answer, or a copy of one that a layer passed on."""
-        number = float(self.numbers[block][cell])
         if (block, cell) in self._asked:
             return self._asked[block, cell]
+        number = self.numbers[block].item(cell)
         if number not in self._asked_values:
             return number
         sources = (
@@ -148,54 +153,48 @@ class QuestionSet:
     def _draft(self, task: Task, cells: Sequence[CellIndex]) -> Question | None:
         """If these cells make a good one. Most do not, so the quick tests come first."""
         assert task.target.expr
-        part = part_of(task.target.expr, cells[0], self.numbers, self._asked_values, self._random)
-        if part and part.is_trivial:
+        if not (part := part_of(task.target.expr, cells[0], self.numbers, self._asked_values, self._random)):
             return None
         shown: Shown = {block: {} for block in equation_of(task).operands}
-
-        working = partial(self._working, task, cells, shown, part)
-        right = working(None)
-        if task.picks and not _is_a_choice(shown[equation_of(task).operands[0]].values(), right):
+        right = pattern_of(task, tuple(cells), part.kept)
+        gaps = self._gaps(right, shown, part.rest)
+        if task.picks and not _is_a_choice(shown):
             return None
-        exact = self._exact(right)
+        exact = [value(term, gaps) for term in right.terms]
         if not all(map(math.isfinite, exact)) or any(map(_is_near_a_half, exact)):
             return None
         answers = list(map(to_places, exact))
         answer = max(answers, key=abs)
         if abs(answer) < _SMALLEST or not {answer, -answer}.isdisjoint(self._answers.values()):
             return None
-        wrong = [(name, working(at)) for at, (name, _) in enumerate(task.mistakes)]
-        results = [self._exact(each) for _, each in wrong]
-        # Of several cells, every place was tried as the winner, and one of them is no mistake.
-        kept = [not cells[1:] or list(map(to_places, each)) != answers for each in results]
-        rest = part.rest if part else None
-        if not (
-            _are_apart([exact, *compress(results, kept)])
-            and self._gives_nothing_away(task, answer, _visible(shown, rest))
-            and not any(_has_tie(term, self._answers) for term in right)
-        ):
+        if any(_is_close(choice, gaps) for choice in right.choices):
+            return None
+        results, wrong = [exact], []
+        for at, (name, _) in enumerate(task.mistakes):
+            pattern = pattern_of(task, tuple(cells), part.kept, at)
+            gaps = self._gaps(pattern, shown, part.rest)
+            result = [value(term, gaps) for term in pattern.terms]
+            # Of several cells, every place was tried as the winner, and one of them is no mistake.
+            if not cells[1:] or list(map(to_places, result)) != answers:
+                results.append(result)
+                wrong.append((name, pattern))
+        visible = _visible(shown, part.rest)
+        if not (_are_apart(results) and self._gives_nothing_away(task, answer, visible)):
             return None
         number = len(self.questions) + 1
         names = (
             [f"{number}{letter}" for letter in ascii_lowercase[: len(cells)]] if cells[1:] else [str(number)]
         )
-        mistakes = [Mistake(name=name, working=each) for name, each in compress(wrong, kept)]
-        solution = Solution(answers=dict(zip(names, answers, strict=True)), working=right, mistakes=mistakes)
-        return Question(task, shown, rest, dict(zip(cells, names, strict=True)), solution)
+        blanks, by_name = dict(zip(cells, names, strict=True)), dict(zip(names, answers, strict=True))
+        return Question(task, shown, part.rest, visible, blanks, by_name, right, wrong)
 
-    def _working(
-        self, task: Task, cells: Sequence[CellIndex], shown: Shown, part: Part | None, mistake: int | None
-    ) -> list[Term]:
-        """Each cell's arithmetic from the operands shown. What it reads of them is noted in `shown`."""
-        pattern = pattern_of(task, tuple(cells), part.kept if part else None, mistake)
-        for block, at in pattern.gaps.values():
-            if at not in shown[block]:
-                shown[block][at] = self._term(block, at)
-        terms = pattern.filled({name: shown[block][at] for name, (block, at) in pattern.gaps.items()})
-        return [["+", term, part.rest] for term in terms] if part and part.rest is not None else terms
-
-    def _exact(self, working: Sequence[Term]) -> list[float]:
-        return [value(term, self._answers) for term in working]
+    def _gaps(self, pattern: Pattern, shown: Shown, rest: float | None) -> dict[str, float]:
+        """The number for each. The operands' cells among them are noted in `shown`."""
+        gaps = {REST: rest or 0.0}
+        for name, (block, at) in pattern.gaps.items():
+            term = shown[block][at] = self._term(block, at)
+            gaps[name] = term if type(term) is float else value(term, self._answers)
+        return gaps
 
     def _gives_nothing_away(self, task: Task, answer: float, visible: set[float]) -> bool:
         in_sight = answer in visible or -answer in visible or (self._strict and answer in self._visible)
@@ -249,9 +248,10 @@ def _program(task: Task) -> Program:
     return Program([task.target], list(equation_of(task).operands))
 
 
-def _is_a_choice(window: Iterable[Term], working: Sequence[Term]) -> bool:
+def _is_a_choice(shown: Shown) -> bool:
     """Whether a pooling window holds two numbers to choose from, and nothing rests on an earlier answer."""
-    return sum(map(bool, window)) > 1 and not any(cell for term in working for cell in blanks(term))
+    window, *_ = terms = [cells.values() for cells in shown.values()]
+    return sum(map(bool, window)) > 1 and all(isinstance(term, float) for each in terms for term in each)
 
 
 def _is_near_a_half(number: float) -> bool:
@@ -259,13 +259,7 @@ def _is_near_a_half(number: float) -> bool:
     return abs(number / UNIT % 1 - 0.5) < 0.06
 
 
-def _has_tie(term: Term, answers: Mapping[str, float]) -> bool:
-    """Whether a choice within the term is a close one."""
-    if not isinstance(term, list):
-        return False
-    name, arguments = term[0], term[1:]
-    if name in ("MAX", ">"):
-        *_, second, first = sorted([-np.inf, *(value(each, answers) for each in arguments)])
-        if first - second < (_APART if name == "MAX" else UNIT / 2):
-            return True
-    return any(_has_tie(each, answers) for each in arguments if isinstance(each, list))
+def _is_close(choice: list[Any], gaps: Mapping[str, float]) -> bool:
+    name, *arguments = choice
+    *_, second, first = sorted([-math.inf, *(value(each, gaps) for each in arguments)])
+    return first - second < (_APART if name == "MAX" else UNIT / 2)
