@@ -24,14 +24,15 @@ from excelnn.layout.boxes import (
 from excelnn.layout.inputs import accept
 from excelnn.layout.page import Page
 from excelnn.layout.sentence import Label, LiveLabel, Sentence, widest
+from excelnn.layout.shading import highlight
 from excelnn.layout.theme import PANEL, PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
 from excelnn.maths import axes
 from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.charts import ChartAxis, Traces, add_chart
-from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.grid import Area, Grid, span
 from excelnn.xlsx.live import Live, clamped, function
 from excelnn.xlsx.sheet import Content
-from excelnn.xlsx.style import Style
+from excelnn.xlsx.style import Accent, Style
 
 MARGIN_COLUMNS = (140, 140, 12)  # to the left of the body, in pixels
 _CAPTION = 32
@@ -278,6 +279,21 @@ class PageDraft:
             self.canvas.later(lambda: job(row, column))
 
         return replace(box, draw=draw)
+
+    def lit(self, box: Box, condition: Callable[[], Live], accent: Accent) -> Box:
+        """It has this look while the condition holds."""
+
+        def add(row: int, column: int) -> None:
+            highlight(
+                self.page.sheet, span(row, column, len(box.heights), box.width), [(condition(), accent)]
+            )
+
+        return self.then(box, add)
+
+    def under(self, top: Box, body: Box, gap: int = 8) -> Box:
+        """The body's pictures have that much less of the first screen."""
+        self.above_pictures += sum(top.heights)
+        return above(top, body, gap=gap, centred=True)
 
     def gap(self, pixels: int = 30) -> Box:
         return space(width=self.across(pixels))

@@ -14,7 +14,7 @@ from excelnn.layout.names import Names
 from excelnn.layout.screen import Screen
 from excelnn.layout.shading import Light, Shade, keep_legible, shade
 from excelnn.layout.theme import SMALL
-from excelnn.maths.axes import listing
+from excelnn.maths.axes import Axis, listing
 from excelnn.maths.blocks import Block, Floats, operands
 from excelnn.maths.evaluate import Program
 from excelnn.words import Words
@@ -77,6 +77,13 @@ class Canvas:
         """Let some cells stand for a block in other expressions."""
         self.homes[block] = area if block.axes else replace(area, grid=Grid(()))
         self.values[block] = np.reshape(area.values, block.shape).astype(float)
+
+    def block_at(self, area: Area) -> Block:
+        """A block of no particular meaning that these cells stand for."""
+        self.keep(
+            block := Block("cells", "input", tuple(Axis("cell", size) for size in area.grid.shape)), area
+        )
+        return block
 
     def places(self, usual: int) -> int:
         return usual if self.decimals is None else self.decimals

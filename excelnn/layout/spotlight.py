@@ -28,6 +28,7 @@ from excelnn.xlsx.live import (
     AND,
     IF,
     INT,
+    MATCH,
     MAX,
     PRECEDENCE,
     PRODUCT,
@@ -71,10 +72,8 @@ class Spotlight:
         folds = [node for expr in self._written for node in nodes(expr) if isinstance(node, Fold)]
         terms = max((fold.terms for fold in folds), default=1)
         names_words = any(words_along(self.page, fold) for fold in folds)
-        heights, style = (
-            [30 if terms <= _ALL_LISTED else 42],
-            PANEL.but(size=14 if terms <= _ALL_LISTED and not names_words else 12),
-        )
+        heights = [30 if terms <= _ALL_LISTED else 42]
+        style = PANEL.but(size=14 if terms <= _ALL_LISTED and not names_words else 12)
         named = style.but(size=12, bold=True, colour=colour(self.block.role))
         label = draft.cell(title, named, heights, draft.fitting(title, named)) if title else space()
         switch_on = partial(self._switch_on, marks=draft.cell_width >= _MARKED_WIDTH)
@@ -158,10 +157,7 @@ class Spotlight:
 
     def _number_the_pairs(self, fold: Fold) -> None:
         """The same mark in two cells that are multiplied."""
-        page, weights = (
-            self.page,
-            next((ref.block for ref in factors(fold) if ref.block.role == "weight"), None),
-        )
+        weights = next((ref.block for ref in factors(fold) if ref.block.role == "weight"), None)
         spans: list[tuple[Coordinate, Coordinate, list[Live]]]  # a first and a last term, and when to mark
         if not weights:
             count, terms = self._listed(fold)
@@ -171,7 +167,7 @@ class Spotlight:
         else:
             return
         for ref in factors(fold):
-            shown = page.shown[area := self._area(ref)]
+            shown = self.page.shown[area := self._area(ref)]
             digits = number_format(shown.decimals or 2) if ref.block.role != "input" else '" "General'
             for mark, (first, last, when) in zip(MARKS, spans, strict=False):
                 low, high = (
@@ -225,12 +221,9 @@ class Spotlight:
                 value = self.page.work(self.value(expr, term))
                 text = self.page.work(readable(value, self._decimals))
                 text = IF(function("LEFT", text.value[:1], text, 1).equals("−"), join("(", text, ")"), text)
-                is_named = isinstance(expr, Block) and expr.role == "weight"
-                return (
-                    join(f"{canvas.names.plain(expr).lower()} ", text)
-                    if isinstance(expr, Block) and is_named
-                    else text
-                )
+                if isinstance(expr, Block) and expr.role == "weight":
+                    return join(f"{canvas.names.plain(expr).lower()} ", text)
+                return text
             case Fold("SUM" | "AVERAGE") if expr.terms == 1 and expr.present.all():
                 return self._spell(expr.body, (0,), needs)
             case Fold("SUM"):
@@ -278,8 +271,7 @@ class Spotlight:
         def find(place: int) -> Live:
             if len(flags) == 1:  # Gnumeric cannot MATCH in a single cell
                 return live(0)
-            at = int(np.append(np.flatnonzero(so_far.values == place), 0)[0])
-            return page.work(IF(count < place, 1, function("MATCH", at + 1, place, so_far.all, 0)) - 1)
+            return page.work(IF(count < place, 1, MATCH(place, so_far.all)) - 1)
 
         return count, [find(place + 1) for place in range(min(fold.terms, most))]
 

@@ -67,7 +67,7 @@ class Linear(Function):
 
 class CellByCell(Function):
     @abstractmethod
-    def of(self, z: Block) -> Expr: ...
+    def of(self, z: Expr) -> Expr: ...
 
     @abstractmethod
     def slope(self, z: Block, a: Block) -> Expr: ...
@@ -95,7 +95,7 @@ class CellByCell(Function):
 class Relu(CellByCell):
     name, in_torch = "relu", "nn.ReLU()"
 
-    def of(self, z: Block) -> Expr:
+    def of(self, z: Expr) -> Expr:
         return call("MAX", 0, z)
 
     def slope(self, z: Block, a: Block) -> Expr:
@@ -143,7 +143,7 @@ class Relu(CellByCell):
 class LeakyRelu(CellByCell):
     name = "leaky_relu"
 
-    def of(self, z: Block) -> Expr:
+    def of(self, z: Expr) -> Expr:
         return call("IF", call(">", z, 0), z, self.negative_slope * z)
 
     def slope(self, z: Block, a: Block) -> Expr:
@@ -163,7 +163,7 @@ def sigmoid(z: Expr) -> Expr:
 class Sigmoid(CellByCell):
     name, in_torch = "sigmoid", "nn.Sigmoid()"
 
-    def of(self, z: Block) -> Expr:
+    def of(self, z: Expr) -> Expr:
         return sigmoid(z)
 
     def slope(self, z: Block, a: Block) -> Expr:
@@ -173,7 +173,7 @@ class Sigmoid(CellByCell):
 class Tanh(CellByCell):
     name, in_torch = "tanh", "nn.Tanh()"
 
-    def of(self, z: Block) -> Expr:
+    def of(self, z: Expr) -> Expr:
         return call("TANH", z)
 
     def slope(self, z: Block, a: Block) -> Expr:
@@ -201,7 +201,7 @@ class Switched(CellByCell):
     def functions(self) -> tuple[CellByCell, CellByCell]:
         return Sigmoid(self.negative_slope), Relu(self.negative_slope)
 
-    def of(self, z: Block) -> Expr:
+    def of(self, z: Expr) -> Expr:
         return self._chosen(*(each.of(z) for each in self.functions))
 
     def slope(self, z: Block, a: Block) -> Expr:

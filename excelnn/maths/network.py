@@ -141,7 +141,7 @@ class Network:
                         gradient.symbol,
                         wording=["block.mean"],
                     )
-                self.optimizer.update(stage, weight, self.means.get(gradient, gradient))
+                self.optimizer.update(stage, weight, self.step_gradient(weight))
 
     def _one_hot(self) -> Block:
         # A single output stands for class 1.
@@ -191,6 +191,10 @@ class Network:
     def stage_of(self, block: Block) -> Stage | None:
         owner = block.name.rpartition(".")[0]
         return next((stage for stage in self.stages if stage.layer.name == owner), None)
+
+    def step_gradient(self, weight: Block) -> Block:
+        """In a batch, the mean."""
+        return self.means.get(self.gradients[weight], self.gradients[weight])
 
     @property
     def averaged(self) -> list[Block]:

@@ -23,7 +23,6 @@ from excelnn.workbook.outline import Outline
 from excelnn.workbook.pages import reference
 from excelnn.workbook.pages.start import GROUPS, Stop, start
 from excelnn.workbook.record import add_record_sheet, write_record
-from excelnn.workbook.sections import Sections
 from excelnn.workbook.status import status, try_this, warning
 from excelnn.xlsx.live import live
 
@@ -38,13 +37,10 @@ def facts(history: History, words: Words) -> list[str]:
 def assemble(
     history: History, words: Words, screen: Screen | None = None, progress: Progress = silently
 ) -> LessonBook:
-    book, sections = LessonBook(history, words), Sections(history.network)
+    book = LessonBook(history, words)
     canvas = book.canvas
     canvas.screen, canvas.decimals = screen or canvas.screen, book.lesson.sheets.decimals
-    chapters: list[Chapter] = []
-    nudges = cache(lambda: NudgeSums(book, [nudge for chapter in chapters for nudge in chapter.nudges]))
-    outline = Outline(book, sections, nudges, cache(lambda: TrialSums(book)))
-    chapters, labs = outline.chapters(), labs_for(book.lesson)
+    chapters, labs = Outline(book).chapters(), labs_for(book.lesson)
     for lab in labs:
         chapters = lab.arrange(book, chapters)
     chapters = _add_pages(
@@ -52,7 +48,7 @@ def assemble(
     )
     topics = [chapter.wording.removeprefix("page.") for chapter in chapters]
     with progress("Laying out", len(chapters) + 2) as advance:
-        _add_long_sheets(outline, chapters)
+        _add_long_sheets(book, chapters, set(topics))
         for lab in labs:
             lab.add_long_sheets(book)
         record = add_record_sheet(book)
@@ -81,24 +77,14 @@ def _add_pages(book: LessonBook, middle: Sequence[Chapter]) -> list[Chapter]:
         if parts[0] and parts not in [row[1:] for row in notes]:
             notes.append([tab, *parts])
 
-    hook = _text(book, "page.start", "hook")
-    for chapter in (
-        Chapter("page.start", "", partial(start, book, stops, hook, facts(book.history, book.words)), TEXT),
-        *middle,
-    ):
+    first = partial(start, book, stops, _text(book, "page.start", "hook"), facts(book.history, book.words))
+    for chapter in (Chapter("page.start", "", first, TEXT), *middle):
         add(chapter)
     for topic, bodies in (("glossary", reference.glossary(book)), ("notes", reference.notes(book, notes))):
         for at, body in enumerate(() if topic in book.lesson.sheets.omit else bodies):
             plans = topic == "notes" and book.trains and at == 0 < len(bodies) - 1
-            add(
-                Chapter(
-                    "page.notes_plan" if plans else f"page.{topic}",
-                    "" if at else "explore",
-                    body,
-                    TEXT,
-                    follows_step=False,
-                )
-            )
+            wording = "page.notes_plan" if plans else f"page.{topic}"
+            add(Chapter(wording, "" if at else "explore", body, TEXT, follows_step=False))
     return chapters
 
 
@@ -130,17 +116,15 @@ def _frames(book: LessonBook, chapters: Sequence[Chapter]) -> Iterator[Frame]:
         )
 
 
-def _add_long_sheets(outline: Outline, chapters: Sequence[Chapter]) -> None:
-    book, topics = outline.book, {chapter.wording.removeprefix("page.") for chapter in chapters}
+def _add_long_sheets(book: LessonBook, chapters: Sequence[Chapter], topics: set[str]) -> None:
     if book.trains:
         add_steps(book)
         add_epochs(book)
     if topics & {"hill", "update"}:
-        trials = outline.trials()
-        if "hill" not in topics:
-            trials.choice = lambda: (live(1), live(0))
-    if any(chapter.nudges for chapter in chapters):
-        outline.nudges()
+        book.trials = TrialSums(book)
+        book.trials.choice = lambda: (live(1), live(0))  # unless the hill chooses
+    if nudges := [nudge for chapter in chapters for nudge in chapter.nudges]:
+        book.nudges = NudgeSums(book, nudges)
     if book.lesson.data.held_out:
         add_held_out(book)
     if "score" in topics:
@@ -162,9 +146,8 @@ def _text(book: LessonBook, wording: str, part: str) -> str:
 
 def _tab(book: LessonBook, chapter: Chapter) -> str:
     """A layer may have its own name for a sheet that all layers get."""
-    topic = chapter.wording.removeprefix("page.")
-    own = [f"layer.{stop.layer.type}.{topic}_tab" for stop in chapter.route[:1] if isinstance(stop, Stage)]
-    return next((book.words(key) for key in own if key in book.words), _text(book, chapter.wording, "tab"))
+    own = chapter.stage and f"layer.{chapter.stage.layer.type}.{chapter.wording.removeprefix('page.')}_tab"
+    return book.words(own) if own and own in book.words else _text(book, chapter.wording, "tab")
 
 
 def _intro(book: LessonBook, chapter: Chapter) -> str:
@@ -176,20 +159,15 @@ def _intro(book: LessonBook, chapter: Chapter) -> str:
 
 
 def _title(book: LessonBook, chapter: Chapter, chapters: Sequence[Chapter]) -> str:
-    title, own = _text(book, chapter.wording, "title"), chapter.route[:1]
+    title = _text(book, chapter.wording, "title")
     has_twin = sum(each.wording == chapter.wording for each in chapters) > 1
-    return (
-        f"{title} · {book.names.layer(own[0])}" if has_twin and own and isinstance(own[0], Stage) else title
-    )
+    return f"{title} · {book.names.layer(chapter.stage)}" if has_twin and chapter.stage else title
 
 
 def _route(book: LessonBook, chapter: Chapter) -> list[tuple[str, bool]]:
     ends = ["loss"] * bool(book.network.model.loss) + ["update"] * bool(book.lesson.train)
     stops: list[Stage | str] = ["input", *book.network.stages, *ends] if chapter.route else []
-    return [
-        (
-            book.names.layer(stop) if isinstance(stop, Stage) else book.words(f"route.{stop}"),
-            stop in chapter.route,
-        )
-        for stop in stops
-    ]
+    names = (
+        book.names.layer(each) if isinstance(each, Stage) else book.words(f"route.{each}") for each in stops
+    )
+    return [(name, stop in chapter.route) for name, stop in zip(names, stops, strict=True)]

@@ -31,12 +31,23 @@ class Chapter:
     nudges: Sequence[Nudge] = ()
 
     @property
+    def stage(self) -> Stage | None:
+        """The layer that it is about."""
+        return next((stop for stop in self.route[:1] if isinstance(stop, Stage)), None)
+
+    @property
     def topics(self) -> set[str]:
         """The names by which a lesson can leave it out."""
-        layers = [stop.layer.name for stop in self.route[:1] if isinstance(stop, Stage)]
-        return {self.wording.removeprefix("page."), self.part_of, *self.notes, *layers}
+        layer = self.stage.layer.name if self.stage else ""
+        return {self.wording.removeprefix("page."), self.part_of, *self.notes, layer}
 
 
 def before(wording: str, chapters: Sequence[Chapter], own: Sequence[Chapter]) -> list[Chapter]:
     at = [each.wording for each in chapters].index(wording)
+    return [*chapters[:at], *own, *chapters[at:]]
+
+
+def after(names: set[str], chapters: Sequence[Chapter], own: Sequence[Chapter]) -> list[Chapter]:
+    """The last chapter whose wording or group is among these."""
+    at = max(at for at, each in enumerate(chapters, 1) if names & {each.wording, each.group})
     return [*chapters[:at], *own, *chapters[at:]]

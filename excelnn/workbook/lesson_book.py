@@ -22,10 +22,12 @@ from excelnn.workbook.size import scored
 from excelnn.workbook.watch import Watch
 from excelnn.xlsx.allowed import ANY_NUMBER, Allowed
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import IF, INDEX, MAX, MIN, Live, clamped, function
+from excelnn.xlsx.live import IF, INDEX, MATCH, MAX, MIN, Live, clamped, function
 from excelnn.xlsx.sheet import Book, Formulas
 
 if TYPE_CHECKING:
+    from excelnn.workbook.long.nudges import NudgeSums
+    from excelnn.workbook.long.trials import TrialSums
     from excelnn.workbook.score import Score
 
 
@@ -66,6 +68,8 @@ class LessonBook:
         # Filled by the long sheets: their blocks, with the columns as a last axis.
         self.long: dict[str, dict[Block, Area]] = {}
         self.series: dict[str, Area] = {}  # and their rows that are not blocks
+        self.nudges: NudgeSums
+        self.trials: TrialSums
         self.live_score: Score | None = None
         self.whole_score: Score | None = None  # the same, unless the sheet has room for only some samples
 
@@ -75,22 +79,18 @@ class LessonBook:
         if self.lesson.data.vocabulary:
             self.canvas.sentence = self.sentence
 
-        network, fetchers = self.network, self.canvas.fetchers
-        for block in (network.sample, network.answer):
-            fetchers[block] = partial(self._fetch_sample, block)
-        for block in (*network.state, *network.means.values()):
-            fetchers[block] = partial(self._fetch_state, block)
-        for block in network.dice:
-            fetchers[block] = partial(self._fetch_dice, block)
-        for block in network.settings.values():
-            fetchers[block] = partial(self._fetch_setting, block)
+        network = self.network
+        for blocks, fetch in (
+            ((network.sample, network.answer), self._fetch_sample),
+            ((*network.state, *network.means.values()), self._fetch_state),
+            (network.dice, lambda block, page: self.fetch_step(block, page, self._member)),
+            (network.settings.values(), self._fetch_setting),
+        ):
+            self.canvas.fetchers |= {block: partial(fetch, block) for block in blocks}
 
     def sentence_of(self, number: Callable[[int], Live]) -> Sentence:
         """The words of a sample of text, from the number at each position."""
         return Sentence(self.vocabulary, self.network.sample.shape[0], number)
-
-    def _fetch_dice(self, block: Block, page: Page) -> Formulas:
-        return self.fetch_step(block, page, self._member)
 
     def _fetch_setting(self, block: Block, page: Page) -> Formulas:
         """For a page before the one on which it is typed."""
@@ -160,19 +160,15 @@ class LessonBook:
         """Whether the step shown is one that numpy ran, whose weights and samples no edit reaches."""
         return self.work(IF(self.step <= self.history.first, 1, 0)).equals(1)
 
-    def _first_column(self, steps: Area, step: Live) -> Live:
-        at = int(steps.values.searchsorted(step.value))
-        return self.work(function("MATCH", at + 1, step, steps.all, 0) - 1)
-
     @cached_property
     def column(self) -> Live:
         """The step's first column on the training sheet, from 0. For a kept step, the sheet's first."""
-        first = self.history.first
-        return self._first_column(self.series["step"], MAX(self.step, first + 1) if first else self.step)
+        step = MAX(self.step, self.history.first + 1) if self.history.first else self.step
+        return self.work(MATCH(step, self.series["step"].all) - 1)
 
     @cached_property
     def _kept_column(self) -> Live:
-        return self._first_column(self.series["kept_step"], IF(self.as_built, self.step, 1))
+        return self.work(MATCH(IF(self.as_built, self.step, 1), self.series["kept_step"].all) - 1)
 
     @cached_property
     def _first_sample(self) -> Live:
@@ -195,16 +191,12 @@ class LessonBook:
             return self.work(self.step - 1)
         if not self.history.schedule.shuffles:
             return self.work(self._first_sample + self._member - self.history.held.start)
-        number = self.series["sample"].cell(self.column + self._member * self._is_live)
+        is_live = IF(self.as_built, 0, 1) if self.history.first else 1
+        number = self.series["sample"].cell(self.column + self._member * is_live)
         if self.history.first:
-            number = IF(
-                self.as_built, self.series["kept_sample"].cell(self._kept_column + self._member), number
-            )
+            kept = self.series["kept_sample"].cell(self._kept_column + self._member)
+            number = IF(self.as_built, kept, number)
         return self.work(number - 1)
-
-    @property
-    def _is_live(self) -> Live | int:
-        return IF(self.as_built, 0, 1) if self.history.first else 1
 
     @cached_property
     def _held_sample(self) -> Live:
@@ -236,10 +228,12 @@ class LessonBook:
         """A block that is typed in, and that the step's formulas read as it stands."""
 
         def placed(area: Area) -> None:
-            self.canvas.homes[block] = area
-            self.typed[block] = area
+            self.canvas.homes[block] = self.typed[block] = area
 
         return Figure(draft, block, content=Typed(allowed), placed=placed)
+
+    def place_pad(self, area: Area) -> None:
+        self.pad[self.network.sample] = self.canvas.homes[self.drawing.drawn] = area
 
     def weight(self, draft: PageDraft, block: Block) -> Figure:
         """A weight on its layer's own sheet."""
@@ -248,13 +242,8 @@ class LessonBook:
     def starting_weight(self, draft: PageDraft, block: Block) -> Figure:
         key = "figure.start" if not self.history.first else "figure.start_live"
         caption = self.words(key, name=self.names.symbol(block), step=self.history.first + 1)
-        return Figure(
-            draft,
-            block,
-            caption,
-            Typed(values=self.history.start[block][..., 0]),
-            placed=partial(self.typed.__setitem__, block),
-        )
+        content = Typed(values=self.history.start[block][..., 0])
+        return Figure(draft, block, caption, content, partial(self.typed.__setitem__, block))
 
     def at_home(self, block: Block) -> Callable[[], Area]:
         return lambda: self.canvas.pages[0].area(block)

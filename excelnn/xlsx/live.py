@@ -164,6 +164,11 @@ def AND(*conditions: Live) -> Live:
     return function("AND", all(each.value for each in conditions), *conditions)
 
 
+def by_sign(x: Live, negative: Operand, zero: Operand, positive: Operand) -> Live:
+    """However tiny `x` is: IronCalc compares to 15 decimals."""
+    return IF(x * 1e200 > 1, positive, IF(x * 1e200 < -1, negative, zero))
+
+
 def OR(*conditions: Live) -> Live:
     return function("OR", any(each.value for each in conditions), *conditions)
 
@@ -207,9 +212,13 @@ def COUNTIF(cells: Live, number: Live | int) -> Live:
     return function("COUNTIF", int((cells.value == live(number).value).sum()), cells, number)
 
 
-def place_of_largest(cells: Live) -> Live:
+def MATCH(sought: Live | int, cells: Live) -> Live:
     """From 1. Of equals, the first."""
-    return function("MATCH", int(cells.value.argmax()) + 1, MAX(cells), cells, 0)
+    return function("MATCH", int((cells.value == live(sought).value).argmax()) + 1, sought, cells, 0)
+
+
+def place_of_largest(cells: Live) -> Live:
+    return MATCH(MAX(cells), cells)
 
 
 def largest_size(*ranges: Live) -> Live:

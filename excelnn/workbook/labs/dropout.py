@@ -23,7 +23,7 @@ from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, Columns
 from excelnn.workbook.long.fit import POINTS, fit_formulas, input_marks, is_a_curve
 from excelnn.workbook.pages import preview
-from excelnn.workbook.pages.curves import fixed, room_under
+from excelnn.workbook.pages.curves import room_under
 from excelnn.workbook.pages.fit import fit_plot
 from excelnn.workbook.size import cells
 from excelnn.xlsx.charts import ChartAxis, Trace
@@ -121,7 +121,7 @@ class DropoutPreview(Lab):
                 Trace(across, thinned, colour("backward"), 2.5, legend=words("curves.dropped")),
             ]
             with suppress(ExcelnnError):  # a run that diverges has no curve
-                cured = fixed(draft.page, _trained_with_dropout(book, across.value))
+                cured = draft.page.work_many(_trained_with_dropout(book, across.value)).all
                 lines.append(Trace(across, cured, THEME.zero, 5, legend=words("curves.cured", rate=_TRIED)))
             return lines
 

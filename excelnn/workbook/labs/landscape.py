@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from excelnn.workbook.chapter import Chapter
+from excelnn.workbook.chapter import Chapter, after
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.fit import is_a_line
@@ -19,9 +19,8 @@ class Landscape(Lab):
         return landscape_formulas(self.lesson, samples_held) + ROWS * COLUMNS, 750
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
-        at = max(at for at, each in enumerate(chapters) if each.wording == "page.update") + 1
         own = Chapter("page.landscape", "update", partial(landscape, book), (1.0, 22))
-        return [*chapters[:at], own, *chapters[at:]]
+        return after({"page.update"}, chapters, [own])
 
     def add_long_sheets(self, book: LessonBook) -> None:
         add_landscape(book)

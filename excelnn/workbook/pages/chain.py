@@ -29,7 +29,7 @@ from excelnn.maths.blocks import (
 from excelnn.maths.network import Network
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.grid import address
-from excelnn.xlsx.live import ABS, IF, MIN, Live, factor, join, live, readable
+from excelnn.xlsx.live import ABS, IF, MIN, Live, factor, join, live, readable, separated
 
 _MOST_ROUTES, _MOST_TERMS, _MOST_LINKS = 4, 1_000, 5
 _MOST_OPENED = 2  # terms
@@ -134,12 +134,7 @@ class _Routes:
     def passes(self, row: int, ref: Ref) -> Choice:
         """The cell of `ref` that the route goes through."""
         at = [self.spotlight.choice.follow(along.clip(0), *self._found[2][row]) for along in ref.coordinates]
-        return Choice(
-            self.page,
-            ref.block,
-            live(0),
-            [self.page.work(each) if isinstance(each, Live) else each for each in at],
-        )
+        return Choice(self.page, ref.block, live(0), at)
 
 
 def _short_sum(link: ChainLink) -> Fold | None:
@@ -153,13 +148,12 @@ def _opened(routes: _Routes, row: int) -> Live | None:
     if not (fold and isinstance(last, Ref)):
         return None
     page, follow = routes.page, routes.passes(row, last).follow
-    pieces: list[Live | str] = []
-    for term in range(fold.terms):
-        left, right = (
-            page.cell(ref.block, *(follow(along, term) for along in ref.coordinates)) for ref in factors(fold)
-        )
-        pieces += [" + ", factor(page.work(left)), "×", factor(page.work(right))]
-    return routes.if_filled(row, join(*pieces[1:], " ="))
+
+    def spelled(ref: Ref, term: int) -> Live:
+        return factor(page.work(page.cell(ref.block, *(follow(along, term) for along in ref.coordinates))))
+
+    products = (separated("×", (spelled(ref, term) for ref in factors(fold))) for term in range(fold.terms))
+    return routes.if_filled(row, join(separated(" + ", products), " ="))
 
 
 def chain(book: LessonBook, draft: PageDraft) -> Box:

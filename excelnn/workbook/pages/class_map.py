@@ -9,14 +9,14 @@ import numpy as np
 from excelnn.layout.boxes import Box, above, shortened
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.frame import HEADER
-from excelnn.maths.blocks import Mask
+from excelnn.maths.blocks import Expr, call, const
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import map_ticks
 from excelnn.workbook.pages.grids import CAPTION, whole_rows
 from excelnn.workbook.size import MAP_SAMPLES, MAP_SIDE, MAP_TICKS
-from excelnn.xlsx.charts import ChartAxis, MarkerShape, Trace
+from excelnn.xlsx.charts import ChartAxis, MarkerShape, Trace, in_front
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.live import Live, number
+from excelnn.xlsx.live import Live
 
 # Strong and pale. The first two agree with the heat maps; with the shapes, they differ for 36 classes.
 _COLOURS = [
@@ -71,19 +71,15 @@ def _tidy(value: float) -> float:
 
 
 def _traces(book: LessonBook, draft: PageDraft, tile: int) -> list[Trace]:
-    network, results, here = book.network, book.long["map"], draft.page.sheet.name
+    network, results, page = book.network, book.long["map"], draft.page
     low, high = map_ticks(book)[1, [0, -1]]
-    off_the_chart = float(low - 10 * (high - low))
 
-    def only(heights: Area, tests: list[str], holds: Mask) -> Live:
+    def only(heights: Area, test: Expr) -> Live:
         """Each class is a series of all the points, in which those of other classes lie out of sight."""
-        cells = heights.addresses(here)
-        formulas = [
-            f"IF({test},{cell},{number(off_the_chart)})" for test, cell in zip(tests, cells, strict=True)
-        ]
-        return draft.page.work_many(np.where(holds, heights.values, off_the_chart), formulas.copy).all
+        own = page.canvas.block_at(heights)
+        return page.area(replace(own, expr=call("IF", test, own, float(low - 10 * (high - low))))).all
 
-    guess, points = results[network.guess], results[network.sample]
+    guess, points = page.canvas.block_at(results[network.guess]), results[network.sample]
     inner = np.pad(np.ones((MAP_SIDE - 2,) * 2, dtype=bool), 1).ravel()  # the outermost would hide the axes
     typed = book.typed[network.sample]
     count = min(typed.grid.shape[-1], MAP_SAMPLES)
@@ -95,26 +91,20 @@ def _traces(book: LessonBook, draft: PageDraft, tile: int) -> list[Trace]:
     regions, samples = [], []
     looks = zip(book.names.classes, cycle(_COLOURS), cycle(_SHAPES))
     for at, (name, (strong, pale), shape) in enumerate(looks):
-        tests = [
-            f"{cell}={at}" if kept else "0" for cell, kept in zip(guess.addresses(here), inner, strict=True)
-        ]
-        heights = only(points.row(1), tests, (guess.values == at) & inner)
+        heights = only(points.row(1), call("=", guess, const(np.where(inner, at, -1))))
         regions.append(Trace(points.row(0).all, heights, pale, 0, tile, shape="square"))
-        heights = only(up, *_in_class(book, at, count, here))
+        heights = only(up, _in_class(book, at, count))
         samples.append(
             Trace(across.all, heights, strong, 0, dot, shape=shape, rim="FFFFFF", legend=shortened(name, 16))
         )
-    # Excel paints the last series on top, and LibreOffice the first.
-    return [*(replace(each, legend="") for each in samples), *regions, *samples]
+    return in_front(samples, regions)
 
 
-def _in_class(book: LessonBook, at: int, count: int, here: str) -> tuple[list[str], Mask]:
-    """For each sample, a test of whether it belongs to the class, and its result."""
-    answers = book.typed[book.network.answer]
-    cells, values = answers.addresses(here)[..., :count], answers.values[..., :count]
+def _in_class(book: LessonBook, at: int, count: int) -> Expr:
+    """For each of the first samples, whether it belongs to the class."""
+    answers, some = book.canvas.block_at(book.typed[book.network.answer]), np.arange(count)
     if book.network.labelled:
-        return [f"{cell}={at}" for cell in cells], values == at
-    if len(values) == 1 and not at:  # a single target stands for class 1
-        return [f"{cell}<=0.5" for cell in cells[0]], values[0] <= 0.5
-    at = min(at, len(values) - 1)
-    return [f"{cell}>0.5" for cell in cells[at]], values[at] > 0.5
+        return call("=", answers.at(some), at)
+    target = answers.at(min(at, answers.shape[0] - 1), some)
+    # A single target stands for class 1.
+    return call(">=", 0.5, target) if answers.shape[0] == 1 and not at else call(">", target, 0.5)

@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from excelnn.layout.boxes import Box
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.frame import HEADER
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, THEME, colour
-from excelnn.maths.blocks import Block, Floats
+from excelnn.layout.traces import line, marker
+from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.held_out_epochs import Measured, scores_each_epoch
 from excelnn.workbook.pages.settings import settings
 from excelnn.xlsx.charts import ChartAxis, Trace, in_front, paler
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import IF, INDEX, MAX, MIN, Live, function, join, readable
+from excelnn.xlsx.live import IF, INDEX, MATCH, MAX, MIN, Live, join, readable
 
 HELD_OUT = "D55E00"
 _DOTTED = 30  # points, few enough to mark each
@@ -31,14 +30,9 @@ def settings_row(book: LessonBook, draft: PageDraft) -> Box:
     return draft.flow(*settings(book, replace(draft, cell_height=36)))
 
 
-def fixed(page: Page, values: Floats) -> Live:
-    """Numbers for a chart, which no edit reaches."""
-    return page.work_list(np.asarray(values, dtype=float).tolist()).all
-
-
 def as_built(page: Page, trace: Trace, legend: str = "") -> Trace:
     """The pale line that stays where the trace is now."""
-    x, y = (fixed(page, along.value) for along in (trace.x, trace.y))
+    x, y = (page.work_many(along.value).all for along in (trace.x, trace.y))
     return Trace(x, y, paler(trace.colour), 4.5, legend=legend)
 
 
@@ -51,8 +45,7 @@ def training_scores(book: LessonBook, score: Block) -> Area:
 def best_epoch(book: LessonBook) -> tuple[Live, Live]:
     """The first with the lowest held-out loss, and that loss."""
     losses = book.series["held_out_loss"].all
-    place = function("MATCH", int(losses.value.argmin()) + 1, MIN(losses), losses, 0)
-    return INDEX(book.series["held_out_epoch"].all, place), MIN(losses)
+    return INDEX(book.series["held_out_epoch"].all, MATCH(MIN(losses), losses)), MIN(losses)
 
 
 def finding(book: LessonBook, draft: PageDraft, width: int) -> Box:
@@ -93,26 +86,23 @@ def score_chart(
     words, page, is_loss = book.words, draft.page, score is book.network.loss
     tested, schedule = scores_each_epoch(book.lesson), book.history.schedule
 
-    def line(epochs: Area, scores: Area, shade: str, legend: str) -> Trace:
+    def curve(epochs: Area, scores: Area, shade: str, legend: str) -> Trace:
         return Trace(epochs.all, scores.all, shade, dot=7 * (len(epochs.values) <= _DOTTED), legend=legend)
 
     def traces() -> list[Trace]:
         series, own = book.series, colour("backward" if is_loss and not tested else "forward")
-        lines = [line(series["epoch"], training_scores(book, score), own, words("curves.training"))]
+        lines = [curve(series["epoch"], training_scores(book, score), own, words("curves.training"))]
         marks = []
         if tested:
             scores = series[f"held_out_{score.name}"]
-            lines.append(line(series["held_out_epoch"], scores, HELD_OUT, words("curves.held_out")))
+            lines.append(curve(series["held_out_epoch"], scores, HELD_OUT, words("curves.held_out")))
         pale = [as_built(page, each, words("curves.as_built") * (each is lines[-1])) for each in lines]
         if tested and is_loss:
-            epoch, lowest = map(page.work, best_epoch(book))
-            name = page.work(book.say("curves.best_mark", epoch=epoch))
-            marks.append(Trace(epoch, lowest, THEME.text, 0, 12, name, 12, "t", "diamond"))
+            name = book.say("curves.best_mark", epoch=best_epoch(book)[0])
+            marks.append(marker(page, best_epoch(book), size=12, name=name, shape="diamond"))
         if follows_step:
             now = page.work((book.step - 1) / schedule.per_epoch)
-            top = MAX(*(each.y for each in lines))
-            across, up = page.work_list([now, now]).all, page.work_list([0, top]).all
-            marks.append(Trace(across, up, THEME.zero, 1.5))
+            marks.append(line(page, [(now, 0), (now, MAX(*(each.y for each in lines)))], THEME.zero, 1.5))
         return in_front([*marks, *lines], pale)
 
     x = ChartAxis(words("axis.epoch"), 0, schedule.epochs, "0")

@@ -7,6 +7,7 @@ from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Equation
 from excelnn.layout.frame import HEADER
 from excelnn.layout.theme import THEME
+from excelnn.layout.traces import line, marker
 from excelnn.maths.blocks import Block
 from excelnn.maths.layers import Activated
 from excelnn.maths.network import Network
@@ -43,12 +44,8 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
     def place(column: int, unit: int) -> Position:
         return column, 1 - (unit + 0.5) / columns[column].size
 
-    def trace(points: list[Position], colour: str, **look: object) -> Trace:
-        x, y = (page.work_list([round(each, 4) for each in along]).all for along in zip(*points, strict=True))
-        return Trace(x, y, colour, **look)  # type: ignore[arg-type]
-
-    def label(point: Position, text: Live | str, size: int, colour: str = "FFFFFF", dot: int = 2) -> Trace:
-        return trace([point], colour, width=0, dot=dot, name=page.work(text), name_size=size)
+    def label(point: Position, text: Live | str, size: int, fill: str = "FFFFFF", across: int = 2) -> Trace:
+        return marker(page, point, fill, across, text, name_size=size, name_at="ctr")
 
     def number(block: Block, *at: int) -> Live:
         return readable(page.cell(block, *at), places)
@@ -71,9 +68,8 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
                 # Programs stack series in different orders, so a line stops short of circles and label.
                 for stretch in ((clear, at - half), (at + half, 1 - clear)):
                     if stretch[0] < stretch[1]:
-                        lines.append(
-                            trace([_along(start, end, share) for share in stretch], "B79CDB", width=size / 5)
-                        )
+                        ends = [_along(start, end, share) for share in stretch]
+                        lines.append(line(page, ends, "B79CDB", size / 5))
                 labels.append(label(_along(start, end, at), join("× ", number(table, source, unit)), size))
         for column, block in enumerate(columns):
             added = list(network.stages[column - 1].weights)[1:] if column else []
@@ -85,15 +81,8 @@ def diagram(book: LessonBook, draft: PageDraft) -> Box:
                 labels.append(label((x, y + rise), join(name, *extras), size - 1))
                 if squashed := activation(column, unit):
                     labels.append(label((x, y - rise), squashed, size - 1))
-                labels.append(
-                    label(
-                        (x, y),
-                        join(number(block, unit)),
-                        size,
-                        "9EDBD4" if column else THEME.rule,
-                        radius * 3 // 2,
-                    )
-                )
+                fill = "9EDBD4" if column else THEME.rule
+                labels.append(label((x, y), join(number(block, unit)), size, fill, radius * 3 // 2))
         return lines + labels
 
     x, y = (

@@ -5,6 +5,7 @@ import numpy as np
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import PANEL, colour
+from excelnn.layout.traces import line
 from excelnn.maths.blocks import Floats
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.fit import POINTS, input_marks, is_a_line, round_marks
@@ -31,24 +32,14 @@ def fit_plot(book: LessonBook, draft: PageDraft, *, trained: bool = False) -> Pl
         legend = words("curves.training") * tested
         dots = [Trace(x.all, y.all, colour("forward"), 0, 11 if y.values.size <= 30 else 6, legend=legend)]
         if tested:
-            unseen = book.typed_held_out
-            dots.append(
-                Trace(
-                    unseen[network.sample].all,
-                    unseen[network.answer].all,
-                    HELD_OUT,
-                    0,
-                    8,
-                    shape="triangle",
-                    legend=words("curves.held_out"),
-                )
-            )
+            across, up = (book.typed_held_out[each].all for each in (network.sample, network.answer))
+            dots.append(Trace(across, up, HELD_OUT, 0, 8, shape="triangle", legend=words("curves.held_out")))
         curve = Trace(inputs.columns(0, POINTS).all, outputs.columns(0, POINTS).all, colour("weight"), 3)
         behind = [as_built(page, curve, words("curves.as_built"))] if trained else []
         for at in range(POINTS, len(inputs.values)):
             answer = y.cell(*[0] * (len(y.grid.shape) - 1), at - POINTS)
-            across, up = page.work_list([inputs.cell(at)] * 2), page.work_list([answer, outputs.cell(at)])
-            behind.append(Trace(across.all, up.all, colour("backward"), 1.5))
+            miss = [(inputs.cell(at), height) for height in (answer, outputs.cell(at))]
+            behind.append(line(page, miss, colour("backward"), 1.5))
         return in_front([*dots, curve], behind)
 
     answers = [each.y for each in (book.lesson.data.samples, held_out) if each and each.y is not None]

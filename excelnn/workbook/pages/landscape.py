@@ -7,10 +7,11 @@ import numpy as np
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import PANEL, SMALL, THEME, colour
+from excelnn.layout.traces import marker
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.landscape import COLUMNS, ROWS, samples_used, weight_marks
 from excelnn.workbook.long.path import weight_path
-from excelnn.workbook.pages.curves import fixed, room_under, settings_row
+from excelnn.workbook.pages.curves import room_under, settings_row
 from excelnn.workbook.pages.fit import epoch_loss, fit_plot, marked_axis
 from excelnn.xlsx.charts import Trace, in_front, paler
 from excelnn.xlsx.grid import Area, Grid
@@ -26,8 +27,7 @@ def landscape(book: LessonBook, draft: PageDraft) -> Box:
     network, page, words = book.network, draft.page, book.words
 
     def sentence() -> Live:
-        gradients = (network.gradients[each] for each in network.weights)
-        blocks = (network.means.get(each, each) for each in gradients)
+        blocks = (network.step_gradient(each) for each in network.weights)
         first, second = (readable(page.cell(each, *[0] * len(each.shape)), 2) for each in blocks)
         return join(epoch_loss(book), " ", book.say("landscape.slopes", weight=first, bias=second))
 
@@ -81,14 +81,13 @@ def _valley(book: LessonBook, draft: PageDraft, height: int) -> Box:
 
 
 def _path(book: LessonBook, draft: PageDraft) -> list[Trace]:
-    page = draft.page
-    now = [page.work(page.cell(each, *[0] * len(each.shape))) for each in book.network.weights]
-    whole, so_far = [], []
+    page, so_far, whole = draft.page, [], []
+    now = [page.cell(each, *[0] * len(each.shape)) for each in book.network.weights]
     for number, here in enumerate(now, 1):
         steps, values = weight_path(book, live(number))
-        whole.append(fixed(page, np.array([each.value for each in values])))
+        whole.append(page.work_many(np.array([each.value for each in values])).all)
         walked = [IF(book.step > step, value, here) for step, value in zip(steps, values, strict=True)]
         so_far.append(page.work_list(walked).all)
     path = Trace(so_far[0], so_far[1], colour("weight"), 2, 5)
-    dot = Trace(now[0], now[1], THEME.text, 0, 11, page.work(book.words("hill.now")), 12, "t", rim="FFFFFF")
-    return in_front([dot, path], [Trace(whole[0], whole[1], paler(path.colour), 4)])
+    marked = marker(page, now, name=book.words("hill.now"), rim="FFFFFF")
+    return in_front([marked, path], [Trace(whole[0], whole[1], paler(path.colour), 4)])

@@ -1,9 +1,7 @@
 """A section's page: one idea of a step, forward or backward, from the equations of its blocks."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -11,25 +9,24 @@ from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
-from excelnn.layout.shading import DOTTED, DOTTED_FEEDS, ON_INK, highlight, look
+from excelnn.layout.shading import DOTTED, DOTTED_FEEDS, ON_INK, look
 from excelnn.layout.spotlight import Spotlight, within
 from excelnn.layout.theme import PANEL, PLAIN, THEME, colour
 from excelnn.layout.timed_spotlight import spotlight_on
 from excelnn.layout.times import side_by_side
+from excelnn.layout.traces import line, marker
 from excelnn.layout.working import lines
-from excelnn.maths.activations import CellByCell, Switched
-from excelnn.maths.blocks import Block, Ref
-from excelnn.maths.evaluate import Program
+from excelnn.maths.activations import CellByCell
+from excelnn.maths.blocks import Block, Ref, const
 from excelnn.maths.layers.conv import way_back_parts
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.nudges import NudgeSums
 from excelnn.workbook.pages import verdict
-from excelnn.workbook.pages.measure import Measurement
+from excelnn.workbook.pages.measure import measurement
 from excelnn.workbook.sections import Section
 from excelnn.workbook.size import SMALL_PICTURE
 from excelnn.xlsx.charts import ChartAxis, Trace
-from excelnn.xlsx.grid import Area, address
-from excelnn.xlsx.live import AND, IF, OR, Live, function, live, readable
+from excelnn.xlsx.grid import Area
+from excelnn.xlsx.live import AND, IF, OR, Live, by_sign, function, live, readable
 
 _SPELLED_OUT = 3  # outputs, few enough for a sentence on each
 _NARROW = 12  # columns of figures, beside which a curve has room
@@ -37,19 +34,12 @@ _FOR_A_LINE = 3  # columns of words
 _REACH = 4  # of an activation's curve, on each side of 0
 
 
-def _figures(
-    book: LessonBook,
-    section: Section,
-    draft: PageDraft,
-    *,
-    own_weights: bool,
-    beneath: dict[Block, Box] | None = None,
-) -> Box:
+def _figures(book: LessonBook, section: Section, draft: PageDraft, beneath: dict[Block, Box]) -> Box:
     stage = section.stages[0]
     back = way_back_parts(stage)
 
     def show(block: Block) -> Figure:
-        given = own_weights and block in (*stage.weights, *stage.dice)
+        given = section.lit.role == "forward" and block in (*stage.weights, *stage.dice)
         figure = book.weight(draft, block) if given else Figure(draft, block)
         if back and block is back.bordered:
             figure = replace(figure, placed=partial(_dot_the_border, draft.page, block))
@@ -68,21 +58,16 @@ def _dot_the_border(page: Page, block: Block, area: Area) -> None:
     inner = np.argwhere(np.broadcast_to(block.expr.inside, block.shape))
     outside = function("NOT", False, within(area, inner.min(0).tolist(), inner.max(0).tolist()))
 
-    def dot() -> None:
+    def add() -> None:
         lights = page.shown[area].lights
         lit = [(AND(OR(*(each for each, _ in lights)), outside), DOTTED_FEEDS)] if lights else []
         lights[:] = [*lit, *lights, (outside, DOTTED)]
 
-    page.canvas.later(dot)
-
-
-def _under(draft: PageDraft, top: Box, body: Box) -> Box:
-    draft.above_pictures += sum(top.heights)
-    return above(top, body, gap=8, centred=True)
+    page.canvas.later(add)
 
 
 def forward(book: LessonBook, section: Section, draft: PageDraft) -> Box:
-    stage, body = section.stages[0], _figures(book, section, draft, own_weights=True)
+    stage, body = section.stages[0], _figures(book, section, draft, {})
     if section.lit.is_copy:
         return body
     spotlight, activates = spotlight_on(draft.page, stage, section.lit), section.lit is not stage.result
@@ -95,47 +80,32 @@ def forward(book: LessonBook, section: Section, draft: PageDraft) -> Box:
             if section.lit.size > verdict.FEW_BARS
             else above(body, answer, gap=14, centred=True)
         )
-    return _under(draft, above(spotlight.chooser(draft), spotlight.sum(draft)), body)
+    return draft.under(above(spotlight.chooser(draft), spotlight.sum(draft)), body)
 
 
 def _curve(draft: PageDraft, function: CellByCell, z: Block, spotlight: Spotlight, width: int) -> Box:
     """The function, with a dot at the spotlight's cell."""
-    page, a, point = draft.page, spotlight.block, Block("z", "input", ())
-    along = np.linspace(-_REACH, _REACH, 8 * _REACH + 1)
-
-    def heights(function: CellByCell) -> list[Any]:
-        if isinstance(function, Switched):
-            switched = page.cell(function.choice).equals(1)
-            return [
-                IF(switched, second, first)
-                for first, second in zip(*map(heights, function.functions), strict=True)
-            ]
-        curve = Block("a", "forward", (), function.of(point))
-        return list(Program([curve])({point: along})[curve].round(4).tolist())
+    page, a, along = draft.page, spotlight.block, np.linspace(-_REACH, _REACH, 8 * _REACH + 1).tolist()
 
     def traces() -> list[Trace]:
-        x, y = (page.work_list(each).all for each in (along.tolist(), heights(function)))
-        dot = [page.work(page.cell(block, *spotlight.choice.at)) for block in (z, a)]
-        return [Trace(x, y, colour("forward")), Trace(dot[0], dot[1], THEME.text, 0, 11)]
+        curve = [(x, spotlight.value(function.of(const(x)), ())) for x in along]
+        here = [page.cell(block, *spotlight.choice.at) for block in (z, a)]
+        return [line(page, curve, colour("forward")), marker(page, here)]
 
     return draft.chart(
         width, 230, ChartAxis(draft.names.caption(z)), ChartAxis(draft.names.caption(a)), traces
     )
 
 
-def backward(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, draft: PageDraft) -> Box:
+def backward(book: LessonBook, section: Section, draft: PageDraft) -> Box:
     """First the measurement, then the rule that saves us from measuring."""
     spotlight = spotlight_on(draft.page, section.stages[0], section.lit)
-    beneath = _kernel(section, spotlight, draft)
-    body = _figures(book, section, draft, own_weights=False, beneath=beneath)
+    body = _figures(book, section, draft, _kernel(section, spotlight, draft))
     if section.lit is book.network.scoring.delta:
         body = _with_readings(book, draft, body)
     label = book.words("measure.rule_title") if section.nudges else ""
-    return _under(
-        draft,
-        above(_controls(book, sums, section, spotlight, draft), spotlight.sum(draft, label), gap=3),
-        body,
-    )
+    top = above(measurement(book, section.nudges, spotlight, draft), spotlight.sum(draft, label), gap=3)
+    return draft.under(top, body)
 
 
 def _kernel(section: Section, spotlight: Spotlight, draft: PageDraft) -> dict[Block, Box]:
@@ -148,11 +118,10 @@ def _kernel(section: Section, spotlight: Spotlight, draft: PageDraft) -> dict[Bl
         return {}
 
     def weight(row: int, column: int) -> Box:
-        def light(top: int, left: int) -> None:
-            here = AND(
+        def here() -> Live:
+            return AND(
                 *(live(at).equals(own) for at, own in zip(spotlight.choice.at, (row, column), strict=False))
             )
-            highlight(page.sheet, address(top, left), [(here, look(THEME.spotlight, "FFFFFF"))])
 
         cell = draft.cell(
             lambda: readable(page.work(page.cell(weights, row, column, 0, spotlight.choice.at[3])), 2),
@@ -160,27 +129,16 @@ def _kernel(section: Section, spotlight: Spotlight, draft: PageDraft) -> dict[Bl
             [draft.cell_height],
             1,
         )
-        return draft.then(cell, light)
+        return draft.lit(cell, here, look(THEME.spotlight, "FFFFFF"))
 
-    def line() -> Live:
+    def sentence() -> Live:
         row, column, _, filter_ = (live(at) + 1 for at in spotlight.choice.at)
         return draft.canvas.say("figure.nudged", row=row, column=column, filter=filter_)
 
     grid = above(*(beside(*(weight(row, column) for column in range(width))) for row in range(height)))
     grid = above(draft.caption("weight", draft.names.caption(weights), width), grid)
-    return {
-        picture: beside(
-            grid, draft.cell(line, PLAIN.but(size=11), grid.heights, max(picture.shape[1] - grid.width, 1))
-        )
-    }
-
-
-def _controls(
-    book: LessonBook, sums: Callable[[], NudgeSums], section: Section, spotlight: Spotlight, draft: PageDraft
-) -> Box:
-    if not section.nudges:
-        return spotlight.chooser(draft)
-    return Measurement(book, sums(), section.nudges, spotlight, draft).box()
+    room = max(picture.shape[1] - grid.width, 1)
+    return {picture: beside(grid, draft.cell(sentence, PLAIN.but(size=11), grid.heights, room))}
 
 
 def _with_readings(book: LessonBook, draft: PageDraft, body: Box) -> Box:
@@ -207,7 +165,7 @@ def _reading(book: LessonBook, draft: PageDraft, at: int) -> Live:
     return IF(output < target - 1e-9, low, IF(output > target + 1e-9, high, right))
 
 
-def looked_at(book: LessonBook, sums: Callable[[], NudgeSums], section: Section, draft: PageDraft) -> Box:
+def looked_at(book: LessonBook, section: Section, draft: PageDraft) -> Box:
     """The input beside its own deltas."""
     spotlight = Spotlight(draft.page, section.lit)
     slopes = Figure(draft, section.lit, book.words("figure.looked_at"), placed=spotlight.outline)
@@ -215,9 +173,8 @@ def looked_at(book: LessonBook, sums: Callable[[], NudgeSums], section: Section,
     pair = draft.line(inputs.named(), "", slopes.named())
 
     def reading() -> Live:
-        slope = draft.page.work(draft.page.cell(section.lit, *spotlight.choice.at) * 1e200)
-        better, worse, same = (book.words(f"figure.{key}") for key in ("better", "worse", "same"))
-        return IF(slope < -1, better, IF(slope > 1, worse, same))
+        slope = draft.page.cell(section.lit, *spotlight.choice.at)
+        return by_sign(slope, *(book.words(f"figure.{key}") for key in ("better", "same", "worse")))
 
     sentence = draft.cell(reading, PANEL.but(size=13, bold=True), [30], draft.columns)
-    return _under(draft, above(_controls(book, sums, section, spotlight, draft), sentence, gap=3), pair)
+    return draft.under(above(measurement(book, section.nudges, spotlight, draft), sentence, gap=3), pair)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -52,10 +52,7 @@ def drawing_cells(book: LessonBook, draft: PageDraft) -> Box:
     )
     content = _Row(allowed, data.categories, values=book.drawing.first)
 
-    def placed(area: Area) -> None:
-        book.pad[sample] = book.canvas.homes[book.drawing.drawn] = area
-
-    figure = Figure(draft, sample, caption, content, placed)
+    figure = Figure(draft, sample, caption, content, book.place_pad)
     numbers = figure.arranged(within=draft.columns // 2).named()
     if not data.categories:
         return numbers
@@ -105,27 +102,22 @@ def _answer(book: LessonBook, draft: PageDraft) -> Box:
     network, words, results = book.network, book.words, book.long["pad"]
     width = max(draft.across(_ANSWER), 2)
     blank = cache(lambda: draft.page.work(IF(_blank(book, draft.page), 1, 0)) > 0)
+    said: Operand = words("pad.answer")
     if network.classifies:
         answer = bars(draft, lambda at: results[network.output].cell(at, 0), width, blank)
+        said = book.say("verdict.guess", name=book.class_name(results[network.guess].cell(0)))
     else:
         answer = _amounts(book, draft, width, blank)
-
-    def said() -> Live:
-        text: Operand = words("pad.answer")
-        if network.classifies:
-            text = book.say("verdict.guess", name=book.class_name(results[network.guess].cell(0)))
-        return IF(blank(), words("pad.blank" if book.names.pictures else "pad.unfilled"), text)
-
-    parts = [draft.cell(said, SENTENCE.but(size=14), draft.caption_rows, answer.width), answer]
+    unfilled = words("pad.blank" if book.names.pictures else "pad.unfilled")
+    parts = [
+        draft.cell(lambda: IF(blank(), unfilled, said), SENTENCE, draft.caption_rows, answer.width),
+        answer,
+    ]
     if book.lesson.follows_pad:
         to_follow, followed = words("pad.to_follow"), words("pad.followed")
+        note = partial(IF, then=followed, otherwise=to_follow)
         parts.append(
-            draft.text(
-                to_follow,
-                answer.width,
-                PANEL.but(size=11),
-                lambda: IF(book.step.equals(0), followed, to_follow),
-            )
+            draft.text(to_follow, answer.width, PANEL.but(size=11), lambda: note(book.step.equals(0)))
         )
     return replace(above(*parts), operator_rows=((len(draft.caption_rows), min(len(answer.heights), 8)),))
 
@@ -162,15 +154,10 @@ def _layers(book: LessonBook, draft: PageDraft, room: int) -> list[Box]:
     def is_a_column(figure: Figure) -> bool:
         return figure.look.numbers and figure.block.shape[-1] <= (_FEW if figure.block.is_picture else _LIST)
 
-    if 0 < len(figures) <= _FEW and all(map(is_a_column, figures)):
-        level = max(each.grid.panel[0] if each.block.is_picture else 0 for each in figures)
-        return [
-            beside(
-                *(after_arrow(each.arranged(panel_rows=level * each.block.is_picture)) for each in figures)
-            )
-        ]
-    if len(figures) > _FEW and all(map(is_a_column, figures)):
-        return []  # in several lines, their arrows would mislead
+    if figures and all(map(is_a_column, figures)):
+        level = max(each.grid.panel[0] * each.block.is_picture for each in figures)
+        columns = (after_arrow(each.arranged(panel_rows=level * each.block.is_picture)) for each in figures)
+        return [beside(*columns)] if len(figures) <= _FEW else []  # in several lines, arrows would mislead
     within = room - draft.across(28)
     return wrap(
         (after_arrow(each.arranged(within=within, across=each.block.size > _LIST)) for each in figures),

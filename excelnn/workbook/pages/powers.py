@@ -7,8 +7,8 @@ import numpy as np
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.tables import Column, table
-from excelnn.layout.theme import PANEL, THEME
-from excelnn.layout.traces import graph
+from excelnn.layout.theme import PANEL
+from excelnn.layout.traces import graph, marker
 from excelnn.maths.network import Network
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.xlsx.charts import ChartAxis, Trace
@@ -39,25 +39,13 @@ def powers(book: LessonBook, draft: PageDraft) -> Box:
 
     def traces() -> list[Trace]:
         along = np.linspace(_LOWEST, 0, 25)
-        curve = graph(page, along, np.exp(along))
-        spots = [
-            (page.work(MAX(gap(at), _LOWEST)), page.work(page.cell(last["power"], at))) for at in classes
-        ]
+        spots = [(MAX(gap(at), _LOWEST), page.cell(last["power"], at)) for at in classes]
         # Above and to the left of its dot, a name is off the curve; at heights that keep the names apart.
-        labels = [
-            Trace(
-                page.work(MAX(left, _LOWEST + 1)),
-                page.work(high + 0.06 + at / 12),
-                THEME.text,
-                0,
-                0,
-                page.work(names[at]),
-                12,
-                "l",
-            )
+        labels = (
+            marker(page, (MAX(left, _LOWEST + 1), high + 0.06 + at / 12), size=0, name=names[at], name_at="l")
             for at, (left, high) in enumerate(spots)
-        ]
-        return [curve, *(Trace(*spot, THEME.text, 0, 11) for spot in spots), *labels]
+        )
+        return [graph(page, along, np.exp(along)), *(marker(page, spot) for spot in spots), *labels]
 
     columns = [
         Column("", 2, names),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import cycle, pairwise, repeat
 from unicodedata import normalize
 
 from excelnn.layout.boxes import Box, above, beside, text_height
@@ -13,6 +13,7 @@ from excelnn.layout.theme import PLAIN, THEME, banner
 from excelnn.maths.activations import Switched
 from excelnn.workbook.chapter import TEXT
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.xlsx.style import Style
 
 NOTE_PARTS = ("point", "question", "answer", "mistake")
 CELL = TEXT[1]
@@ -85,20 +86,10 @@ def _pages(
 
 
 def _table(heads: Row, rows: Sequence[tuple[Row, int]], widths: Sequence[int], draft: PageDraft) -> Box:
-    style = banner("input").but(align="left", wrap=False, shrink=True)
-    lines = (
-        [beside(*(draft.cell(text, style, [26], widths[at]) for at, text in enumerate(heads)))]
-        if heads
-        else []
-    )
-    for number, (row, height) in enumerate(rows):
-        striped = _STYLE.but(fill=None if number % 2 else THEME.panel)
-        lines.append(
-            beside(
-                *(
-                    draft.cell(text, striped.but(bold=not at), [height], widths[at])
-                    for at, text in enumerate(row)
-                )
-            )
-        )
-    return above(*lines)
+    def line(row: Row, height: int, style: Style) -> Box:
+        styles = [style.but(bold=True), *[style] * len(row)]
+        return beside(*map(draft.cell, row, styles, repeat([height]), widths))
+
+    top = [line(heads, 26, banner("input").but(align="left", shrink=True))] if heads else []
+    stripes = cycle([_STYLE.but(fill=THEME.panel), _STYLE])
+    return above(*top, *(line(*row, style) for row, style in zip(rows, stripes, strict=False)))

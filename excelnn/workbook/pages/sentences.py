@@ -13,7 +13,7 @@ from excelnn.maths.blocks import Floats
 from excelnn.workbook.pages.samples import word_style, word_width
 from excelnn.xlsx.allowed import one_of
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.live import IF, INDEX, Live, function, live
+from excelnn.xlsx.live import IF, INDEX, MATCH, Live
 
 
 def whole_sentences(lesson: Lesson, samples: Samples) -> Floats:
@@ -79,11 +79,10 @@ class TypedSentences:
         so_far = page.work_totals([IF(typed.cell(at) > 0, 1, 0) for at in range(len(numbers))])
         count = so_far.cell(len(numbers) - 1)
 
-        def word(place: Live) -> Live:
-            at = int(np.argmax(so_far.values == place.value)) + 1
-            return INDEX(typed.all, function("MATCH", at, place, so_far.all, 0))
+        def word(place: Live | int) -> Live:
+            return INDEX(typed.all, MATCH(place, so_far.all))
 
-        rest = [page.work(IF(count > at, word(live(at + 1)), 0)) for at in range(self.least, len(numbers))]
+        rest = [page.work(IF(count > at, word(at + 1), 0)) for at in range(self.least, len(numbers))]
         return [*map(typed.cell, range(self.least)), *rest], word(count)
 
     def read(self, position: int, sentence: int) -> Live:

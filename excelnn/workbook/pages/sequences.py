@@ -1,6 +1,6 @@
 """The sheets that differ for sequences: a loss at each position, and the pad."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +16,6 @@ from excelnn.workbook.pages import verdict
 from excelnn.workbook.pages.samples import word_width
 from excelnn.workbook.pages.sentences import TypedSentences
 from excelnn.workbook.pages.shelf import allowed_in_samples
-from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import IF
 
 
@@ -41,13 +40,10 @@ def loss(book: LessonBook, draft: PageDraft) -> Box:
 def pad(book: LessonBook, draft: PageDraft) -> Box:
     network, results = book.network, book.long["pad"]
 
-    def placed(area: Area) -> None:
-        book.pad[network.sample] = book.canvas.homes[book.drawing.drawn] = area
-
     sentence = book.pad_sentence if book.lesson.data.vocabulary else None
     content = Typed(allowed_in_samples(book), values=book.drawing.first)
-    figure = Figure(draft, network.sample, book.words("pad.row"), content, placed)
-    entered = _pad_words(book, draft, placed) if sentence else figure.named()
+    figure = Figure(draft, network.sample, book.words("pad.row"), content, book.place_pad)
+    entered = _pad_words(book, draft) if sentence else figure.named()
     width = draft.across(400)
     if network.classifies:
         said = book.say("verdict.guess", name=book.class_name(results[network.guess].cell(0)))
@@ -62,11 +58,8 @@ def pad(book: LessonBook, draft: PageDraft) -> Box:
     if not network.output.is_sequence:
         return draft.line(entered, "→", outputs.named())
     # Level with one another, whatever stands above their rows.
-    parts = [
-        entered,
-        outputs.box(heads=outputs.heads),
-        *([_guesses(book, draft)] if network.has_classes else []),
-    ]
+    parts = [entered, outputs.box(heads=outputs.heads)]
+    parts += [_guesses(book, draft)] if network.has_classes else []
     first, chances, *guesses = _level(parts, network.sample.shape[0])
     return draft.line(first, "→", *(item for each in guesses for item in (each, "")), chances)
 
@@ -77,7 +70,7 @@ def _level(boxes: Sequence[Box], rows: int) -> list[Box]:
     return [above(space(tallest[len(box.heights) - rows :]), box) for box in boxes]
 
 
-def _pad_words(book: LessonBook, draft: PageDraft, placed: Callable[[Area], object]) -> Box:
+def _pad_words(book: LessonBook, draft: PageDraft) -> Box:
     first = book.drawing.first
     sentence = TypedSentences(book.lesson, draft, first[np.newaxis], 1, downward=True)
     cells = sentence.box(partial(book.typed_words.__setitem__, "pad"))
@@ -85,7 +78,7 @@ def _pad_words(book: LessonBook, draft: PageDraft, placed: Callable[[Area], obje
     def draw(row: int, column: int) -> None:
         cells.draw(row, column)
         numbers = draft.page.work_list([sentence.read(at, 0) for at in range(len(first))])
-        placed(replace(numbers, values=first))
+        book.place_pad(replace(numbers, values=first))
 
     caption = draft.caption("typed", book.words("pad.row"), cells.width)
     return above(caption, replace(cells, draw=draw), centred=True)

@@ -13,7 +13,7 @@ from excelnn.maths.blocks import Block, needed
 from excelnn.maths.network import Network
 from excelnn.maths.stage import Stage
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.trials import UPDATED, TrialSums
+from excelnn.workbook.long.trials import UPDATED
 from excelnn.workbook.pages.settings import copy_of, settings
 from excelnn.xlsx.live import IF, Live, join, readable
 
@@ -32,24 +32,19 @@ def has_averages_apart(network: Network, stage: Stage, weights: Sequence[Block])
     return stage.input.is_sequence and trains and len(network.optimizer.memory) > 1
 
 
-def averages(book: LessonBook, stage: Stage, weights: Sequence[Block], draft: PageDraft) -> Box:
+def averages(stage: Stage, weights: Sequence[Block], book: LessonBook, draft: PageDraft) -> Box:
     """From the gradient to what the optimizer remembers."""
     *causes, _ = _working(book, [weight for weight in weights if weight in stage.trained])
     return draft.line(*_causes(draft, causes), may_wrap=True)
 
 
-def update(
-    book: LessonBook, trials: TrialSums, stage: Stage, weights: Sequence[Block], draft: PageDraft
-) -> Box:
+def update(stage: Stage, weights: Sequence[Block], book: LessonBook, draft: PageDraft) -> Box:
     network, words = book.network, book.words
 
     def outcome() -> Live:
-        old, new = draft.page.cell(network.loss), trials.losses.cell(UPDATED)
-        way = IF(
-            new < old * (1 - 1e-9),
-            words("update.fell"),
-            IF(new > old * (1 + 1e-9), words("update.rose"), words("update.same")),
-        )
+        old, new = draft.page.cell(network.loss), book.trials.losses.cell(UPDATED)
+        fell, rose, same = (words(f"update.{key}") for key in ("fell", "rose", "same"))
+        way = IF(new < old * (1 - 1e-9), fell, IF(new > old * (1 + 1e-9), rose, same))
         before, after = (readable(each, draft.canvas.places(4)) for each in (old, new))
         return join(book.say("update.losses", before=before, after=after), " ", way)
 
@@ -85,10 +80,8 @@ def _working(book: LessonBook, weights: Sequence[Block]) -> list[tuple[Block, ..
 def _causes(draft: PageDraft, causes: Iterable[Sequence[Block]]) -> Items:
     items: Items = []
     for blocks in causes:
-        items += [
-            "→" if blocks[0].expr else "",
-            stacked([Figure(draft, block) for block in blocks], named=not items, headed=True),
-        ]
+        figures = [Figure(draft, block) for block in blocks]
+        items += ["→" if blocks[0].expr else "", stacked(figures, named=not items, headed=True)]
     return items[1:]
 
 
@@ -99,11 +92,8 @@ def _lines(book: LessonBook, draft: PageDraft, stage: Stage, trained: Sequence[B
 
     def on_one_scale(blocks: Iterable[Block], caption: str | None = None, *, named: bool = False) -> Box:
         """So that a small change looks pale beside the weights."""
-        return stacked(
-            [Figure(draft, block, caption).styled(decimals=places, scale=first) for block in blocks],
-            named=named,
-            headed=True,
-        )
+        figures = [Figure(draft, block, caption).styled(decimals=places, scale=first) for block in blocks]
+        return stacked(figures, named=named, headed=True)
 
     is_apart = has_averages_apart(network, stage, trained)
     old = on_one_scale(trained, book.words("update.old", name=first.symbol))

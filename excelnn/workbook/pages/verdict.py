@@ -12,8 +12,8 @@ from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
 from excelnn.layout.spotlight import Spotlight
-from excelnn.layout.theme import PANEL, STRONG, THEME
-from excelnn.layout.traces import graph
+from excelnn.layout.theme import PANEL, STRONG
+from excelnn.layout.traces import graph, marker
 from excelnn.maths.blocks import Fold, factors
 from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
@@ -132,11 +132,9 @@ def _surprise(book: LessonBook, draft: PageDraft) -> Box:
     page, chances = draft.page, np.linspace(0.02, 1, 50)
 
     def traces() -> list[Trace]:
-        curve = graph(page, chances, np.log(1 / chances))
-        now = page.work(page.cell(book.network.data_loss))
-        chance = page.work(function("EXP", math.exp(-now.value), -now))
-        dot = Trace(chance, now, THEME.text, 0, 11, page.work(book.words("hill.now")), 12, "t")
-        return [curve, dot]
+        now = page.cell(book.network.data_loss)
+        here = marker(page, (function("EXP", math.exp(-now.value), -now), now), name=book.words("hill.now"))
+        return [graph(page, chances, np.log(1 / chances)), here]
 
     x = ChartAxis(book.words("verdict.right_chance"), 0, 1, "0%")
     chart = draft.chart(draft.columns * 3 // 5, 270, x, ChartAxis(book.words("axis.loss"), 0), traces)

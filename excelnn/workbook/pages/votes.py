@@ -4,18 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
-from excelnn.layout.shading import highlight, look
-from excelnn.layout.theme import PLAIN, SMALL, STRONG, THEME, colour
+from excelnn.layout.shading import look
+from excelnn.layout.theme import PANEL, SMALL, THEME, colour
 from excelnn.maths.blocks import Block
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.size import VOTES
 from excelnn.xlsx.charts import paler
-from excelnn.xlsx.grid import Area, span
+from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import IF, Live, join, readable, rounded
 
 _WIDEST, _MOST_ROWS = 2, 4  # of findings
+_WHY = PANEL.but(size=11, align="center", valign="top", shrink=True, border="FFFFFF")
+_NAME = _WHY.but(size=17, bold=True, valign="bottom")
 
 
 def suits(book: LessonBook, weight: Block) -> bool:
@@ -43,38 +47,16 @@ def votes(book: LessonBook, weight: Block, draft: PageDraft) -> Box:
             )
             return join(mine, " > ", other)
 
-        def tint(row: int, column: int) -> None:
-            def later() -> None:
-                lead = page.work(weights().cell(at, 0) - weights().cell(at, 1))
-                highlight(
-                    page.sheet, span(row, column, 2, width), [(lead > 0, look(paler(colour("weight"))))]
-                )
+        def leads() -> Live:
+            return page.work(weights().cell(at, 0) - weights().cell(at, 1)) > 0
 
-            draft.canvas.later(later)
-
-        name = STRONG.but(size=17, align="center", valign="bottom", wrap=False, shrink=True, fill=THEME.panel)
-        why = PLAIN.but(size=11, align="center", valign="top", wrap=False, shrink=True, fill=THEME.panel)
-        return above(
-            draft.cell(
-                partial(either, names.outputs.__getitem__),
-                name.but(border="FFFFFF"),
-                heights[:1],
-                width,
-                tint,
-            ),
-            draft.cell(partial(either, reason), why.but(border="FFFFFF"), heights[1:], width),
-        )
+        name = draft.cell(partial(either, names.outputs.__getitem__), _NAME, heights[:1], width)
+        why = draft.cell(partial(either, reason), _WHY, heights[1:], width)
+        return draft.lit(above(name, why), leads, look(paler(colour("weight"))))
 
     def panel(weights: Callable[[], Area], number: int) -> Box:
-        rows = (
-            beside(
-                *(
-                    finding(weights, (row * across.size + at) * maps.size + number)
-                    for at in range(across.size)
-                )
-            )
-            for row in range(down.size)
-        )
+        findings = np.arange(weight.shape[0]).reshape(down.size, across.size, -1)[..., number].tolist()
+        rows = (beside(*(finding(weights, at) for at in row)) for row in findings)
         label = SMALL.but(size=12, valign="top", colour=THEME.text)
         return above(*rows, draft.cell(names.labels(maps)[number], label, [34], width * across.size))
 

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from excelnn.workbook.chapter import TEXT, Chapter
+from excelnn.workbook.chapter import TEXT, Chapter, after
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.labs.depth import sizes, stack
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.layer_sizes import LayerSizes, kernels
+from excelnn.workbook.long.layer_sizes import add_layer_sizes, kernels
 from excelnn.workbook.size import cells
 
 _DEEP = 4  # hidden layers with an activation
@@ -34,35 +34,15 @@ class Depth(Lab):
         return 2 * cells(kernels(network)) + 5 * units + 3 * stack.POINTS, 200 + 2 * units + 30 * _MOST_BARS
 
     def add_long_sheets(self, book: LessonBook) -> None:
-        self._built = LayerSizes(book)
+        add_layer_sizes(book)
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
-        def after(arranged: list[Chapter], group: str, *own: Chapter) -> list[Chapter]:
-            order = ["forward", "backward", "update"]
-            at = sum(each.group in order[: order.index(group) + 1] for each in arranged)
-            return [*arranged[:at], *own, *arranged[at:]]
-
-        backward = [
-            Chapter(
-                "page.gradient_sizes",
-                "backward",
-                lambda draft: sizes.gradients(book, self._built.gradients, draft),
-                TEXT,
-            )
-        ]
+        backward = [Chapter("page.gradient_sizes", "backward", partial(sizes.gradients, book), TEXT)]
         if self._in_view:
-            chapters = after(
-                chapters, "forward", Chapter("page.stack", "forward", partial(stack.stack, book), (1.2, 52))
-            )
-            rule = book.words("depth.rule")
-            backward.append(
-                Chapter(
-                    "page.shrinking", "backward", partial(stack.slopes, book), (3.6, 32), equations=[rule]
-                )
-            )
-        chapters = after(chapters, "backward", *backward)
-        return after(
-            chapters,
-            "update",
-            Chapter("page.moved", "update", lambda draft: sizes.moved(book, self._built.moved, draft), TEXT),
-        )
+            forward = Chapter("page.stack", "forward", partial(stack.stack, book), (1.2, 52))
+            chapters, rules = after({"forward"}, chapters, [forward]), [book.words("depth.rule")]
+            backward += [
+                Chapter("page.shrinking", "backward", partial(stack.slopes, book), (3.6, 32), (), rules)
+            ]
+        moved = Chapter("page.moved", "update", partial(sizes.moved, book), TEXT)
+        return after({"update"}, after({"forward", "backward"}, chapters, backward), [moved])

@@ -12,7 +12,7 @@ from excelnn.layout.theme import PANEL, colour
 from excelnn.maths.blocks import Block, Expr, call, const
 from excelnn.workbook.labs.depth.bars import Bar, bars, powers_for
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.layer_sizes import kernels, steps_gradient
+from excelnn.workbook.long.layer_sizes import kernels
 from excelnn.workbook.pages.settings import settings
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import ABS, AVERAGE, IF, INDEX, MAX, Live, join, percent, readable
@@ -42,30 +42,22 @@ def _bars(book: LessonBook, draft: PageDraft, sizes: list[Callable[[], Live]], b
 
 
 def _outcome(book: LessonBook) -> Live:
-    last = {
-        score.name: book.series[score.name].cell(book.history.schedule.epochs - 1)
-        for score in book.network.scores
-    }
-    said = book.say("depth.loss", loss=readable(last["loss"], 3))
-    return (
-        join(said, " ", book.say("depth.accuracy", percent=percent(last["right"], 1)))
-        if "right" in last
-        else said
-    )
+    last = book.history.schedule.epochs - 1
+    said = book.say("depth.loss", loss=readable(book.series["loss"].cell(last), 3))
+    if "right" not in book.series:
+        return said
+    return join(said, " ", book.say("depth.accuracy", percent=percent(book.series["right"].cell(last), 1)))
 
 
-def gradients(book: LessonBook, built: Area, draft: PageDraft) -> Box:
+def gradients(book: LessonBook, draft: PageDraft) -> Box:
     network, words = book.network, book.words
-    used = [steps_gradient(network, weights) for weights in kernels(network)]
+    used = map(network.step_gradient, kernels(network))
     sizes: list[Callable[[], Live]] = [cache(partial(average_size, draft.page, each, each)) for each in used]
 
     def sentence() -> Live:
         times = draft.page.work(sizes[-1]() / MAX(sizes[0](), 1e-99))
-        verdict = IF(
-            times > _VANISHED,
-            words("depth.vanished"),
-            IF(times > _SHRUNK, words("depth.shrunk"), words("depth.arrives")),
-        )
+        vanished, shrunk, arrives = (words(f"depth.{key}") for key in ("vanished", "shrunk", "arrives"))
+        verdict = IF(times > _VANISHED, vanished, IF(times > _SHRUNK, shrunk, arrives))
         compared = join(
             book.say("depth.times", times=readable(times, IF(times > _SHRUNK, 0, 2))), " ", verdict
         )
@@ -76,24 +68,22 @@ def gradients(book: LessonBook, built: Area, draft: PageDraft) -> Box:
         controls.heights if sum(controls.heights) >= 60 else (*controls.heights, 60 - sum(controls.heights))
     )
     said = draft.cell(sentence, _SENTENCE, heights, draft.columns - controls.width - 1)
-    return above(beside(controls, said, gap=1), _bars(book, draft, sizes, built, "gradient"), gap=4)
+    return above(
+        beside(controls, said, gap=1), _bars(book, draft, sizes, book.series["gradient"], "gradient"), gap=4
+    )
 
 
-def moved(book: LessonBook, built: Area, draft: PageDraft) -> Box:
+def moved(book: LessonBook, draft: PageDraft) -> Box:
     history, own = book.history, kernels(book.network)
 
     def size(weights: Block) -> Live:
-        start: Expr = const(book.lesson.weights[weights.name])
-        if not history.first:
-            draft.canvas.keep(start := Block("start", "weight", weights.axes), book.typed[weights])
+        built = const(book.lesson.weights[weights.name])
+        start = built if history.first else draft.canvas.block_at(book.typed[weights])
         return average_size(draft.page, weights, weights - start)
 
+    sizes: list[Callable[[], Live]] = [cache(partial(size, each)) for each in own]
+    unmoved = book.words("depth.unmoved")
     said = draft.cell(
-        lambda: IF(book.step.equals(1), book.words("depth.unmoved"), _outcome(book)),
-        _SENTENCE,
-        [34],
-        draft.columns,
+        lambda: IF(book.step.equals(1), unmoved, _outcome(book)), _SENTENCE, [34], draft.columns
     )
-    return above(
-        said, _bars(book, draft, [cache(partial(size, each)) for each in own], built, "weight"), gap=4
-    )
+    return above(said, _bars(book, draft, sizes, book.series["moved"], "weight"), gap=4)

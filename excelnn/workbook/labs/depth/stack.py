@@ -12,7 +12,6 @@ from excelnn.layout.page import Page
 from excelnn.layout.shading import keep_legible
 from excelnn.layout.theme import PANEL, STRONG, banner, colour
 from excelnn.maths.activations import CellByCell
-from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block
 from excelnn.maths.network import Network
 from excelnn.maths.stage import Stage
@@ -109,8 +108,7 @@ def _bend(book: LessonBook, draft: PageDraft, stages: list[Stage], width: int) -
     assert isinstance(function, CellByCell)
 
     def traces() -> list[Trace]:
-        z = Block("z", "input", (Axis("cell", POINTS),))
-        draft.canvas.keep(z, page.work_list(_ALONG.tolist()))
+        z = draft.canvas.block_at(page.work_many(_ALONG))
         curve = page.area(Block("a", "forward", z.axes, function.of(z)))
         dots = [
             Trace(page.area(stage.result).all, page.area(stage.output).all, colour("delta"), 0, 7)

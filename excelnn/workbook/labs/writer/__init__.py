@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from excelnn.workbook.chapter import Chapter
+from excelnn.workbook.chapter import Chapter, after
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.labs.writer.dice import COMPARED, dice
 from excelnn.workbook.labs.writer.draw import Draw
@@ -41,6 +41,4 @@ class Writer(Lab):
             Chapter(f"page.{topic}", "explore", partial(body, writing), FINE, follows_step=False)
             for topic, body in (("write", write), ("dice", dice))
         ]
-        at = max(at for at, chapter in enumerate(chapters) if chapter.group == "update") + 1
-        at = next((n + 1 for n, chapter in enumerate(chapters) if chapter.wording == "page.pad"), at)
-        return [*chapters[:at], *own, *chapters[at:]]
+        return after({"update", "page.pad"}, chapters, own)

@@ -10,7 +10,7 @@ from excelnn.layout.choice import clearest
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.tables import Column, table
 from excelnn.layout.theme import PANEL, THEME, colour
-from excelnn.layout.traces import graph
+from excelnn.layout.traces import graph, marker
 from excelnn.maths.blocks import call
 from excelnn.maths.network import Network
 from excelnn.maths.what_if import cell_numbers
@@ -61,22 +61,18 @@ def shares(book: LessonBook, draft: PageDraft) -> Box:
         p, slope = page.work(_exp(-loss)), page.work((_loss(lead(place) + _NUDGE) - loss) / _NUDGE)
         return {"lead": lead(place), "p": p, "slope": slope, "rule": page.work(p - 1)}
 
-    def dot(place: str, shade: str, side: str, lift: float) -> list[Trace]:
+    def marked(place: str, shade: str, side: str, lift: float) -> list[Trace]:
         """Its name, and then itself."""
-        x, name = page.work(MAX(-_REACH, MIN(_REACH, lead(place)))), page.work(words(f"shares.{place}"))
-        y = page.work(_loss(x))
-        return [Trace(x, page.work(y + lift), shade, 0, 0, name, 12, side), Trace(x, y, shade, 0, 11)]
+        x = page.work(MAX(-_REACH, MIN(_REACH, lead(place))))
+        name = marker(page, (x, _loss(x) + lift), shade, 0, words(f"shares.{place}"), name_at=side)
+        return [name, marker(page, (x, _loss(x)), shade)]
 
     def traces() -> list[Trace]:
         along = np.linspace(-_REACH, _REACH, 4 * _REACH + 1)
-        curve = graph(page, along, np.log1p(np.exp(-along)))
-        dots = [
-            each
-            for place, at in _PLACES.items()
-            for each in dot(place, colour("forward"), "r" if at < 0 else "t", 0.3)
-        ]
-        # High enough to pass over the other names.
-        return [curve, *dots, *dot("now", THEME.text, "t", 1.1)]
+        found = [graph(page, along, np.log1p(np.exp(-along)))]
+        for place, at in _PLACES.items():
+            found += marked(place, colour("forward"), "r" if at < 0 else "t", 0.3)
+        return [*found, *marked("now", THEME.text, "t", 1.1)]  # high enough to pass over the other names
 
     def wrong_answer() -> Live:
         """The likeliest one."""

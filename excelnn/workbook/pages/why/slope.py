@@ -1,5 +1,6 @@
 """What a slope is: ever smaller nudges to one of the last numbers, and the value that they settle on."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from excelnn.layout.boxes import Box, above
@@ -26,12 +27,14 @@ def slope(book: LessonBook, draft: PageDraft) -> Box:
     assert raised
 
     @cache
-    def measured(size: float) -> tuple[Live, Live, Live]:
-        """The loss after the nudge, how far it moved, and the slope."""
+    def measured(size: float) -> tuple[Live, Live]:
+        """The loss after the nudge, and how far it moved."""
         twins = what_if(network.loss, {raised: nudged(raised, page.as_block(spotlight.choice.number), size)})
         after = page.cell(twins[network.loss])
-        moved = page.work(after - page.cell(network.loss))
-        return after, moved, page.work(moved / size)
+        return after, page.work(after - page.cell(network.loss))
+
+    def found(size: float) -> Live:
+        return page.work(measured(size)[1] / size)
 
     def number(size: float) -> Live:
         before = page.work(page.cell(raised, *spotlight.choice.at))
@@ -41,27 +44,20 @@ def slope(book: LessonBook, draft: PageDraft) -> Box:
         return join(readable(page.cell(network.loss), 6), " → ", readable(measured(size)[0], 6))
 
     def reading() -> Live:
-        found = measured(SIZES[-1])[-1]
+        last = found(SIZES[-1])
         return IF(
-            found < 0,
-            *(book.say(f"slope.{way}", slope=readable(found, 3)) for way in ("falls", "rises")),
+            last < 0, *(book.say(f"slope.{way}", slope=readable(last, 3)) for way in ("falls", "rises"))
         )
+
+    def column(heading: str, share: int, entry: Callable[[float], Live]) -> Column:
+        return Column(heading, share, [partial(entry, size) for size in SIZES])
 
     columns = [
         Column(words("slope.nudge"), 2, SIZES),
-        Column(book.names.caption(raised), 4, [partial(number, size) for size in SIZES]),
-        Column(words("block.loss"), 5, [partial(loss, size) for size in SIZES]),
-        Column(
-            words("measure.moved"),
-            3,
-            [partial(lambda at: readable(measured(at)[1], 6), size) for size in SIZES],
-        ),
-        Column(
-            words("slope.slope"),
-            3,
-            [partial(lambda at: readable(measured(at)[2], 3), size) for size in SIZES],
-            strong=True,
-        ),
+        column(book.names.caption(raised), 4, number),
+        column(words("block.loss"), 5, loss),
+        column(words("measure.moved"), 3, lambda size: readable(measured(size)[1], 6)),
+        column(words("slope.slope"), 3, lambda size: readable(found(size), 3))._replace(strong=True),
     ]
     return above(
         spotlight.chooser(draft),

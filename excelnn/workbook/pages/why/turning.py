@@ -11,14 +11,13 @@ from excelnn.maths.blocks import Block
 from excelnn.maths.layers.conv import way_back_parts
 from excelnn.maths.stage import Stage
 from excelnn.workbook.chapter import MAPS, PICTURES, Chapter
-from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.why import stops
 from excelnn.xlsx.style import Style
 
 _LARGEST = 3
 
 
-def chapters(book: LessonBook, stage: Stage) -> Iterator[Chapter]:
+def chapters(stage: Stage) -> Iterator[Chapter]:
     """The sheet that leads up to the way back through a small kernel that stops at every pixel."""
     if not (parts := way_back_parts(stage)):
         return
@@ -48,20 +47,16 @@ def turning(weights: Block, draft: PageDraft) -> Box:
     def stop(down: int, across: int) -> Box:
         def cell(row: int, column: int) -> tuple[str, Style]:
             text = letter(row - down, column - across)
-            return text, met if (row, column) == (height - 1, width - 1) else weight if text else Style(
-                border=THEME.rule
-            )
+            unmet = weight if text else Style(border=THEME.rule)
+            return text, met if (row, column) == (height - 1, width - 1) else unmet
 
         picture = grid(2 * height - 1, 2 * width - 1, cell)
         name = words("turning.stop", number=down * width + across + 1)
         return above(picture, draft.cell(name, SMALL.but(valign="top"), [draft.label_row + 4], picture.width))
 
     def titled(key: str, role: str, box: Box, least: int = 130) -> Box:
-        return above(
-            draft.caption(role, words(f"turning.{key}"), max(box.width, draft.across(least))),
-            box,
-            centred=True,
-        )
+        caption = draft.caption(role, words(f"turning.{key}"), max(box.width, draft.across(least)))
+        return above(caption, box, centred=True)
 
     letters = grid(height, width, lambda row, column: (letter(row, column), weight))
     stops = above(
