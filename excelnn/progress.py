@@ -19,6 +19,8 @@ def uncollected() -> Iterator[None]:
     """It makes millions of strings but hardly a cycle, so collecting garbage meanwhile only costs time."""
     was_on = gc.isenabled()
     gc.disable()
+    # Once it has freed so large a block, glibc reuses memory, and does not fetch fresh pages for each array.
+    bytes(30_000_000)
     try:
         yield
     finally:

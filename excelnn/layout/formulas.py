@@ -71,7 +71,7 @@ class _Printer:
     def print(self, expr: Expr, shape: Shape) -> tuple[Pieces, int]:
         match expr:
             case Const(values):
-                numbers = list(map(number, values.flat))
+                numbers = list(map(number, values.ravel().tolist()))
                 return [encoded(numbers).reshape(values.shape) if numbers[1:] else numbers[0]], ATOM
             case Block() | Ref():
                 operand = self._operand(expr, shape)

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
+import numpy as np
+
 from excelnn.lesson import Lesson
 from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block, Floats
 from excelnn.maths.stage import Stage
 from excelnn.words import Words
+from excelnn.xlsx.live import clean
+from excelnn.xlsx.texts import Texts, encoded, spliced
 
 
 class Names:
@@ -121,7 +125,7 @@ class Names:
             for at, kind in enumerate(kinds)
         ]
 
-    def cells(self, block: Block, order: Sequence[int]) -> list[str]:
+    def cells(self, block: Block, order: Sequence[int]) -> Texts:
         """A name for every cell, with the axes in this order."""
         words, start = self.axes(block), self.full(block)
         along = [
@@ -131,4 +135,6 @@ class Names:
             for axis in order
             if block.shape[axis] > 1
         ]
-        return [f"{start}: {place}" for place in map(", ".join, product(*along))] if along else [start]
+        parts = np.meshgrid(*(encoded(list(map(clean, each))) for each in along), indexing="ij", copy=False)
+        pieces = [piece for at, part in enumerate(parts) for piece in (", " if at else ": ", part)]
+        return spliced(clean(start), *pieces, shape=tuple(map(len, along))).ravel()

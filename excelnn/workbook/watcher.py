@@ -41,7 +41,7 @@ class Watcher:
         for at, patch in enumerate(sheet.patches):
             if patch.formulas:
                 sheet.patches[at] = replace(patch, formulas=partial(self._print, patch, patch.formulas))
-            elif not isinstance(patch.values, list):
+            elif not patch.is_text:
                 self._note(patch.rows, patch.columns, fingerprints.of_numbers(patch.values))
 
     def watched(self) -> Watched:

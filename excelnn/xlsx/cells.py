@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from html import escape
 from itertools import groupby
 
@@ -17,15 +18,15 @@ from excelnn.xlsx.grid import ROW_STRIDE, address, digits, letters, span
 from excelnn.xlsx.live import Live, clean
 from excelnn.xlsx.sheet import Content, Patch, Sheet
 from excelnn.xlsx.style import Style
-from excelnn.xlsx.texts import Texts, decoded, encoded, parted, spliced, unpadded, windows
+from excelnn.xlsx.texts import Texts, decoded, encoded, parted, spliced, windows
 
 _LAST_ROW = 1 << 20
 _AT_ONCE = 4_000  # cells that are put in order together, at least
-_CHUNK = 100_000  # bytes, few enough for the cache of a processor
 _SMALLEST = 1e-300  # Excel has neither −0 nor subnormals
 _TALLEST = 409  # points of a row, in Excel
 _ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
+Chunk = bytes | memoryview  # of XML, which may still be padded
 Printed = tuple[NDArray[np.int64], Texts]  # cells as XML, after their numbers in reading order
 
 
@@ -36,7 +37,7 @@ def dimension(sheet: Sheet) -> str:
     return span(1, 1, rows, columns)
 
 
-def rows_xml(sheet: Sheet, styles: Mapping[Style, int], advance: Advance) -> Iterator[bytes]:
+def rows_xml(sheet: Sheet, styles: Mapping[Style, int], advance: Advance) -> Iterator[Chunk]:
     """The rows, from the top. A patch is printed when its first row is reached, and soon let go of."""
     waiting, room = list(_singles(sheet, styles)), _AT_ONCE
     advance(len(sheet.cells))
@@ -70,7 +71,7 @@ def _singles(sheet: Sheet, styles: Mapping[Style, int]) -> Iterator[Printed]:
         yield np.array(keys), encoded(cells)
 
 
-def _rows(groups: list[Printed]) -> Iterator[bytes]:
+def _rows(groups: list[Printed]) -> Iterator[Chunk]:
     """Each cell is copied straight to its place."""
     if not groups:
         return
@@ -83,12 +84,11 @@ def _rows(groups: list[Printed]) -> Iterator[bytes]:
     order = np.concatenate([keys for keys, _ in groups]).argsort(kind="stable")
     widths, starts = np.repeat([cells.itemsize for _, cells in groups], counts)[order], np.empty_like(order)
     starts[order] = widths.cumsum() - widths
-    xml = np.empty(widths.sum(), "S1")
+    xml = np.empty(widths.sum(), np.uint8)
     for (_, cells), own in zip(groups, np.split(starts, np.cumsum(counts)), strict=False):
         windows(xml, cells.itemsize)[own] = cells
-    xml[: len("</row>")] = b""
-    for start in range(0, len(xml), _CHUNK):
-        yield unpadded(xml[start : start + _CHUNK])
+    xml[: len("</row>")] = 0
+    yield xml.data
     yield b"</row>"
 
 
@@ -120,17 +120,21 @@ def _formula(sheet: Sheet, formula: str) -> str:
     return escape(formula, quote=False)
 
 
+def _escaped(texts: Texts, one: Callable[[str], str]) -> Texts:
+    """Few need to be looked at singly."""
+    together = texts.tobytes()
+    is_plain = texts.itemsize <= limits.FORMULA_LENGTH and not any(sign in together for sign in b"<&]_")
+    return texts if is_plain else encoded(list(map(one, decoded(texts))))
+
+
 def _patch(sheet: Sheet, patch: Patch, style: int) -> Texts:
     start = '<c r="', letters(patch.columns).ravel(), digits(patch.rows).ravel(), f'" s="{style}"'
-    if isinstance(patch.values, list):
-        together = "".join(patch.values)
-        texts = encoded(patch.values if _text(together) == together else list(map(_text, patch.values)))
+    if patch.is_text:
+        texts = _escaped(patch.values, _text)
         return spliced(*start, ' t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
     if not patch.formulas:
         return spliced(*start, "><v>", _numbers(patch.values), "</v></c>")
-    formulas = encoded(patch.formulas())
-    if formulas.itemsize > limits.FORMULA_LENGTH or any(map(formulas.tobytes().__contains__, b"<&")):
-        formulas = encoded([_formula(sheet, each) for each in decoded(formulas)])
+    formulas = _escaped(encoded(patch.formulas()), partial(_formula, sheet))
     return spliced(*start, "><f>", formulas, "</f><v>", _numbers(patch.values), "</v></c>")
 
 

@@ -47,17 +47,20 @@ def of_words(texts: Sequence[str]) -> Fingerprints:
 
 def of_formulas(texts: Sequence[str]) -> Fingerprints:
     """Without what programs spell as they please. All are respelled at one go."""
-    text = "\0".join(texts).encode().upper().translate(None, _SPELLING).replace(b"_XLFN.", b"")
-    text = text.replace(b"_X005F_", b"_")  # how some programs save the start of a text like _x0041_
-    if b"." in text or b"E-" in text or b"E+" in text:  # far quicker than the search, which few formulas need
+    text = "\0".join(texts).encode().upper().translate(None, _SPELLING)
+    # A single byte is sought far quicker than anything longer, and most formulas have none of these.
+    if b"_" in text:  # the second is how some programs save the start of a text like _x0041_
+        text = text.replace(b"_XLFN.", b"").replace(b"_X005F_", b"_")
+    if b"." in text or (b"E" in text and (b"E-" in text or b"E+" in text)):
         pieces = _NUMBER.split(text)
         pieces[1::2] = map(_in_full, pieces[1::2])
         text = b"".join(pieces)
-    text = _RANGE_OF_ONE.sub(b"", text)
+    if b":" in text:
+        text = _RANGE_OF_ONE.sub(b"", text)
     return np.fromiter(map(zlib.crc32, text.split(b"\0")), np.uint32, len(texts))
 
 
-@lru_cache(maxsize=1_000)
+@lru_cache(maxsize=5_000)
 def _in_full(number: bytes) -> bytes:
     # By way of 15 digits, to which other programs round it first.
     kept = float(f"{float(number):.15g}")

@@ -6,10 +6,14 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from isal import isal_zlib
 from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
 from openpyxl.packaging.custom import StringProperty
@@ -19,7 +23,7 @@ from openpyxl.writer.excel import ExcelWriter
 from excelnn.errors import ExcelnnError
 from excelnn.files import whole_file
 from excelnn.progress import Advance
-from excelnn.xlsx.cells import dimension, rows_xml
+from excelnn.xlsx.cells import Chunk, dimension, rows_xml
 from excelnn.xlsx.grid import address
 from excelnn.xlsx.rules import rules_xml
 from excelnn.xlsx.sheet import Book, Sheet
@@ -29,9 +33,11 @@ from excelnn.xlsx.stylesheet import Numbering, counted, stylesheet
 _SEALED = "docProps/custom.xml"
 _STYLES = "xl/styles.xml"
 _UNSEALED = "not yet sealed"
-_PIECE = 2_000_000  # bytes to pack at a time. It is fixed, since the packed bytes depend on it
-_PIECES_WAITING = 4
+_PIECE = 1_000_000  # bytes to pack at a time. It is fixed, since the packed bytes depend on it
+_PIECES_WAITING = 8
 _NO_DATE = datetime(2000, 1, 1)
+
+Named = tuple[str, Chunk]  # after the name of its part
 
 
 def is_untouched(path: Path) -> bool:
@@ -67,18 +73,22 @@ def save(book: Book, path: Path, *, force: bool = False, advance: Advance = lamb
 
 
 def write_book(book: Book, file: BinaryIO, advance: Advance = lambda cells: None) -> None:
-    styles, accents = Numbering(first=1), Numbering()
     skeleton = _skeleton(book)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        _write(archive, _parts(book, skeleton, advance))
+        _write(archive, [(_SEALED, skeleton.read(_SEALED).replace(_UNSEALED.encode(), _seal(archive)))])
+
+
+def _parts(book: Book, skeleton: zipfile.ZipFile, advance: Advance) -> Iterator[Named]:
+    styles, accents = Numbering(first=1), Numbering()
     sheets = {sheet.worksheet.path[1:]: sheet for sheet in book.sheets}
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name in skeleton.namelist():
-            text = skeleton.read(name)
-            if name in sheets:
-                _write(archive, name, _sheet_xml(sheets[name], text.decode(), styles, accents, advance))
-            elif name not in (_STYLES, _SEALED):
-                _write(archive, name, [text])
-        _write(archive, _STYLES, [stylesheet(styles, accents, book.font).encode()])
-        _write(archive, _SEALED, [skeleton.read(_SEALED).replace(_UNSEALED.encode(), _seal(archive))])
+    for name in skeleton.namelist():
+        if name in sheets:
+            for xml in _sheet_xml(sheets[name], skeleton.read(name).decode(), styles, accents, advance):
+                yield from ((name, xml[start : start + _PIECE]) for start in range(0, len(xml), _PIECE))
+        elif name not in (_STYLES, _SEALED):
+            yield name, skeleton.read(name)
+    yield _STYLES, stylesheet(styles, accents, book.font).encode()
 
 
 def _skeleton(book: Book) -> zipfile.ZipFile:
@@ -114,7 +124,7 @@ class _MemoryWriter(ExcelWriter):
 
 def _sheet_xml(
     sheet: Sheet, skeleton: str, styles: Numbering, accents: Numbering, advance: Advance
-) -> Iterator[bytes]:
+) -> Iterator[Chunk]:
     head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
     sheet.finish()
     used = dimension(sheet)
@@ -135,22 +145,32 @@ def _inserted(elements: str, xml: str, before: str) -> str:
     return re.sub(before, lambda later: elements + later[0], xml, count=1)
 
 
-def _write(archive: zipfile.ZipFile, name: str, chunks: Iterable[bytes]) -> None:
+def _write(archive: zipfile.ZipFile, chunks: Iterable[Named]) -> None:
     """Packing lets go of the interpreter, so one piece is packed while the next is printed."""
-    with archive.open(name, "w") as member, ThreadPoolExecutor(1) as packer:
-        # Three times as quick as zlib, for which zipfile has no setting.
-        member._compressor = isal_zlib.compressobj(1, wbits=-15)  # type: ignore[attr-defined]
+    members: dict[str, Any] = {}
+
+    def pack(piece: list[Named]) -> None:
+        for name, own in groupby(piece, itemgetter(0)):
+            if name not in members:
+                last_member.close()
+                members[name] = last_member.enter_context(archive.open(name, "w"))
+                # Three times as quick as zlib, for which zipfile has no setting.
+                members[name]._compressor = isal_zlib.compressobj(1, wbits=-15)
+            codes = np.concatenate([np.frombuffer(chunk, np.uint8) for _, chunk in own])
+            members[name].write(codes[codes != 0])
+
+    with ExitStack() as last_member, ThreadPoolExecutor(1) as packer:
         packing, piece, size = [], [], 0
-        for chunk in chunks:
-            piece.append(chunk)
-            if (size := size + len(chunk)) > _PIECE:
-                packing.append(packer.submit(member.write, b"".join(piece)))
+        for name, chunk in chunks:
+            piece.append((name, chunk))
+            if (size := size + len(chunk)) >= _PIECE:
+                packing.append(packer.submit(pack, piece))
                 piece, size = [], 0
             if len(packing) > _PIECES_WAITING:
                 packing.pop(0).result()
         for each in packing:
             each.result()
-        member.write(b"".join(piece))  # for most parts the only piece, which is not worth a thread
+        pack(piece)  # for a small book the only piece, which is not worth a thread
 
 
 def _seal(archive: zipfile.ZipFile) -> bytes:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,9 +34,13 @@ class Patch:
 
     rows: NDArray[np.int64]
     columns: NDArray[np.int64]
-    values: NDArray[np.float64] | list[str]
+    values: NDArray[Any]  # numbers, or else `Texts`
     style: Style
     formulas: AnyFormulas | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return self.values.dtype.kind == "S"
 
     @cached_property
     def top(self) -> int:
@@ -80,8 +85,13 @@ class Sheet:
         )
 
     def fill(self, area: Area, style: Style, formulas: AnyFormulas | None = None) -> None:
-        values = area.values if isinstance(area.values, list) else np.asarray(area.values, dtype=np.float64)
-        if not style.tile or isinstance(values, list):
+        values = (
+            encoded(list(map(clean, area.values)))
+            if isinstance(area.values, list)
+            else np.asarray(area.values)
+        )
+        values = values if values.dtype.kind == "S" else values.astype(np.float64, copy=False)
+        if not style.tile:
             self.patches.append(Patch(*area.positions, values, style, formulas))
             return
         at, (height, width) = np.indices(area.grid.shape), style.tile

@@ -16,6 +16,7 @@ from excelnn.xlsx.live import ROUND, join
 from excelnn.xlsx.package import save
 from excelnn.xlsx.sheet import Book, Patch
 from excelnn.xlsx.style import Style
+from excelnn.xlsx.texts import encoded
 from tests.excel_rules import assert_excel_rules
 from tests.spreadsheets import assert_same_cells, on_ironcalc
 
@@ -100,7 +101,7 @@ def test_cells_find_their_places_however_patches_interlock(tmp_path_factory, see
     contents = {0: float, 1: "é<{}".format, 2: "=1<{}".format, 3: float, 4: lambda number: None}
     for kind in set(kinds.tolist()) - {3, 4}:
         own = numbers[kinds == kind][:: -1 if seed % 2 else 1]
-        values = list(map(contents[1], own)) if kind == 1 else own.astype(float)
+        values = encoded(list(map(contents[1], own))) if kind == 1 else own.astype(float)
         formulas = [f"1<{each}" for each in own].copy if kind == 2 else None
         sheet.patches.append(Patch(own // width + 1, own % width + 1, values, Style(), formulas))
     for each in numbers[kinds == 3].tolist():

@@ -14,6 +14,7 @@ from excelnn.workbook.size import trial_count
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live
 from excelnn.xlsx.sheet import Content
+from excelnn.xlsx.texts import decoded
 
 UPDATED, STEPPED, CURVE = range(3)  # the columns: all weights new; one of them new; that one moved along
 
@@ -42,7 +43,9 @@ class TrialSums:
             {network.following[each]: network.following[each] for each in network.weights}
         )
         names = [
-            name for weight in network.weights for name in book.names.cells(weight, listing(weight.axes))
+            name
+            for weight in network.weights
+            for name in decoded(book.names.cells(weight, listing(weight.axes)))
         ]
         self.names = replace(self.weights, left=1, values=names)
 
