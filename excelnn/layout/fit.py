@@ -43,12 +43,11 @@ def largest_fit(
     if usual and on_one_screen(usual):
         return attempt(usual)
     shapes = sorted({widest, (widest + 1) / 2, (widest + 3) / 4, min(widest, 1.15), 1}, reverse=True)
-    size = (
-        legible(_best([height for height in _ONE_SCREEN if height <= tallest], shapes, on_one_screen))
-        or legible(_best(_SCROLLING, [*shapes, 1.7] if widest > 1 else shapes, unbroken))
-        or _best(_COLOUR_ALONE, [1], unbroken)
-        or _best(_COLOUR_ALONE, [1], in_view)
-    )
+    size, least = None, _SCROLLING[-1]
+    if unbroken((least, round(least * shapes[0]))) or unbroken((least, least)):
+        size = legible(_best([height for height in _ONE_SCREEN if height <= tallest], shapes, on_one_screen))
+        size = size or legible(_best(_SCROLLING, [*shapes, 1.7] if widest > 1 else shapes, unbroken))
+    size = size or _best(_COLOUR_ALONE, [1], unbroken) or _best(_COLOUR_ALONE, [1], in_view)
     return attempt(size or (_COLOUR_ALONE[-1], _COLOUR_ALONE[-1]))
 
 
