@@ -1,12 +1,13 @@
 """All that a student reads, from one file per language in templates/."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Any
+
+import tomli
 
 from excelnn.errors import ExcelnnError
 from excelnn.resources import TEMPLATES
@@ -84,7 +85,7 @@ def _parse(text: str) -> dict[str, Any]:
         for key, value in table.items():
             yield from flat(value, f"{start}{key}.") if isinstance(value, dict) else [(start + key, value)]
 
-    return dict(flat(tomllib.loads(text), ""))
+    return dict(flat(tomli.loads(text), ""))
 
 
 def _faults(entries: Mapping[str, Any]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
 import threading
@@ -21,6 +22,9 @@ _PATIENCE = 0.7  # seconds that a piece of work may take without a bar
 class Commands(click.Group):
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """The whole of a short process, which need not take its objects apart before it ends."""
+        os.environ.setdefault(
+            "PYDANTIC_DISABLE_PLUGINS", "1"
+        )  # to seek them, it reads every installed package
         gc.disable()
         atexit.register(gc.freeze)
         return super().__call__(*arguments, **options)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import cast
 
 import numpy as np
 
@@ -122,10 +123,11 @@ class PageDraft:
         """A name to the left of each row of cells. It runs on into the empty cells to its left."""
         size = 13 if self.cell_height > 40 else 11 if self.cell_height > 20 else 8
         style, sheet = SMALL.but(size=size, align="right", colour=THEME.text), self.page.sheet
-        texts = list(map(widest, labels))
-        longest = shortened(max(texts, key=lambda text: len(text.encode())), _LABEL)
+        is_live = LiveLabel in map(type, labels)
+        texts = list(map(widest, labels)) if is_live else cast(Sequence[str], labels)
+        longest = shortened(max(map(str.encode, texts), key=len).decode(), _LABEL)
         width = self.across(text_width(longest, style) * 1.05 + margin(style))
-        if any(isinstance(label, LiveLabel) for label in labels):
+        if is_live:
             cells = (self.label(label, style, [self.cell_height], 1) for label in labels)
             return beside(space(width=width - 1), above(*cells))
 

@@ -1,13 +1,14 @@
 """The colours of templates/theme.toml, and the few kinds of lettering."""
 
-import tomllib
 from functools import cache
 from types import SimpleNamespace
+
+import tomli
 
 from excelnn.resources import TEMPLATES
 from excelnn.xlsx.style import Style
 
-THEME = SimpleNamespace(**tomllib.loads((TEMPLATES / "theme.toml").read_text(encoding="utf-8")))
+THEME = SimpleNamespace(**tomli.loads((TEMPLATES / "theme.toml").read_text(encoding="utf-8")))
 
 DIGITS = "Calibri"  # in every language, so that numbers are as wide as they were measured
 PLAIN = Style(size=14, colour=THEME.text, align="left", wrap=True)

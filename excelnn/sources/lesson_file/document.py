@@ -1,9 +1,10 @@
 """A lesson file as plain TOML values, free of what no workbook could hold."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
@@ -36,8 +37,8 @@ def read_document(path: Path) -> dict[str, Any]:
             f"Line {line} is not UTF-8 text, as a lesson file must be. Save it again, with encoding UTF-8."
         ) from error
     try:
-        document: dict[str, Any] = _tidied(tomllib.loads(text), ())
-    except tomllib.TOMLDecodeError as error:
+        document: dict[str, Any] = _tidied(tomli.loads(text), ())
+    except tomli.TOMLDecodeError as error:
         raise ExcelnnError(_syntax_complaint(str(error), text)) from error
     except (RecursionError, ValueError) as error:
         raise ExcelnnError(

@@ -1,5 +1,6 @@
 """The sheets that are only read: the glossary and the teacher's notes. Each may take several."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import cycle, pairwise, repeat
@@ -78,10 +79,8 @@ def _pages(
     # As few pages as will do, and those evenly filled.
     room = screen.height - HEADER - 26 * bool(heads)
     room = min(room, sum(heights) - 1) if several else room
-    evenly = next(
-        starts for less in range(room // 2, room + 1) if len(starts := parted(less)) == len(parted(room))
-    )
-    for start, stop in pairwise([*evenly, len(rows)]):
+    least = bisect_left(range(room), -len(parted(room)), room // 2, key=lambda less: -len(parted(less)))
+    for start, stop in pairwise([*parted(least), len(rows)]):
         yield partial(_table, heads, list(zip(rows, heights, strict=True))[start:stop], widths)
 
 
