@@ -56,8 +56,8 @@ def contents_book(words: Words, screen: Screen) -> Book:
     )
     for row, name in enumerate(COURSE, FIRST_ROW):
         for column, path in files_of(name)._asdict().items():
-            sheet.link_to_file(row, list(_WIDEST).index(column) + 1, str(path))
-    sheet.worksheet.sheet_view.zoomScale = screen.zoom
+            sheet.linked_files[row, list(_WIDEST).index(column) + 1] = str(path)
+    sheet.zoom = screen.zoom
     return book
 
 

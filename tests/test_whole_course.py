@@ -61,7 +61,7 @@ def test_contents_and_worksheets_keep_excels_rules(folder):
 def test_the_contents_fit_one_screen(code):
     sheet = contents_book(load_words(code), Screen()).sheets[0]
     assert sum(sheet.heights.values()) <= Screen().height
-    assert sum(each.width * 7 for each in sheet.worksheet.column_dimensions.values()) <= Screen().width
+    assert sum(each.pixels for each in sheet.widths.values()) <= Screen().width
 
 
 def test_a_worksheet_of_the_course_can_be_graded(short_course, tmp_path):

@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +18,7 @@ from excelnn.exercises.making.questions import QuestionSet
 from excelnn.exercises.making.step import Step
 from excelnn.exercises.making.worksheet import Design, title_of
 from excelnn.exercises.naming import file_names
-from excelnn.files import scratch_folder, write_bytes
+from excelnn.files import write_bytes
 from excelnn.layout.names import Names
 from excelnn.layout.screen import DEFAULT, Screen
 from excelnn.progress import Progress, silently, uncollected
@@ -98,8 +99,9 @@ def exercise(
 
     is_edited = partial(must_be_kept, force=force)
 
-    # Worksheets wait on disk until their key is written, so that none is ever without one.
-    with scratch_folder() as waiting, progress("Writing", len(roll)) as advance:
+    # Worksheets wait until their key is written, so that none is ever without one.
+    waiting, skeleton = {}, None
+    with progress("Writing", len(roll)) as advance:
         for name, student in roll.items():
             old = handed_out.get(name)
             if old and old.edition != EDITION:
@@ -110,17 +112,17 @@ def exercise(
                 key.worksheets.append(entry := _entry(name, student, files[name], question_set, key.seed))
                 if old and old.id != entry.id:
                     raise earlier.refusal()
-                with (waiting / f"{entry.id}.xlsx").open("wb") as file:
-                    write_book(design.book(question_set, entry), file)
+                waiting[paths[name]] = file = io.BytesIO()
+                skeleton = write_book(design.book(question_set, entry), file, like=skeleton)
                 gc.collect(0)  # that book, which is full of cycles
             advance(1)
         absent = [each for each in earlier.worksheets if each.student not in roll]
         key.worksheets.extend(absent)
         set_aside = earlier.set_key_aside(key)
         write_key(key, folder / KEY_FILE)
-        for entry in key.worksheets:
-            if (made := waiting / f"{entry.id}.xlsx").exists() and not is_edited(paths[entry.student]):
-                write_bytes(paths[entry.student], made.read_bytes())
+        for path, file in waiting.items():
+            if not is_edited(path):
+                write_bytes(path, file.getvalue())
     if not is_edited(answers):
         save(answer_book(key, words), answers, force=force)
     earlier.remove_outdated(key)

@@ -54,9 +54,7 @@ def add_table(
             for (content, style), width in zip(row, widths, strict=True)
         )
         sheet.heights[at] = min(max(heights), 540)  # Excel's tallest row
-    sheet.print_on_one_page(span(1, 1, len(rows) + FIRST_ROW - 1, len(heads)))
-    sheet.worksheet.page_setup.fitToHeight = 0
-    sheet.worksheet.print_title_rows = f"{FIRST_ROW - 1}:{FIRST_ROW - 1}"
+    sheet.printed, sheet.printed_head = span(1, 1, len(rows) + FIRST_ROW - 1, len(heads)), FIRST_ROW - 1
     sheet.frozen = (FIRST_ROW - 1, 0)
     return sheet
 

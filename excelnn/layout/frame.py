@@ -68,13 +68,9 @@ def compose(
     sheet.set_widths(_LEFT + len(MARGIN_COLUMNS), _LEFT + whole.width - 1, draft.cell_width)
     if sum(box.heights) > room:
         sheet.frozen = (3, 0)
-    sheet.colour_tab(colour(frame.role))
-    view = sheet.worksheet.sheet_view
-    view.zoomScale = page.canvas.screen.zoom
-    # In the gap beside the links, where the cursor covers nothing.
-    view.selection[0].activeCell = view.selection[0].sqref = span(1, _LEFT + 2, 1, 1)
-    sheet.print_on_one_page(span(1, _LEFT, len(whole.heights), whole.width))
-    sheet.protect()
+    sheet.colour, sheet.zoom, sheet.protected = colour(frame.role), page.canvas.screen.zoom, True
+    sheet.cursor = span(1, _LEFT + 2, 1, 1)  # in the gap beside the links, where it covers nothing
+    sheet.printed = span(1, _LEFT, len(whole.heights), whole.width)
     return draft.cell_height, draft.cell_width
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from openpyxl.worksheet.datavalidation import DataValidation
 
 from excelnn.layout.boxes import shortened
 from excelnn.layout.page import Page
@@ -12,6 +11,7 @@ from excelnn.words import Words
 from excelnn.xlsx.allowed import LARGEST, Allowed
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import number
+from excelnn.xlsx.rules import Validation
 from excelnn.xlsx.sheet import Formulas
 from excelnn.xlsx.style import Style
 
@@ -24,22 +24,22 @@ def accept(page: Page, area: Area, allowed: Allowed) -> None:
     """Validate what is typed, and note the cells: pasting goes past any validation."""
     rule = validation(allowed, page.canvas.words)
     if allowed.words:  # from cells, since a list in the rule itself is short and can hold no comma
-        rule.type, rule.operator, rule.formula2 = "list", None, None
-        rule.formula1 = page.work_list(_as_typed(allowed.words)).all.on(page.sheet.name)
-    page.sheet.validate(area.bands, rule)
+        entries = page.work_list(_as_typed(allowed.words)).all.on(page.sheet.name)
+        rule = rule._replace(kind="list", formulas=[entries])
+    page.sheet.validations.append((area.bands, rule))
     page.canvas.inputs.append((area, allowed))
 
 
-def validation(allowed: Allowed, words: Words) -> DataValidation:
-    low, high = number(allowed.low), number(allowed.high)
-    rule = DataValidation("whole" if allowed.whole else "decimal", low, high, operator="between")
+def validation(allowed: Allowed, words: Words) -> Validation:
+    error = words("typing.refused", wanted=wanted(allowed, words))[:255]
+    if not allowed.may_be_zero:
+        return Validation("decimal", ["0"], error, "notEqual")
     if allowed.whole and allowed.high - allowed.low < _LISTED:
         choices = range(int(allowed.low), int(allowed.high) + 1)
-        rule = DataValidation("list", '"' + ",".join(map(str, choices)) + '"')
-    if not allowed.may_be_zero:
-        rule = DataValidation("decimal", "0", operator="notEqual")
-    rule.showErrorMessage, rule.error = True, words("typing.refused", wanted=wanted(allowed, words))[:255]
-    return rule
+        return Validation("list", ['"' + ",".join(map(str, choices)) + '"'], error)
+    return Validation(
+        "whole" if allowed.whole else "decimal", [number(allowed.low), number(allowed.high)], error
+    )
 
 
 def wanted(allowed: Allowed, words: Words) -> str:

@@ -20,8 +20,7 @@ _CHUNK = 16_000  # characters in a cell, each of which may count twice towards E
 
 def add_record_sheet(book: LessonBook) -> Sheet:
     sheet = book.canvas.book.add(SHEET)
-    sheet.worksheet.sheet_state = "hidden"
-    sheet.protect()
+    sheet.hidden = sheet.protected = True
     return sheet
 
 

@@ -41,7 +41,7 @@ class Watch:
             here = function("ROW", 0) * ROW_STRIDE + function("COLUMN", 0)
             highlight(each.page.sheet, each.area.bands, [(here.equals(each.position), _FAULTY)])
         for page in self.canvas.pages:
-            columns = max(each.max or 0 for each in page.sheet.worksheet.column_dimensions.values())
+            columns = max(each.last for each in page.sheet.widths.values())
             blank_errors(page.sheet, 1, WORKINGS + 1, max(page.sheet.heights), columns - WORKINGS)
 
     def gate(self, ignored: Sequence[str]) -> Live:

@@ -139,7 +139,7 @@ def add_chart(
         AnchorMarker(column - 1 + size[1], 0, row - 1 + size[0], 0),
     )
     chart.anchor = TwoCellAnchor("twoCell", *corners)
-    sheet.worksheet.add_chart(chart)
+    sheet.charts.append(chart)
 
 
 def _lettering(size: int, bold: bool = False) -> RichText:

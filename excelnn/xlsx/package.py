@@ -1,13 +1,12 @@
 """Saving a book: whole or not at all, the same bytes every time, and never over someone's work."""
 
 import hashlib
-import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from datetime import datetime
+from html import escape
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -15,27 +14,21 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from isal import isal_zlib
-from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
-from openpyxl.packaging.custom import StringProperty
-from openpyxl.worksheet._writer import WorksheetWriter
-from openpyxl.writer.excel import ExcelWriter
 
 from excelnn.errors import ExcelnnError
 from excelnn.files import whole_file
 from excelnn.progress import Advance
 from excelnn.xlsx.cells import Chunk, dimension, rows_xml
-from excelnn.xlsx.grid import address
-from excelnn.xlsx.rules import rules_xml
+from excelnn.xlsx.rules import rules_xml, validations_xml
 from excelnn.xlsx.sheet import Book, Sheet
-from excelnn.xlsx.sliders import sliders_vml
+from excelnn.xlsx.skeleton import UNSEALED, Skeleton
 from excelnn.xlsx.stylesheet import Numbering, counted, stylesheet
 
 _SEALED = "docProps/custom.xml"
 _STYLES = "xl/styles.xml"
-_UNSEALED = "not yet sealed"
+_WORKBOOK = "xl/workbook.xml"
 _PIECE = 1_000_000  # bytes to pack at a time. It is fixed, since the packed bytes depend on it
 _PIECES_WAITING = 8
-_NO_DATE = datetime(2000, 1, 1)
 
 Named = tuple[str, Chunk]  # after the name of its part
 
@@ -72,54 +65,38 @@ def save(book: Book, path: Path, *, force: bool = False, advance: Advance = lamb
         check_replaceable(path, force=force)  # someone may have saved it meanwhile
 
 
-def write_book(book: Book, file: BinaryIO, advance: Advance = lambda cells: None) -> None:
-    skeleton = _skeleton(book)
+def write_book(
+    book: Book, file: BinaryIO, advance: Advance = lambda cells: None, like: Skeleton | None = None
+) -> Skeleton:
+    """Returns its skeleton, which can serve a book that is much `like` this one."""
+    skeleton = like if like and like.suits(book.title, book.sheets) else Skeleton(book.title, book.sheets)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         _write(archive, _parts(book, skeleton, advance))
-        _write(archive, [(_SEALED, skeleton.read(_SEALED).replace(_UNSEALED.encode(), _seal(archive)))])
+        _write(archive, [(_SEALED, skeleton.parts[_SEALED].replace(UNSEALED.encode(), _seal(archive)))])
+    return skeleton
 
 
-def _parts(book: Book, skeleton: zipfile.ZipFile, advance: Advance) -> Iterator[Named]:
+def _parts(book: Book, skeleton: Skeleton, advance: Advance) -> Iterator[Named]:
     styles, accents = Numbering(first=1), Numbering()
-    sheets = {sheet.worksheet.path[1:]: sheet for sheet in book.sheets}
-    for name in skeleton.namelist():
+    sheets = dict(zip(skeleton.sheet_parts, book.sheets, strict=True))
+    for name, part in skeleton.parts.items():
         if name in sheets:
-            for xml in _sheet_xml(sheets[name], skeleton.read(name).decode(), styles, accents, advance):
+            for xml in _sheet_xml(sheets[name], part.decode(), styles, accents, advance):
                 yield from ((name, xml[start : start + _PIECE]) for start in range(0, len(xml), _PIECE))
+        elif name == _WORKBOOK:
+            yield name, _with_names(book, part.decode()).encode()
         elif name not in (_STYLES, _SEALED):
-            yield name, skeleton.read(name)
+            yield name, part
     yield _STYLES, stylesheet(styles, accents, book.font).encode()
 
 
-def _skeleton(book: Book) -> zipfile.ZipFile:
-    """All that openpyxl writes: everything but the cells, their merges, rules and styles."""
-    workbook = book.workbook
-    workbook.properties.creator = "excelnn"
-    workbook.properties.created = workbook.properties.modified = _NO_DATE
-    workbook.custom_doc_props.props = [StringProperty("excelnn", _UNSEALED)]
-    for sheet in book.sheets:  # once only: each time, openpyxl adds selections, of which Excel takes four
-        sheet.worksheet.freeze_panes = address(sheet.frozen[0] + 1, sheet.frozen[1] + 1)
-    memory = io.BytesIO()
-    archive = zipfile.ZipFile(memory, "w")
-    for number, sheet in enumerate(book.sheets, 1):
-        if sheet.sliders:
-            part = sheet.worksheet.legacy_drawing = f"xl/drawings/vmlDrawing{number}.vml"
-            archive.writestr(part, sliders_vml(sheet.sliders, number))
-    _MemoryWriter(workbook, archive).save()
-    return zipfile.ZipFile(memory)
-
-
-class _MemoryWriter(ExcelWriter):
-    """openpyxl's own passes each sheet through a temporary file, which may fail or be left behind."""
-
-    def write_worksheet(self, ws: Any) -> None:
-        ws._drawing = SpreadsheetDrawing()
-        ws._drawing.charts = ws._charts
-        writer: Any = WorksheetWriter(ws, io.BytesIO())
-        writer.write()
-        ws._rels = writer._rels
-        self._archive.writestr(ws.path[1:], writer.read())  # type: ignore[attr-defined]
-        self.manifest.append(ws)
+def _with_names(book: Book, xml: str) -> str:
+    names = "".join(
+        f'<definedName name="{name}">{escape(cell, quote=False)}</definedName>'
+        for name, cell in book.names.items()
+    )
+    xml = re.sub("<definedNames ?/>", "<definedNames></definedNames>", xml)
+    return xml.replace("<definedNames>", f"<definedNames>{names}")
 
 
 def _sheet_xml(
@@ -131,9 +108,8 @@ def _sheet_xml(
     yield re.sub(r'<dimension ref="[^"]*"', f'<dimension ref="{used}"', head).encode() + b"<sheetData>"
     yield from rows_xml(sheet, styles, advance)
     merged = counted("mergeCells", [f'<mergeCell ref="{cells}"/>' for cells in sorted(sheet.merged)])
-    tail = _inserted(
-        merged + rules_xml(sheet.rules, accents), tail, "<dataValidations|<hyperlinks|<pageMargins"
-    )
+    rules = rules_xml(sheet.rules, accents) + validations_xml(sheet.validations)
+    tail = _inserted(merged + rules, tail, "<hyperlinks|<pageMargins")
     # Excel would put a green triangle on every window that "omits adjacent cells".
     calm = f'<ignoredError sqref="{used}" formula="1" formulaRange="1" numberStoredAsText="1"/>'
     tail = _inserted(f"<ignoredErrors>{calm}</ignoredErrors>", tail, "<drawing |<legacyDrawing |</worksheet>")

@@ -1,4 +1,4 @@
-"""Conditional formats, and their XML. A workbook has too many of them for openpyxl's objects."""
+"""Conditional formats and validations, and their XML. There are too many for openpyxl's objects."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,6 +6,7 @@ from html import escape
 from typing import Literal, NamedTuple
 
 from excelnn.xlsx.style import Accent
+from excelnn.xlsx.stylesheet import counted
 
 Comparison = Literal["equal", "between", "greaterThan"]
 
@@ -31,6 +32,32 @@ class ColourScale(NamedTuple):
 
 
 FormatRule = Condition | ColourScale
+
+
+class Validation(NamedTuple):
+    """What may be typed: the entries of a list, or numbers within bounds."""
+
+    kind: Literal["whole", "decimal", "list"]
+    formulas: Sequence[str]
+    error: str
+    comparison: Literal["between", "notEqual"] = "between"
+    lenient: bool = False  # it only warns
+
+
+def validations_xml(validations: Iterable[tuple[str, Validation]]) -> str:
+    """Each comes with its ranges."""
+    entries = []
+    for ranges, rule in validations:
+        lenient = ' errorStyle="warning" allowBlank="1"' * rule.lenient
+        formulas = (
+            f"<formula{number}>{escape(each, quote=False)}</formula{number}>"
+            for number, each in enumerate(rule.formulas, 1)
+        )
+        entries.append(
+            f'<dataValidation sqref="{ranges}" type="{rule.kind}" operator="{rule.comparison}"{lenient} '
+            f'showErrorMessage="1" error="{escape(rule.error)}">{"".join(formulas)}</dataValidation>'
+        )
+    return counted("dataValidations", entries)
 
 
 def rules_xml(rules: Iterable[tuple[str, FormatRule]], accents: Mapping[Accent, int]) -> str:

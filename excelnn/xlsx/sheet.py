@@ -1,4 +1,4 @@
-"""A workbook under construction. What it has by the thousand waits here, and openpyxl holds the rest."""
+"""A workbook under construction. It is plain data until it is saved."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,16 +9,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from openpyxl import Workbook
-from openpyxl.utils import get_column_letter
-from openpyxl.workbook.defined_name import DefinedName
-from openpyxl.worksheet.datavalidation import DataValidation
-from openpyxl.worksheet.hyperlink import Hyperlink
-from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.workbook.child import avoid_duplicate_name
 
 from excelnn.xlsx.grid import Area, address, span
 from excelnn.xlsx.live import Live, clean, prefix, reference
-from excelnn.xlsx.rules import FormatRule
+from excelnn.xlsx.rules import FormatRule, Validation
+from excelnn.xlsx.skeleton import SheetSetup, Width
 from excelnn.xlsx.sliders import HIGHEST, Slider
 from excelnn.xlsx.style import Style
 from excelnn.xlsx.texts import Texts, encoded
@@ -55,20 +51,15 @@ def _some(printed: AnyFormulas, wanted: NDArray[np.bool_]) -> Texts:
     return encoded(printed())[wanted]
 
 
-class Sheet:
-    def __init__(self, book: "Book", name: str) -> None:
-        self.name = re.sub(r"[\[\]:*?/\\]", " ", clean(name))[:31].strip("' ")
-        self.worksheet = book.workbook.create_sheet(self.name)
-        self.name = self.worksheet.title  # made unique, if it was not
-        self.worksheet.sheet_view.showGridLines = False
+class Sheet(SheetSetup):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.cells: dict[tuple[int, int], tuple[Content, Style]] = {}
         self.patches: list[Patch] = []
-        self.sliders: list[Slider] = []
-        self.book = book
         self.merged: set[str] = set()
         self.rules: list[tuple[str, FormatRule]] = []  # each with its ranges
+        self.validations: list[tuple[str, Validation]] = []  # the same
         self.heights: dict[int, int] = {}  # in pixels, by row
-        self.frozen = (0, 0)  # the rows and the columns that stay in view
         self.finish: Callable[[], None] = lambda: None  # is called once all earlier sheets are written
 
     def put(
@@ -117,16 +108,7 @@ class Sheet:
         return max(rows), max(columns)
 
     def link(self, row: int, column: int, sheet: str, cell: str = "B1") -> None:
-        target = Hyperlink(ref=address(row, column), location=prefix(sheet) + cell)
-        self.worksheet.cell(row, column).hyperlink = target
-
-    def link_to_file(self, row: int, column: int, path: str) -> None:
-        """`path` leads from this workbook's folder."""
-        self.worksheet.cell(row, column).hyperlink = path
-
-    def validate(self, ranges: str, rule: DataValidation) -> None:
-        rule.sqref = ranges
-        self.worksheet.add_data_validation(rule)
+        self.links[row, column] = prefix(sheet) + cell
 
     def add_rule(self, ranges: str, rule: FormatRule) -> None:
         """A conditional format. Of those on the same cells, the one added first wins."""
@@ -144,49 +126,34 @@ class Sheet:
             self.sliders.append(Slider(row, column, size, cell.on(""), int(cell.value), low, high))
 
     def set_widths(self, first: int, last: int, pixels: int, *, hidden: bool = False) -> None:
-        columns = self.worksheet.column_dimensions[get_column_letter(first)]
-        columns.min, columns.max, columns.hidden = first, last, hidden
-        columns.width = pixels / 7  # in digits of the default font
+        self.widths[first] = Width(last, pixels, hidden)
 
     def colour_tab(self, colour: str) -> None:
-        self.worksheet.sheet_properties.tabColor = f"FF{colour}"
+        self.colour = colour
 
     def print_on_one_page(self, cells: str) -> None:
-        worksheet = self.worksheet
-        worksheet.print_area = cells
-        worksheet.page_setup.orientation = "landscape"
-        worksheet.page_setup.paperSize = worksheet.PAPERSIZE_A4
-        worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        margins = worksheet.page_margins
-        margins.left = margins.right = margins.top = margins.bottom = 0.4
+        self.printed = cells
 
     def protect(self) -> None:
-        """Keep formulas from being typed over. There is no password, and sizes can still be changed."""
-        protection = self.worksheet.protection
-        protection.sheet = True
-        protection.formatCells = protection.formatColumns = protection.formatRows = False
+        self.protected = True
 
 
 class Book:
     def __init__(self, title: str, font: str) -> None:
-        self.workbook = Workbook()
-        self.workbook.remove(self.workbook.worksheets[0])
-        self.workbook.calculation.iterate = False  # unless told, Gnumeric switches it on
-        self.workbook.properties.title = clean(title)[:255]
-        self.font = font
+        self.title, self.font = clean(title)[:255], font
         self.sheets: list[Sheet] = []
+        self.names: dict[str, str] = {}  # the cell that each stands for
 
     def add(self, name: str) -> Sheet:
-        self.sheets.append(Sheet(self, name))
+        allowed = re.sub(r"[\[\]:*?/\\]", " ", clean(name))[:31].strip("' ") or "Sheet"
+        self.sheets.append(Sheet(avoid_duplicate_name([each.name for each in self.sheets], allowed)))
         return self.sheets[-1]
 
     def define(self, name: str, cell: Live) -> None:
-        self.workbook.defined_names[name] = DefinedName(name, attr_text=cell.on(""))
+        self.names[name] = cell.on("")
 
     def open_on(self, sheet: Sheet) -> None:
-        self.workbook.active = sheet.worksheet
-        for each in self.sheets:
-            each.worksheet.sheet_view.tabSelected = each is sheet
+        sheet.opens = True
 
     @property
     def cells(self) -> int:

@@ -22,14 +22,19 @@ from tests.spreadsheets import assert_same_cells, on_ironcalc
 
 
 @pytest.fixture
-def sheet():
-    return Book("", "Arial").add("a name that is far too long for a sheet: [1]")
+def book():
+    return Book("", "Arial")
 
 
 @pytest.fixture
-def saved(sheet, tmp_path):
+def sheet(book):
+    return book.add("a name that is far too long for a sheet: [1]")
+
+
+@pytest.fixture
+def saved(book, sheet, tmp_path):
     def write():
-        save(sheet.book, path := tmp_path / "book.xlsx")
+        save(book, path := tmp_path / "book.xlsx")
         assert_excel_rules(path)
         return path
 

@@ -70,6 +70,8 @@ class _Writer:
         book = Book(lesson.title, words("language.font"))
         self.canvas = Canvas(book, words, design.names, {}, {}, design.screen)
         self.self_marking = SelfMarking(entry)
+        # 0,5 is text to some programs, yet an answer.
+        self.allowed = validation(ANY_NUMBER, words)._replace(lenient=True)
         self.typed: dict[str, Live] = {}
         self.name = Live("", "")  # where the student types it, on a worksheet for anyone
 
@@ -153,10 +155,7 @@ class _Writer:
         def place(name: str, style: Style, width: int, row: int, column: int) -> None:
             self.typed[name] = draft.page.sheet.put(row, column, None, style, (1, width))
             self.canvas.book.define(answer_name(name), self.typed[name])
-            allowed = validation(ANY_NUMBER, self.words)
-            # 0,5 is text to some programs, yet an answer.
-            allowed.errorStyle, allowed.allow_blank = "warning", True
-            draft.page.sheet.validate(address(row, column), allowed)
+            draft.page.sheet.validations.append((address(row, column), self.allowed))
 
         question_set = self.question_set
         return Panels(
