@@ -63,14 +63,22 @@ _SOLUTIONS = TypeAdapter(list[Solution])
 class PackedSolutions(Sequence[Solution]):
     """As objects, a worksheet's solutions take 50 times the memory, so only the last few read are kept so."""
 
-    def __init__(self, solutions: object) -> None:
-        self._packed = zlib.compress(_SOLUTIONS.dump_json(_SOLUTIONS.validate_python(solutions)), 1)
+    def __init__(self, given: object) -> None:
+        solutions = _SOLUTIONS.validate_python(given)
+        self.answers = {cell: answer for each in solutions for cell, answer in each.answers.items()}
+        for solution in solutions:
+            for working in (solution.working, *(mistake.working for mistake in solution.mistakes)):
+                try:
+                    [value(term, self.answers) for term, _ in zip(working, solution.answers, strict=True)]
+                except (LookupError, TypeError) as error:
+                    raise ValueError("a working that cannot be done") from error
+        self._count, self._packed = len(solutions), zlib.compress(_SOLUTIONS.dump_json(solutions), 1)
 
     def __getitem__(self, at: Any) -> Any:
         return _unpacked(self._packed)[at]
 
     def __len__(self) -> int:
-        return len(_unpacked(self._packed))
+        return self._count
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
@@ -114,18 +122,8 @@ class Worksheet(_Record):
 
     @property
     def answers(self) -> dict[str, float]:
-        return {cell: answer for solution in self.solutions for cell, answer in solution.answers.items()}
-
-    @model_validator(mode="after")
-    def _working_can_be_done(self) -> Self:
-        answers = self.answers
-        for solution in self.solutions:
-            for working in (solution.working, *(mistake.working for mistake in solution.mistakes)):
-                try:
-                    [value(term, answers) for term, _ in zip(working, solution.answers, strict=True)]
-                except (LookupError, TypeError) as error:
-                    raise ValueError("a working that cannot be done") from error
-        return self
+        assert isinstance(self.solutions, PackedSolutions)
+        return dict(self.solutions.answers)
 
 
 class Key(_Record):

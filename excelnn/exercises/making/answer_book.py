@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from excelnn.exercises.key import PLACES, Key, Solution, Worksheet
+from excelnn.exercises.key import PLACES, Key, Solution
 from excelnn.exercises.tables import Entry, add_table
 from excelnn.exercises.terms import value
 from excelnn.exercises.verdicts import to_places
@@ -21,20 +21,20 @@ def answer_book(key: Key, words: Words) -> Book:
     book = Book(key.title, words("language.font"))
     titles = question_titles(key, words)
     student = words("marks.student")
-
-    def name(worksheet: Worksheet) -> str:
-        return worksheet.student or words("marks.anyone")
-
+    answers: list[list[Entry]] = []
+    workings: list[list[Entry]] = []
+    for each in key.worksheets:
+        name, right = each.student or words("marks.anyone"), each.answers
+        answers.append([name, *(answer_cell(one.answers.values()) for one in each.solutions), each.id])
+        for title, solution in zip(titles, each.solutions, strict=True):
+            workings.append([name, title, *_worked(solution, right, words)])
     add_table(
         book,
         words("marks.key.tab"),
         words("marks.key.title", lesson=key.title),
         words("marks.key.intro", places=PLACES),
         [student, *titles, words("marks.key.code")],
-        [
-            [name(each), *(answer_cell(one.answers.values()) for one in each.solutions), each.id]
-            for each in key.worksheets
-        ],
+        answers,
     )
     add_table(
         book,
@@ -45,11 +45,7 @@ def answer_book(key: Key, words: Words) -> Book:
             student,
             *map(words, ("marks.question", "marks.working.sum", "marks.answer", "marks.working.mistakes")),
         ],
-        rows=[
-            [name(each), title, *_worked(solution, each.answers, words)]
-            for each in key.worksheets
-            for title, solution in zip(titles, each.solutions, strict=True)
-        ],
+        rows=workings,
     )
     return book
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from string import ascii_lowercase
 
@@ -10,7 +10,7 @@ from excelnn.exercises.making.questions import Question
 from excelnn.exercises.making.tasks import equation_of
 from excelnn.exercises.terms import CellIndex, Term, blanks
 from excelnn.layout.boxes import Box, above, beside, space
-from excelnn.layout.draft import PageDraft, Text
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import SMALL, THEME, TYPED, colour
 from excelnn.maths.blocks import Block
 from excelnn.maths.tasks import FEW, Numbers
@@ -24,7 +24,8 @@ _ECHO_FILL = "FFFCE8"
 _BLANK_BORDER = "7A6200"  # dark enough for a grey printer
 
 PutBlank = Callable[[str, Style, int, int, int], object]  # is given a name, style, width, row and column
-Square = Callable[[int], Box]  # one cell, given its width
+PutCell = Callable[[CellIndex, int, int, int], object]  # is given a block's cell, a width, row and column
+CellRows = list[list[CellIndex]]
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Panels:
                 line.append((sign, self._panel(block, grid)))
         if (rest := question.rest) is not None:
             target = question.task.target
-            cell = partial(self._cell, rest, target)
-            line.append(("+", self._captioned(target.role, draft.words("exercise.rest"), [[cell]])))
+            put = partial(self._operand, target, {(): rest})
+            line.append(("+", self._captioned(target.role, draft.words("exercise.rest"), [[()]], put)))
         line.append((equation_of(question.task).sign, self._result()))
         level = Box((), 0, operator_rows=((1, min(box.operator_rows[0][1] for _, box in line)),))
         boxes = [
@@ -61,16 +62,14 @@ class Panels:
 
     def _strip(self, sign: str, block: Block, cells: list[CellIndex]) -> Box:
         draft = self.draft
-        row = beside(*(self._operand(block, at, 1) for at in cells))
+        row = self._cells([cells], partial(self._operand, block, self.question.shown[block]), 1)
         caption = draft.caption(block.role, self._caption(block), draft.across(170), row.heights)
-        return beside(draft.operator(sign, Box((), 0, operator_rows=((0, 1),))), caption, row)
+        return beside(draft.operator(sign, row), caption, row)
 
-    def _panel(self, block: Block, grid: list[list[CellIndex]]) -> Box:
-        draft, task = self.draft, self.question.task
-        cells: list[list[Square]] = [[partial(self._operand, block, at) for at in row] for row in grid]
-        panel = self._captioned(
-            block.role, self._caption(block), cells, self._label(block, self.question.shown[block])
-        )
+    def _panel(self, block: Block, grid: CellRows) -> Box:
+        draft, task, shown = self.draft, self.question.task, self.question.shown[block]
+        put = partial(self._operand, block, shown)
+        panel = self._captioned(block.role, self._caption(block), grid, put, self._label(block, shown))
         if len(grid) == 1 or block.axes != task.target.axes or block.is_picture or len(grid) < block.size:
             return panel
         if block.axes[1:]:  # its label says where the cells stand
@@ -80,28 +79,31 @@ class Panels:
         )
 
     def _result(self) -> Box:
-        draft, question = self.draft, self.question
-        target, style = (
-            question.task.target,
-            TYPED.but(size=self._size, shrink=True, border=_BLANK_BORDER, line="thick"),
-        )
+        target, blanks = self.question.task.target, self.question.cells
+        style = TYPED.but(size=self._size, shrink=True, border=_BLANK_BORDER, line="thick")
 
-        def cell(at: CellIndex, width: int) -> Box:
-            if at not in question.cells:
-                return self._unused(target, at, width)
-            return Box((draft.cell_height,), width, partial(self.put_blank, question.cells[at], style, width))
+        def put(at: CellIndex, width: int, row: int, column: int) -> None:
+            if at in blanks:
+                self.put_blank(blanks[at], style, width, row, column)
+            else:
+                self._operand(target, {}, at, width, row, column)
 
-        cells: list[list[Square]] = [
-            [partial(cell, at) for at in row] for row in _spanned(target, question.cells)
-        ]
-        caption = f"{draft.words('exercise.tag', number=self.number)} {self._caption(target)}"
-        return self._captioned("typed", caption, cells, self._label(target, question.cells))
+        caption = f"{self.draft.words('exercise.tag', number=self.number)} {self._caption(target)}"
+        return self._captioned("typed", caption, _spanned(target, blanks), put, self._label(target, blanks))
 
-    def _captioned(self, role: str, text: str, rows: list[list[Square]], label: str = "") -> Box:
+    def _cells(self, rows: CellRows, put: PutCell, width: int) -> Box:
+        def draw(top: int, left: int) -> None:
+            for row, cells in enumerate(rows, top):
+                for across, at in enumerate(cells):
+                    put(at, width, row, left + across * width)
+
+        return Box((self.draft.cell_height,) * len(rows), len(rows[0]) * width, draw, ((0, len(rows)),))
+
+    def _captioned(self, role: str, text: str, rows: CellRows, put: PutCell, label: str = "") -> Box:
         """A single column of cells grows as wide as its caption."""
         draft, across = self.draft, len(rows[0])
         caption = draft.caption(role, text, across, [sum(draft.caption_rows)])
-        cells = above(*(beside(*(cell(caption.width if across == 1 else 1) for cell in row)) for row in rows))
+        cells = self._cells(rows, put, caption.width if across == 1 else 1)
         name = (
             draft.cell(
                 label, SMALL.but(size=11, valign="top", shrink=True), [draft.label_row + 2], caption.width
@@ -109,7 +111,7 @@ class Panels:
             if label
             else space()
         )
-        return above(caption, replace(cells, operator_rows=((0, len(rows)),)), name, centred=True)
+        return above(caption, cells, name, centred=True)
 
     def _caption(self, block: Block) -> str:
         task, names = self.question.task, self.draft.names
@@ -133,22 +135,27 @@ class Panels:
             return ""
         return names.entries(block)[lasts.pop()]
 
-    @property
+    @cached_property
     def _size(self) -> int:
         return max(round(min(self.draft.cell_height * 0.44, (self.draft.cell_width - 6) / 3.4)), _SMALLEST)
 
-    def _operand(self, block: Block, at: CellIndex, width: int) -> Box:
-        shown = self.question.shown[block]
-        return self._cell(shown[at], block, width) if at in shown else self._unused(block, at, width)
-
-    def _cell(self, term: Term, block: Block, width: int) -> Box:
+    def _operand(
+        self, block: Block, shown: Mapping[CellIndex, Term], at: CellIndex, width: int, row: int, column: int
+    ) -> None:
+        put = partial(self.draft.page.sheet.put, row, column, size=(1, width))
+        if (term := shown.get(at)) is None:
+            number = self.numbers[block].item(at) if block is self.picture else None
+            fill = THEME.panel if number else None
+            put(number, Style(max(self._size - 3, _SMALLEST), THEME.zero, fill=fill, border=THEME.rule))
+            return
         style = Style(size=self._size, colour=THEME.text, bold=True, border=colour(block.role), shrink=True)
         if not isinstance(term, float):
-            return self._square(partial(self._echo, term), style.but(fill=_ECHO_FILL, italic=True), width)
+            self.draft.canvas.later(lambda: put(self._echo(term), style.but(fill=_ECHO_FILL, italic=True)))
+            return
         shades = THEME.positive if term > 0 else THEME.negative
         if block is self.picture and block.is_picture:
             shades, style = THEME.ink, style.but(line="medium")
-        return self._square(term, style.but(fill=shades[int(abs(term) >= 0.5)] if term else None), width)
+        put(term, style.but(fill=shades[int(abs(term) >= 0.5)] if term else None))
 
     def _echo(self, term: Term) -> Live:
         """An earlier answer, or until there is one, its question's tag."""
@@ -159,25 +166,13 @@ class Panels:
             "IF", tag, function("ISNUMBER", False, own), Live("-" * negated + own.formula, ""), tag
         )
 
-    def _unused(self, block: Block, at: CellIndex, width: int) -> Box:
-        number = float(self.numbers[block][at]) if block is self.picture else None
-        fill = THEME.panel if number else None
-        return self._square(
-            number,
-            Style(size=max(self._size - 3, _SMALLEST), colour=THEME.zero, fill=fill, border=THEME.rule),
-            width,
-        )
-
-    def _square(self, content: Text, style: Style, width: int) -> Box:
-        return self.draft.cell(content, style, [self.draft.cell_height], width)
-
 
 def tag_of(cell: str, words: Words) -> str:
     """The tag of the question that this cell belongs to."""
     return words("exercise.tag", number=cell.rstrip(ascii_lowercase))
 
 
-def _spanned(block: Block, cells: Mapping[CellIndex, object]) -> list[list[CellIndex]]:
+def _spanned(block: Block, cells: Mapping[CellIndex, object]) -> CellRows:
     """Rows of cells that hold the given ones: the whole map, if it is small."""
     if not block.axes:
         return [[()]]

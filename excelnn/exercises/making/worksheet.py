@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Self
 
 from excelnn.exercises.key import ID_NAME, PLACES, STUDENT_NAME, Worksheet, answer_name
@@ -35,6 +35,7 @@ _TITLE, _FEEDBACK = 330, 170  # least widths, in pixels
 _EARNED, _MISSED = look(EARNED_FILL, THEME.good), look(MISSED_FILL, THEME.warning)
 
 
+@lru_cache(maxsize=100)
 def title_of(task: Task, names: Names) -> str:
     """Such as: Convolution; Dense layer (2); A weight's gradient (Convolution)."""
     words = names.words
@@ -42,6 +43,12 @@ def title_of(task: Task, names: Names) -> str:
     layer = names.layer(task.stage)
     layer = "" if layer == title else layer.removeprefix(f"{title} ")
     return f"{title} ({layer})" if layer and task.kind not in ("loss", "delta") else title
+
+
+@lru_cache(maxsize=100)
+def _rule_of(task: Task, names: Names) -> str:
+    key = task.rule or names.key(task.target, "_question")
+    return (names.words(key, **task.details) if key else rule(task.target, names)).replace("\n", "   ·   ")
 
 
 @dataclass(frozen=True)
@@ -170,23 +177,25 @@ class _Writer:
 
     def _card(self, draft: PageDraft, number: int, question: Question) -> Box:
         """A title and a rule; under them the sum, and beside it the feedback."""
-        words, task, panels = self.words, question.task, self._panels(draft, number, question).box()
+        panels = self._panels(draft, number, question).box()
+        spare = max(draft.columns - panels.width, draft.across(_FEEDBACK))
+        return above(
+            self._title(draft, number, question.task),
+            space([4]),
+            beside(panels, self._feedback(draft, question, panels.heights, spare)),
+        )
+
+    def _title(self, draft: PageDraft, number: int, task: Task) -> Box:
+        words = self.words
         tint = colour("forward" if task.target.role == "forward" else "delta")
         title = f"{words('exercise.tag', number=number)} · {title_of(task, draft.names)}"
-        key = task.rule or draft.names.key(task.target, "_question")
-        line = words(key, **task.details) if key else rule(task.target, draft.names)
-        line = line.replace("\n", "   ·   ")
+        line = _rule_of(task, draft.names)
         bold = STRONG.but(size=13, colour=tint, fill=THEME.panel)
         maths = bold.but(bold=False, italic=True)
         first = min(draft.fitting(title, bold), draft.across(_TITLE))
         parts = (title, bold, first), (line, maths, max(draft.columns - first, 1))
         height = max(text_height(text, style, width * draft.cell_width) for text, style, width in parts)
-        spare = max(draft.columns - panels.width, draft.across(_FEEDBACK))
-        return above(
-            beside(*(draft.cell(text, style, [height], width) for text, style, width in parts)),
-            space([4]),
-            beside(panels, self._feedback(draft, question, panels.heights, spare)),
-        )
+        return beside(*(draft.cell(text, style, [height], width) for text, style, width in parts))
 
     def _feedback(self, draft: PageDraft, question: Question, rows: Sequence[int], width: int) -> Box:
         """On paper and in an exam, this is room for working."""

@@ -9,8 +9,6 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-import chardet
-
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 
@@ -38,6 +36,8 @@ def encoding_of(
     with suppress(UnicodeDecodeError), path.open(encoding="utf-8", newline="") as file:
         if not any("\0" in piece for piece in iter(partial(file.read, _SAMPLE_CHARACTERS), "")):
             return "utf-8-sig"
+    import chardet
+
     data = path.read_bytes().removesuffix(_END_OF_FILE.encode())
     guess = chardet.detect(
         data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, prefer_superset=True
