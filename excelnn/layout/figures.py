@@ -136,14 +136,10 @@ class Figure:
             return Grid(shape, 0, 1)
         elif axes and self.arrangement.panel_rows:
             grid = Grid(shape, panels=order)
+        elif axes:
+            return Grid(shape, across=0) if self.arrangement.across else Grid(shape, down=0)
         else:
-            return (
-                Grid(shape)
-                if not axes
-                else Grid(shape, across=0)
-                if self.arrangement.across
-                else Grid(shape, down=0)
-            )
+            return Grid(shape)
         height, width = grid.panel
         # A filter's channels stay together in one row.
         per_row = (
@@ -235,19 +231,14 @@ class Figure:
     def style(self) -> Style:
         draft, (places, short), size = self.draft, self.precision, self._size
         draft.hides_numbers |= not size and self.look.numbers
+        digits = "General" if short else SCIENTIFIC if self._faint else number_format(places)
         style = Style(
             size=size or 8,
             colour=THEME.text,
             font=DIGITS,
             border=THEME.rule if draft.cell_width > 14 else None,
             shrink=bool(size),
-            number_format=";;;"
-            if not size
-            else "General"
-            if short
-            else SCIENTIFIC
-            if self._faint
-            else number_format(places),
+            number_format=digits if size else ";;;",
             tile=self.look.windows,
         )
         return style.but(fill=TYPED.fill, border=TYPED.border, locked=False) if self.typed else style
@@ -371,28 +362,20 @@ class Figure:
 def stacked(figures: Sequence[Figure], *, named: bool = False, headed: bool = False) -> Box:
     """A layer's weights under one caption, the first on top. `headed` names their columns alone."""
     first, *others = figures
-    draft, whole = (
-        first.draft,
-        first.box(heads=(first.heads if named or headed else ()) if first.heads else None),
-    )
+    draft, style = first.draft, SMALL.but(size=10, valign="bottom", shrink=True, colour=THEME.text)
+    whole = first.box(heads=(first.heads if named or headed else ()) if first.heads else None)
     for figure in others:
         cells = figure.arranged(across=figure.block.size <= first.grid.extent[1] or first.has_heads).cells()
         stage = draft.names.network.stage_of(figure.block)
         weight = next(
             each for each in (stage.weights if stage else ()) if figure.block.name.startswith(each.name)
         )
-        style = SMALL.but(size=10, valign="bottom", shrink=True, colour=THEME.text)
         rows = (*whole.operator_rows, (len(whole.heights) + 1, min(len(cells.heights), _OPERATOR_ROWS)))
         label = draft.cell(draft.names.caption(weight), style, [draft.label_row], whole.width)
         if first.block.is_picture and cells.width > 1:  # no heads above say which filter each is for
+            names, small = draft.names.entries(figure.block), style.but(size=9, valign="top")
             cells = above(
-                cells,
-                beside(
-                    *(
-                        draft.cell(name, style.but(size=9, valign="top"), [draft.label_row - 2], 1)
-                        for name in draft.names.entries(figure.block)
-                    )
-                ),
+                cells, beside(*(draft.cell(name, small, [draft.label_row - 2], 1) for name in names))
             )
         whole = replace(above(whole, label, cells, centred=True), operator_rows=rows)
     if named and first.side:

@@ -76,6 +76,7 @@ class Network:
             self.target = Block("scaled_target", "forward", axes, (self.answer - offset) / spread, "y")
             self.prediction = Block("prediction", "forward", axes, self.output * spread + offset)
         self.scaling = [*self.input_scaling, *self.target_scaling]
+        self.fixed = [*self.scaling, *self.settings.values()]  # the same in every forward pass
         self.gives_chances = model.last_activation in LOSS_AFTER
         self.has_classes = labelled or (model.outputs == 1 and model.loss == "binary_cross_entropy")
         self.has_classes |= model.last_activation == "softmax"

@@ -1,10 +1,8 @@
 """What the pad holds at first, and how its strokes are thickened on their way to the network."""
 
-import numpy as np
-
 from excelnn.lesson import Lesson
+from excelnn.maths.axes import Axis, indices
 from excelnn.maths.blocks import Block, Floats, Fold, call
-from excelnn.maths.evaluate import Program
 
 
 class Drawing:
@@ -12,14 +10,9 @@ class Drawing:
         data, pad, axes = lesson.data, lesson.pad, lesson.network.sample.axes
         # Failing the lesson's own, a sample that the network has not seen, if there is one.
         self.first: Floats = (data.held_out or data.samples).x[0] if pad.picture is None else pad.picture
-        self.drawn = Block("drawn", "input", axes)
-        self.thickened: Block | None = None
-        self.seen = self.first  # by the network
+        self.drawn = self.seen = Block("drawn", "input", axes)  # by the user, and by the network
         if pad.thicken:
-            row, column, channel, _ = np.indices((*self.drawn.shape, 1), sparse=True)
-            down, across = np.indices((3, 3)).reshape(2, -1) - 1
-            around = Fold("SUM", self.drawn.at(row + down, column + across, channel))
+            row, column, channel, down, across = indices(axes, (Axis("row", 3), Axis("column", 3)))
+            around = Fold("SUM", self.drawn.at(row + down - 1, column + across - 1, channel))
             expr = call("IF", call(">", self.drawn, 0), self.drawn, pad.thicken * around)
-            self.thickened = Block("thickened", "forward", axes, expr)
-            given = {self.drawn: self.first[..., np.newaxis]}
-            self.seen = Program([self.thickened])(given)[self.thickened][..., 0]
+            self.seen = Block("thickened", "forward", axes, expr)

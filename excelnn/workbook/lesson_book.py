@@ -54,6 +54,7 @@ class LessonBook:
         self.watch = Watch(self.canvas)
         self.canvas.later(self.watch.paint)
         self.drawing = Drawing(self.lesson)
+        self.canvas.values[self.drawing.drawn] = self.drawing.first
         self.unedited: Live | None = None  # `record.is_unedited`, once it was asked for
         self._gates: dict[str, Live] = {}
 

@@ -111,12 +111,8 @@ def _drawn(lesson: Lesson, sections: Sections) -> list[Section]:
 def most_singles(lesson: Lesson, first_live: int, samples_held: int) -> int:
     """Formulas outside the blocks: sentences, titles, spotlights, and the workings of charts and colours."""
     network = lesson.network
-    folds = [
-        node
-        for block in network.blocks.values()
-        for node in nodes(block.expr or block)
-        if isinstance(node, Fold)
-    ]
+    parts = (node for block in network.blocks.values() for node in nodes(block.expr or block))
+    folds = [node for node in parts if isinstance(node, Fold)]
     return (
         2_350
         + 600 * len(network.stages)
@@ -148,7 +144,7 @@ def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
     network, held_out = lesson.network, len(lesson.data.held_out or ())
     omitted = set(lesson.sheets.omit)
     weights = cells(network.weights)
-    shared = weights + cells([*network.scaling, *network.settings.values()])
+    shared = weights + cells(network.fixed)
     forward = cells(
         [network.sample, network.answer, *predicted(network, [*network.verdict, *network.scores])]
     )
@@ -174,7 +170,7 @@ def _for_typed_cells(lesson: Lesson, samples_held: int) -> int:
     """The tests that watch them, and the numbers behind words."""
     network, data = lesson.network, lesson.data
     count = network.sample.size * (2 if data.categories else 1)  # the pad
-    typed = [*network.weights, *network.scaling, network.rate, *network.settings.values()]
+    typed = [*network.weights, *network.fixed, network.rate]
     count += sum(_tests(block.shape) for block in (*typed, *(() if lesson.schedule.steps else network.dice)))
     for samples in filter(None, (samples_held, len(data.held_out or ()))):
         if data.categories:
@@ -200,10 +196,8 @@ def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:
     for section in (*sections.forward, *sections.deltas, *sections.gradients, *sections.onward):
         typed = () if trains or section not in sections.forward else (*network.weights, *network.dice)
         if section not in drawn:  # at most, its blocks and weights stand once in a hidden column
-            blocks = [
-                *section.blocks,
-                *(each for stage in section.stages for each in (*stage.weights, *stage.dice)),
-            ]
+            given = (each for stage in section.stages for each in (*stage.weights, *stage.dice))
+            blocks = [*section.blocks, *given]
         elif section.is_over_time:
             blocks = list(
                 {each for block in section.blocks for each in (block, *operands(block.expr or block))}

@@ -25,9 +25,9 @@ class Lab(ABC):
     def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
         """In blocks, and singly."""
 
-    @abstractmethod
     def arrange(self, book: "LessonBook", chapters: list[Chapter]) -> list[Chapter]:
         """The lesson's chapters, with its own among them."""
+        return chapters
 
     def add_long_sheets(self, book: "LessonBook") -> None:
         return None

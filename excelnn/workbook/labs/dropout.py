@@ -20,8 +20,8 @@ from excelnn.maths.what_if import what_if
 from excelnn.workbook.chapter import TEXT, Chapter
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.columns import NUMBER, Columns
-from excelnn.workbook.long.fit import POINTS, fit_formulas, input_marks, is_a_curve
+from excelnn.workbook.long.columns import Columns
+from excelnn.workbook.long.fit import POINTS, add_fit, fit_formulas, is_a_curve
 from excelnn.workbook.pages import preview
 from excelnn.workbook.pages.curves import room_under
 from excelnn.workbook.pages.fit import fit_plot
@@ -60,30 +60,25 @@ class DropoutPreview(Lab):
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
         arranged = []
         for chapter in chapters:
-            stage = next((each for each in self._stages if each in chapter.route[:1]), None)
-            if not stage or chapter.group != "forward":
-                arranged.append(chapter)
-                continue
+            stage = chapter.stage if chapter.group == "forward" and chapter.stage in self._stages else None
             if stage is self._stages[0] and is_a_curve(self.lesson):
                 arranged.append(
                     Chapter("page.dropped", "forward", partial(self._curves, book), TEXT, [stage])
                 )
-            arranged.append(replace(chapter, body=partial(self._units, stage)))
+            arranged.append(replace(chapter, body=partial(self._units, stage)) if stage else chapter)
         return arranged
 
     def add_long_sheets(self, book: LessonBook) -> None:
         if not is_a_curve(self.lesson):
             return
-        network, marks = book.network, input_marks(self.lesson)
-        sheet = Columns(book, "dropped", POINTS, judged=False)
-        sheet.share_fixed(predicts=False)
-        for block in (*network.predicting(), *network.weights):
-            shown = self._twins.get(block, block)
-            sheet.share(block, book.canvas.numbers(shown)[..., np.newaxis], book.at_home(shown))
-        inputs = sheet.reserve(network.sample, np.linspace(marks[0], marks[-1], POINTS)[np.newaxis])
-        sheet.sheet.fill(inputs, NUMBER)
-        sheet.work_out([network.prediction])
-        self._points = inputs.row(0).all, sheet.areas[network.prediction].row(0).all
+
+        def thinned(sheet: Columns) -> None:
+            sheet.share_fixed(predicts=False)
+            for block in (*book.network.predicting(), *book.network.weights):
+                shown = self._twins.get(block, block)
+                sheet.share(block, book.canvas.numbers(shown)[..., np.newaxis], book.at_home(shown))
+
+        add_fit(book, "dropped", thinned)
 
     def _notice(self, draft: PageDraft) -> Box:
         return preview.notice(draft, self.lesson.network.settings[RATE.name], self._tried, self._wording)
@@ -92,6 +87,9 @@ class DropoutPreview(Lab):
         mask, factor, result = (self._twins[block] for block in stage.forward if isinstance(block, Block))
 
         spotlight = Spotlight(draft.page, result)
+        before = Figure(
+            draft, self._twins.get(stage.input, stage.input), draft.words(f"{self._wording}.before")
+        )
         line = draft.line(
             Figure(draft, stage.dice[0]).styled(shading="none", decimals=3).named(),
             "→",
@@ -99,9 +97,7 @@ class DropoutPreview(Lab):
             "→",
             Figure(draft, factor).styled(decimals=2).box(),
             "×",
-            Figure(
-                draft, self._twins.get(stage.input, stage.input), draft.words(f"{self._wording}.before")
-            ).box(),
+            before.box(),
             "=",
             Figure(draft, result).box(),
         )
@@ -112,7 +108,7 @@ class DropoutPreview(Lab):
         x, y, _ = fit_plot(book, draft)
 
         def traces() -> list[Trace]:
-            words, (across, thinned) = book.words, self._points
+            words, (across, thinned) = book.words, (book.series[f"dropped_{along}"].all for along in "xy")
             samples, answers = (book.typed[each].all for each in (book.network.sample, book.network.answer))
             whole = book.series["fit_y"].columns(0, POINTS).all
             lines = [

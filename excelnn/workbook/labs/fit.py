@@ -8,6 +8,7 @@ from excelnn.maths.layers.dropout import RATE
 from excelnn.workbook.chapter import TEXT, Chapter
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.long.columns import Columns
 from excelnn.workbook.long.fit import add_fit, fit_formulas, is_a_curve, is_a_line, misses
 from excelnn.workbook.long.held_out_epochs import scores_each_epoch
 from excelnn.workbook.pages.fit import fit, remedies
@@ -40,6 +41,6 @@ class Fit(Lab):
         return [chapters[0], *own, *chapters[1:]]
 
     def add_long_sheets(self, book: LessonBook) -> None:
-        add_fit(book, trained=False)
-        if self._has_remedies:
-            add_fit(book, trained=True)
+        for topic in ["fit", "fit_trained"][: 1 + self._has_remedies]:
+            weights = partial(Columns.share_weights, weights=book.network.weights, trained=topic != "fit")
+            add_fit(book, topic, weights, misses(self.lesson))

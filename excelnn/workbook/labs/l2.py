@@ -1,7 +1,6 @@
 """A lesson whose loss has an L2 term gets a sheet that adds it, right after the loss on the data."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.draft import PageDraft
@@ -15,11 +14,9 @@ from excelnn.maths.stage import Stage
 from excelnn.maths.what_if import what_if
 from excelnn.workbook.chapter import LISTS, MAPS, Chapter
 from excelnn.workbook.labs import Lab
+from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages import preview
 from excelnn.xlsx.live import number
-
-if TYPE_CHECKING:
-    from excelnn.workbook.lesson_book import LessonBook
 
 _TRIED = 0.5
 
@@ -32,23 +29,16 @@ class L2Term(Lab):
     def most_formulas(self, first_live: int, samples_held: int) -> tuple[int, int]:
         return 5 + sum(each.size + each.shape[-1] + 4 for each in self.lesson.network.l2_terms), 150
 
-    def arrange(self, book: "LessonBook", chapters: list[Chapter]) -> list[Chapter]:
+    def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
         network = book.network
         cells = MAPS if any(weight.is_picture for weight in network.l2_terms) else LISTS
-        own = Chapter(
-            "l2.forward",
-            "forward",
-            partial(_body, book),
-            cells,
-            ["loss"],
-            [book.words("l2.rule")],
-            notes=["output"],
-        )
+        body, rules = partial(_body, book), [book.words("l2.rule")]
+        own = Chapter("l2.forward", "forward", body, cells, ["loss"], rules, notes=["output"])
         loss = f"loss.{network.model.loss}.forward"
         return [each for chapter in chapters for each in [chapter, own][: 1 + (chapter.wording == loss)]]
 
 
-def _body(book: "LessonBook", draft: PageDraft) -> Box:
+def _body(book: LessonBook, draft: PageDraft) -> Box:
     network, top = book.network, []
     twins: dict[Block, Block] = {}
     if book.lesson.settings().get(L2.name) == 0:

@@ -1,6 +1,7 @@
 """A network with one input and one output, at many inputs: the points of its curve."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -21,13 +22,8 @@ def is_a_curve(lesson: Lesson) -> bool:
 
 def is_a_line(lesson: Lesson) -> bool:
     """One weight and one bias, with nothing to bend it."""
-    model = lesson.model
-    return (
-        is_a_curve(lesson)
-        and len(model.layers) == 1
-        and len(model.weight_shapes) == 2
-        and model.last_activation == "linear"
-    )
+    is_straight = len(lesson.model.layers) == 1 and lesson.model.last_activation == "linear"
+    return is_a_curve(lesson) and is_straight and len(lesson.network.weights) == 2
 
 
 def round_marks(values: Floats, margin: float = 0.02) -> Floats:
@@ -53,29 +49,21 @@ def misses(lesson: Lesson) -> int:
 
 
 def fit_formulas(lesson: Lesson) -> int:
-    network = lesson.network
-    each = cells(predicted(network, [network.prediction]))
+    each = cells(predicted(lesson.network, [lesson.network.prediction]))
     return (
-        cells([*network.weights, *network.scaling, *network.settings.values()])
-        + POINTS * each
-        + misses(lesson) * (each + 1)
+        cells([*lesson.network.weights, *lesson.network.fixed]) + POINTS * each + misses(lesson) * (each + 1)
     )
 
 
-def add_fit(book: LessonBook, *, trained: bool) -> None:
-    """With the weights of the step shown, or else those after training."""
-    network, topic, marks = book.network, "fit_trained" if trained else "fit", input_marks(book.lesson)
-    own = book.history.held_samples.x[: misses(book.lesson), 0]
-    inputs = np.append(np.linspace(marks[0], marks[-1], POINTS), own)
-    sheet = Columns(book, topic, len(inputs), judged=False)
-    sheet.share_weights(network.weights, trained=trained)
+def add_fit(book: LessonBook, topic: str, weights: Callable[[Columns], object], samples: int = 0) -> None:
+    """`weights` shares those to draw it with. So many of the typed `samples` follow the points."""
+    network, marks = book.network, input_marks(book.lesson)
+    inputs = np.append(np.linspace(marks[0], marks[-1], POINTS), book.history.held_samples.x[:samples, 0])
+    weights(sheet := Columns(book, topic, len(inputs), judged=False))
     row = book.series[f"{topic}_x"] = sheet.reserve(network.sample, inputs[np.newaxis]).row(0)
     sheet.sheet.fill(row.columns(0, POINTS), NUMBER)
-    if len(own):
-        sheet.sheet.fill(
-            row.columns(POINTS, len(inputs)),
-            NUMBER,
-            lambda: book.typed[network.sample].addresses(row.sheet).ravel().tolist(),
-        )
+    if samples:
+        own = row.columns(POINTS, len(inputs))
+        sheet.sheet.fill(own, NUMBER, lambda: book.typed[network.sample].references(row.sheet))
     sheet.work_out([network.prediction])
     book.series[f"{topic}_y"] = sheet.areas[network.prediction].row(0)

@@ -15,7 +15,7 @@ _ROUND_STEPS = (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12.5, 15, 20)
 
 
 def _with_trained_weights(book: LessonBook, topic: str, count: int, skipped: int = 0) -> Columns:
-    sheet = Columns(book, topic, count)
+    sheet = Columns(book, topic, count, judged=topic != "score")  # which is watched, as any summary is
     sheet.heading(book.words("axis.sample"), np.arange(count) + skipped + 1)
     sheet.share_weights(book.network.weights, trained=True)
     return sheet
@@ -42,15 +42,14 @@ def add_score(book: LessonBook) -> None:
         sheet.feed(block, values[..., :count], partial(book.typed.__getitem__, block), np.arange(count))
     sheet.work_out([*network.verdict, *network.scores])
     book.live_score = Score(book, sheet.areas, Baseline(book, sheet.areas), sheet.add_row)
-    del book.long["score"]  # so that `check` watches its formulas, as it does those of any summary
     book.whole_score = over_all_samples(book, book.live_score)
 
 
 def add_pad(book: LessonBook) -> None:
-    network, thickened = book.network, book.drawing.thickened
+    network, seen = book.network, book.drawing.seen
     sheet = _with_trained_weights(book, "pad", 1)
-    area = sheet.reserve(network.sample, book.drawing.seen[..., np.newaxis])
-    sheet.copy(area.column(0), book.at_home(thickened) if thickened else lambda: book.pad[network.sample])
+    area = sheet.reserve(network.sample, book.canvas.numbers(seen)[..., np.newaxis])
+    sheet.copy(area.column(0), book.at_home(seen))
     sheet.work_out(network.verdict)
     if book.lesson.follows_pad and book.lesson.data.samples.y is not None:
         answer = own_answer(network)

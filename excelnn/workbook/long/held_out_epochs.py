@@ -45,15 +45,9 @@ class Measured:
         affordable = (budget // max(min(wanted, _ENOUGH_EPOCHS), 1) - once) // each
         samples = min(count, max(affordable, _ENOUGH_SAMPLES))
         live = _thinned(done, epochs - 1, min(budget // (once + samples * each), limits.COLUMNS // samples))
-        formulas = len(live) * (once + samples * each) + cells(
-            [*network.scaling, *network.settings.values()]
-        ) * bool(live)
-        return cls(
-            _thinned(0, done, _FIXED_EPOCHS),
-            live,
-            samples if live else count,
-            formulas + (len(live) + 1) * len(network.scores),
-        )
+        formulas = len(live) * (once + samples * each) + cells(network.fixed) * bool(live)
+        formulas += (len(live) + 1) * len(network.scores)
+        return cls(_thinned(0, done, _FIXED_EPOCHS), live, samples if live else count, formulas)
 
 
 def _thinned(after: int, last: int, room: int) -> range:
@@ -94,10 +88,8 @@ def add_held_out_epochs(book: LessonBook) -> None:
     sheet = next(sheet for sheet in book.canvas.book.sheets if sheet.name == book.series["epoch"].sheet)
     sheet.set_widths(_LEFT, _LEFT + 1 + len(network.scores), 170)
 
-    by = [
-        words(f"long.epochs.{'numpy' if epoch in measured.fixed else 'formulas'}")
-        for epoch in epochs.tolist()
-    ]
+    by = [words("long.epochs.numpy")] * len(measured.fixed)
+    by += [words("long.epochs.formulas")] * (len(measured.live) + 1)
     add_by_epoch(sheet, _LEFT, words("long.epochs.by"), by)
     book.series["held_out_epoch"] = add_by_epoch(sheet, _LEFT + 1, words("curves.after_epoch"), epochs)
     for at, (name, score) in enumerate(scores.items(), _LEFT + 2):

@@ -25,7 +25,7 @@ def samples_used(held: int) -> int:
 def landscape_formulas(lesson: Lesson, held: int) -> int:
     network = lesson.network
     each = ROWS * COLUMNS * cells(written([network.loss], [])) + cells([network.sample, network.answer])
-    return samples_used(held) * each + ROWS * COLUMNS + cells([*network.scaling, *network.settings.values()])
+    return samples_used(held) * each + ROWS * COLUMNS + cells(network.fixed)
 
 
 def weight_marks(history: History) -> Iterator[Floats]:
@@ -49,14 +49,12 @@ def add_landscape(book: LessonBook) -> None:
         sheet.sheet.fill(sheet.reserve(block, values.reshape(*block.shape, -1)), NUMBER)
     common, losses = dict(sheet.places), []
     samples = book.lesson.sample_values(history.held_samples)
-    for at in (
-        np.linspace(0, len(history.held) - 1, samples_used(len(history.held))).round().astype(int).tolist()
-    ):
+    spaced = np.linspace(0, len(history.held) - 1, samples_used(len(history.held)))
+    for at in spaced.round().astype(int).tolist():
         sheet.places = dict(common)
         sheet.values = {block: sheet.values[block] for block in common}
-        sheet.sheet.put(
-            sheet.row, 1, words("status.row", number=history.held.start + at + 1), HEADING.but(align="left")
-        )
+        title = words("status.row", number=history.held[at] + 1)
+        sheet.sheet.put(sheet.row, 1, title, HEADING.but(align="left"))
         sheet.row += 1
         for block, values in samples.items():
             sheet.share(block, values[..., [at]], partial(_one_sample, book, block, at))

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from excelnn.layout.boxes import Box, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Page
 from excelnn.layout.theme import STRONG, colour
-from excelnn.xlsx.live import Live, clamped, function, join, percent, rounded
+from excelnn.xlsx.live import MATCH, Live, clamped, function, join, percent, rounded
 from excelnn.xlsx.style import Style
 
 # A bar and its track always add up to the same length, which is shrunk to fit: fonts differ.
@@ -25,8 +23,7 @@ def bar_text(chance: Live, longest: int) -> Live:
 
 def ranked(page: Page, scores: Live, rank: int) -> Live:
     """The number of the word with the highest score, for rank 0, and so on down."""
-    at = int(np.argsort(-scores.value, kind="stable")[rank])
-    return page.work(function("MATCH", at + 1, function("LARGE", 0, scores, rank + 1), scores, 0) - 1)
+    return page.work(MATCH(function("LARGE", sorted(scores.value)[-1 - rank], scores, rank + 1), scores) - 1)
 
 
 def percent_text(chance: Live, places: int = 0) -> Live:

@@ -1,18 +1,19 @@
 """The workbook's final numbers beside those of a separate program."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, wrap
 from excelnn.layout.contents import Copied, Fixed
-from excelnn.layout.draft import PageDraft, Text
+from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure, stacked
 from excelnn.layout.shading import colour_by_mark
 from excelnn.layout.tables import Column, table
 from excelnn.layout.theme import PANEL
-from excelnn.maths.blocks import Block, Floats
+from excelnn.maths.blocks import Block, Floats, call
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.weights import at_the_start
 from excelnn.workbook.record import is_unedited
@@ -30,9 +31,8 @@ def check(book: LessonBook, draft: PageDraft) -> Box:
     pairs: list[list[Area]] = []  # ours and theirs
 
     def differences(own: Area, other: Area) -> Live:
-        cells = zip(*(area.addresses(page.sheet.name).flat for area in (own, other)), strict=True)
-        printed = [f"ABS({one}-{two})" for one, two in cells]
-        return MAX(page.work_many(abs(own.values - other.values).ravel(), printed.copy).all)
+        ours, theirs = map(page.canvas.block_at, (own, other))
+        return MAX(page.area(replace(ours, expr=call("ABS", theirs - ours))).all)
 
     def sentence() -> Live:
         agree, differ, edited = (
@@ -43,13 +43,8 @@ def check(book: LessonBook, draft: PageDraft) -> Box:
 
     many = book.trains and sum(weight.size for weight in network.weights) > CHECK_DRAWS
     body = (_listed if many else _drawn)(book, draft, source, pairs)
-    result = draft.cell(
-        sentence,
-        PANEL.but(size=13, bold=True),
-        [44],
-        draft.columns,
-        lambda *at: colour_by_mark(page.sheet, *at),
-    )
+    mark = partial(colour_by_mark, page.sheet)
+    result = draft.cell(sentence, PANEL.but(size=13, bold=True), [44], draft.columns, mark)
     return above(result, body, gap=8, centred=True)
 
 
@@ -94,7 +89,7 @@ def _listed(book: LessonBook, draft: PageDraft, source: str, pairs: list[list[Ar
     def keep(row: int, column: int) -> None:
         for weight in weights:
             ours = book.final(weight)
-            pairs.append([ours, draft.page.fixed(weight, _theirs(book, weight, np.asarray(ours.values)))])
+            pairs.append([ours, draft.page.work_many(_theirs(book, weight, np.asarray(ours.values)))])
 
     def final(which: int, at: tuple[int, ...], whose: int) -> Live:
         return readable(draft.page.work(pairs[which][whose].cell(*at)), 4)
@@ -104,29 +99,30 @@ def _listed(book: LessonBook, draft: PageDraft, source: str, pairs: list[list[Ar
             return f"{book.lesson.weights[weight.name][at]:.4f}".replace("-", "−")
         return readable(draft.page.work(book.long["steps"][weight].column(0).cell(*at)), 4)
 
-    rows: list[list[Text]] = []
+    def place(number: int) -> tuple[int, tuple[int, ...]]:
+        """Which of the weights, and where in it."""
+        which = int(ends.searchsorted(number, "right"))
+        at = np.unravel_index(number - ends[which] + weights[which].size, weights[which].shape)
+        return which, tuple(map(int, at))
+
+    def name(which: int, at: tuple[int, ...]) -> str:
+        along = (
+            book.names.labels(axis)[each]
+            for axis, each in zip(weights[which].axes, at, strict=True)
+            if axis.size > 1
+        )
+        return ", ".join([book.names.full(weights[which]), *along])
+
     moves = np.concatenate(
         [(book.final(each).values - book.lesson.weights[each.name]).ravel() for each in weights]
     )
     moved = np.flatnonzero(moves) if np.count_nonzero(moves) >= _LISTED else np.arange(ends[-1])
-    for number in moved[np.linspace(0, len(moved) - 1, _LISTED).round().astype(int)]:
-        weight = weights[which := int(ends.searchsorted(number, "right"))]
-        at = tuple(map(int, np.unravel_index(number - ends[which] + weight.size, weight.shape)))
-        place = (
-            book.names.labels(axis)[each] for axis, each in zip(weight.axes, at, strict=True) if axis.size > 1
-        )
-        name = ", ".join([book.names.full(weight), *place])
-        rows.append(
-            [name, partial(start, weight, at), partial(final, which, at, 0), partial(final, which, at, 1)]
-        )
-    heads = (
-        words("check.some", count=_LISTED, total=f"{ends[-1]:,}"),
-        words("check.start"),
-        words("check.ours"),
-        source,
-    )
+    some = list(map(place, moved[np.linspace(0, len(moved) - 1, _LISTED).round().astype(int)]))
+    title = words("check.some", count=_LISTED, total=f"{ends[-1]:,}")
     columns = [
-        Column(head, 3 if at else 7, cells, prose=not at)
-        for at, (head, cells) in enumerate(zip(heads, zip(*rows, strict=True), strict=True))
+        Column(title, 7, [name(*each) for each in some], prose=True),
+        Column(words("check.start"), 3, [partial(start, weights[which], at) for which, at in some]),
+        Column(words("check.ours"), 3, [partial(final, *each, 0) for each in some]),
+        Column(source, 3, [partial(final, *each, 1) for each in some]),
     ]
     return above(Box((), 0, keep), table(draft, columns, [34] * _LISTED))

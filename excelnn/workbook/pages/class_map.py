@@ -52,7 +52,7 @@ def class_map(book: LessonBook, draft: PageDraft, columns: int) -> Box:
     odd = (ticks[:, 0] / steps).round() % 2
     lows, spans = ticks[:, 0] - odd * steps, MAP_TICKS - 1 + 2 * bool(odd.any())
     x, y = (
-        ChartAxis(name, _tidy(low), _tidy(low + spans * step), step=_tidy(2 * step), extent=extent)
+        _axis(name, _tidy(low), _tidy(low + spans * step), _tidy(2 * step), extent)
         for name, low, step, extent in zip(
             book.names.features, lows.tolist(), steps.tolist(), extents, strict=True
         )
@@ -68,6 +68,12 @@ def class_map(book: LessonBook, draft: PageDraft, columns: int) -> Box:
 def _tidy(value: float) -> float:
     """Or an axis would read 9.60000000000001."""
     return float(f"{value:.10g}")
+
+
+def _axis(name: str, low: float, high: float, step: float, extent: tuple[float, float]) -> ChartAxis:
+    """With the step's decimals. LibreOffice adds up the steps, and would print 4.4E-16 in place of 0."""
+    places = len(np.format_float_positional(step, trim="-").partition(".")[2])
+    return ChartAxis(name, low, high, f"{0:.{places}f}", step=step, extent=extent)
 
 
 def _traces(book: LessonBook, draft: PageDraft, tile: int) -> list[Trace]:

@@ -29,29 +29,24 @@ def held_out(book: LessonBook, draft: PageDraft) -> Box:
     network, words, score = book.network, book.words, book.live_score
     whole = book.whole_score
     assert score and whole
-    lines, lead = [], scope(book)
+    lines, lead = list[Box](), scope(book)
+
+    def add(longest: str, said: Live | None = None, **look: float) -> None:
+        lines.append(draft.text(longest, draft.columns, _FINDING.but(**look), said))
+
     if whole is not score:
-        said = " ".join([words("score.as_built"), *whole.sentences])
-        lines.append(draft.text(said, draft.columns, _FINDING))
+        add(" ".join([words("score.as_built"), *whole.sentences]))
         first = book.history.held.start + 1
         lead = words("score.live", first=first, last=first + score.count - 1)
     for own, baseline, compared in score.findings:
-        said_live = join(f"{lead} ", own)
-        lines += [
-            draft.text(f"{said_live.value} 0000", draft.columns, _FINDING.but(bold=True), said_live),
-            draft.text(
-                f"{baseline.value} {words('score.hardly_better')}",
-                draft.columns,
-                _FINDING,
-                join(baseline, " ", compared),
-            ),
-        ]
+        add(f"{lead} {own.value} 0000", join(f"{lead} ", own), bold=True)
+        add(f"{baseline.value} {words('score.hardly_better')}", join(baseline, " ", compared))
     notes: list[Live | str] = [*score.caveats]
     if network.model.loss:
         notes.append(book.say("held_out.loss", loss=readable(AVERAGE(score.rows[network.data_loss].all), 4)))
     if notes:
         text = join(*(part for note in notes for part in (note, " ")))
-        lines.append(draft.text(text.value, draft.columns, _FINDING.but(size=12), text))
+        add(text.value, text, size=12)
     findings = above(*lines)
     room = draft.canvas.screen.height - HEADER - sum(findings.heights) - 2 * GAP
     detail = (

@@ -123,13 +123,11 @@ def _answer(book: LessonBook, draft: PageDraft) -> Box:
 
 
 def _thickened(book: LessonBook, draft: PageDraft) -> list[Box]:
-    drawing = book.drawing
-    if not drawing.thickened:
+    if not book.lesson.pad.thicken:
         return []
-    book.canvas.values[drawing.thickened] = drawing.seen
-    if (height := len(drawing.seen)) <= 10:  # then both can be in view, with their numbers
+    if (height := len(book.drawing.first)) <= 10:  # then both can be in view, with their numbers
         draft.tallest_map = max(draft.tallest_map, 2 * height + 3)
-    return [Figure(draft, drawing.thickened).styled(shading="ink").box()]
+    return [Figure(draft, book.drawing.seen).styled(shading="ink").box()]
 
 
 def _layers(book: LessonBook, draft: PageDraft, room: int) -> list[Box]:

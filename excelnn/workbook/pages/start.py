@@ -14,10 +14,9 @@ from excelnn.layout.frame import Link, link
 from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, marked
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.verdict import prediction, predicts_one_amount
-from excelnn.xlsx.allowed import counting_to
+from excelnn.xlsx.allowed import Allowed, counting_to
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live
-from excelnn.xlsx.style import Style
 
 GROUPS = {
     "forward": "forward",
@@ -26,6 +25,7 @@ GROUPS = {
     "explore": "input",
 }  # with their roles
 _EXAMPLES, _LARGEST_EXAMPLE = 2, 8  # pictures, and their side
+_HOOK, _FACT = STRONG.but(size=16), PLAIN.but(size=10, colour=THEME.quiet)
 
 
 class Stop(NamedTuple):
@@ -36,25 +36,13 @@ class Stop(NamedTuple):
 def start(book: LessonBook, stops: Sequence[Stop], hook: str, facts: Sequence[str], draft: PageDraft) -> Box:
     pictures = [_picture(book, draft, at) for at in examples(book)]
     room = draft.columns - sum(box.width + 1 for box in pictures)
-    asked = _spanning(draft, hook, STRONG.but(size=16), room, pictures)
+    heights = pictures[0].heights if pictures else [text_height(hook, _HOOK, room * draft.cell_width) + 16]
+    asked = draft.cell(hook, _HOOK, heights, room)
     top = above(beside(*pictures, asked, gap=1), space([6]), _controls(book, draft))
     parts = [top, _links(book, draft, stops), _legend(book, draft)]
     if facts:
-        parts.append(
-            draft.text(
-                "\n".join(f"• {fact}" for fact in facts),
-                draft.columns,
-                PLAIN.but(size=10, colour=THEME.quiet),
-            )
-        )
+        parts.append(draft.text("\n".join(f"• {fact}" for fact in facts), draft.columns, _FACT))
     return above(*parts, gap=8)
-
-
-def _spanning(draft: PageDraft, text: str, style: Style, width: int, level_with: Sequence[Box]) -> Box:
-    heights = (
-        level_with[0].heights if level_with else [text_height(text, style, width * draft.cell_width) + 16]
-    )
-    return draft.cell(text, style, heights, width)
 
 
 def examples(book: LessonBook) -> list[int]:
@@ -117,15 +105,11 @@ def _legend(book: LessonBook, draft: PageDraft) -> Box:
 def _controls(book: LessonBook, draft: PageDraft) -> Box:
     history, words, (first, last) = book.history, book.words, book.step_range
 
-    def control(name: str, value: int, low: int, high: int, label: str, text: str) -> Box:
+    def control(name: str, value: int, allowed: Allowed, label: str, text: str) -> Box:
         heights = [draft.two_lines + 6]
-        entry = draft.entry(value, counting_to(high, low), partial(placed, name), pixels=100, heights=heights)
-        title = draft.cell(label, STRONG.but(size=13, shrink=True), heights, draft.across(150))
-        return beside(
-            title,
-            entry,
-            draft.cell(text, PLAIN.but(size=11), heights, draft.columns - title.width - entry.width),
-        )
+        entry = draft.entry(value, allowed, partial(placed, name), pixels=100, heights=heights)
+        typed = beside(draft.cell(label, STRONG.but(size=13, shrink=True), heights, draft.across(150)), entry)
+        return beside(typed, draft.cell(text, PLAIN.but(size=11), heights, draft.columns - typed.width))
 
     def placed(name: str, cell: Live) -> None:
         book.choices[name] = cell
@@ -135,20 +119,14 @@ def _controls(book: LessonBook, draft: PageDraft) -> Box:
     step, member = history.opening
     about = "step" if book.trains else "sample" if first else "sample_or_pad"
     text = words(f"start.{about}", first=first, last=last)
-    rows = [control("step", step + 1, first, last, "training_step", text)]
+    rows = [control("step", step + 1, counting_to(last, first), "training_step", text)]
     if not book.trains and first == last:  # nothing to choose, so the cell stays out of sight
         rows = [Box((), draft.columns, lambda row, column: placed("step", draft.page.work(1)))]
     if book.network.means:
         size = history.schedule.batch_size
-        rows.append(
-            control(
-                "member", member + 1, 1, size, words("start.member"), words("start.member_text", size=size)
-            )
-        )
+        text = words("start.member_text", size=size)
+        rows.append(control("member", member + 1, counting_to(size), words("start.member"), text))
     if book.network.classifies or predicts_one_amount(book):
-        rows.append(
-            draft.cell(
-                partial(prediction, book, draft.page), PANEL.but(size=13, bold=True), [28], draft.columns
-            )
-        )
+        said = partial(prediction, book, draft.page)
+        rows.append(draft.cell(said, PANEL.but(size=13, bold=True), [28], draft.columns))
     return above(*rows)

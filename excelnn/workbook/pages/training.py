@@ -1,5 +1,7 @@
 """The whole run at a glance."""
 
+from functools import partial
+
 from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import PANEL
@@ -26,22 +28,16 @@ def training(book: LessonBook, draft: PageDraft) -> Box:
 
     def with_baseline() -> Live:
         commonest, share = Baseline.of_training(book).commonest
-        return join(
-            summary,
-            " ",
-            book.say("score.commonest", name=book.class_name(commonest), percent=percent(share, 1)),
-        )
+        guessed = book.say("score.commonest", name=book.class_name(commonest), percent=percent(share, 1))
+        return join(summary, " ", guessed)
 
-    def sentence(width: int, heights: list[int]) -> Box:
-        return draft.cell(
-            with_baseline if network.classifies else summary, PANEL.but(size=12), heights, width
-        )
+    sentence = partial(draft.cell, with_baseline if network.classifies else summary, PANEL.but(size=12))
 
     typed = settings_row(book, draft)
     if network.settings:
-        top = above(typed, space([6]), sentence(draft.columns, [44]))
+        top = above(typed, space([6]), sentence([44], draft.columns))
     else:
-        top = beside(typed, sentence(draft.columns - typed.width - 1, [*typed.heights, 30]), gap=1)
+        top = beside(typed, sentence([*typed.heights, 30], draft.columns - typed.width - 1), gap=1)
     if scores_each_epoch(book.lesson):
         top = above(top, finding(book, draft, draft.columns))
     width, height = draft.columns // len(network.scores), room_under(draft, top)

@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from excelnn.layout.boxes import Box
-from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import rule
-from excelnn.layout.fit import Body
-from excelnn.workbook.chapter import MAPS, PICTURES, TEXT, Chapter
+from excelnn.workbook.chapter import MAPS, PICTURES, TEXT, CellShape, Chapter
 from excelnn.workbook.copying import bottleneck
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.labs.autoencoder import codes, way_through
@@ -59,16 +57,16 @@ class Autoencoder(Lab):
         return arranged
 
     def _results(self, book: LessonBook, pictured: Pictured) -> list[Chapter]:
-        def drawn(body: Callable[[LessonBook, Pictured, CodeSums, PageDraft], Box]) -> Body:
+        def page(topic: str, group: str, body: Callable[..., Box], cells: CellShape) -> Chapter:
             """The sums are made after the chapters."""
-            return lambda draft: body(book, pictured, self._sums, draft)
+            return Chapter(
+                f"page.{topic}", group, lambda draft: body(book, pictured, self._sums, draft), cells
+            )
 
-        sheets = [Chapter("page.copies", "update", drawn(codes.copies), PICTURES)]
+        sheets = [page("copies", "update", codes.copies, PICTURES)]
         if pictured.code.size == 2:
-            sheets += [
-                Chapter("page.code_map", "update", drawn(codes.code_map), TEXT),
-                Chapter("page.invent", "explore", drawn(codes.invent), (1.15, 58), follows_step=False),
-            ]
+            invent = replace(page("invent", "explore", codes.invent, (1.15, 58)), follows_step=False)
+            sheets += [page("code_map", "update", codes.code_map, TEXT), invent]
         return sheets
 
 
@@ -84,20 +82,8 @@ def _way_through(book: LessonBook, pictured: Pictured) -> list[Chapter]:
     ):
         joins_all = any(weight.axes == (*stage.input.axes, *stage.result.axes) for weight in stage.weights)
         if adjoins and joins_all:
-            sheets.append(
-                Chapter(
-                    f"page.{topic}",
-                    "forward",
-                    partial(body, pictured),
-                    (1.3, 48),
-                    equations=[rule(block, book.names) for block in (stage.result, stage.output)],
-                    keras=[stage.layer.keras(stage).text],
-                )
-            )
-    compare = partial(way_through.compare, book, pictured)
-    return [
-        *sheets,
-        Chapter(
-            "page.compare", "forward", compare, PICTURES, ["loss"], keras=[f"loss={network.scoring.keras}()"]
-        ),
-    ]
+            rules = [rule(block, book.names) for block in (stage.result, stage.output)]
+            drawn, code = partial(body, pictured), [stage.layer.keras(stage).text]
+            sheets.append(Chapter(f"page.{topic}", "forward", drawn, (1.3, 48), equations=rules, keras=code))
+    compare, code = partial(way_through.compare, book, pictured), [f"loss={network.scoring.keras}()"]
+    return [*sheets, Chapter("page.compare", "forward", compare, PICTURES, ["loss"], keras=code)]

@@ -4,6 +4,7 @@ from excelnn.layout.boxes import Box, above, beside, wrap
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import number_format
 from excelnn.layout.theme import PANEL, STRONG, THEME, colour
+from excelnn.layout.traces import marker
 from excelnn.workbook.labs.autoencoder.pictured import Pictured
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.codes import NOTCHES, CodeSums
@@ -48,12 +49,11 @@ def _map(
         x, y = (page.work_list(ends).all for ends in sums.ends)
         found = [Trace(x, y, "FFFFFF", 0, 2)]
         for at in range(sums.count):
-            x, y = (page.work(codes.cell(number, at)) for number in range(2))
-            name = page.work(str(sums.first + at))
-            found.append(Trace(x, y, "9EDBD4", 0, 24, name, rim=colour("forward")))
+            place, name = [codes.cell(number, at) for number in range(2)], str(sums.first + at)
+            look = {"rim": colour("forward"), "name_size": 14, "name_at": "ctr"}
+            found.append(marker(page, place, "9EDBD4", 24, name, **look))
         if chosen:
-            x, y = map(page.work, sums.chosen)
-            found.append(Trace(x, y, colour("typed"), 0, 20, shape="diamond", rim=THEME.text))
+            found.append(marker(page, sums.chosen, colour("typed"), 20, shape="diamond", rim=THEME.text))
         return found
 
     across, up = (ChartAxis(book.words("code.number", number=number)) for number in (1, 2))

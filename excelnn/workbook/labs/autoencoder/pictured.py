@@ -84,8 +84,5 @@ class Pictured:
     def copy_in(self, draft: PageDraft, area: Area) -> Figure:
         """The picture that a long sheet has there."""
         content = Copied(lambda: area, values=np.reshape(area.values, self.network.sample.shape))
-        return self.in_ink(
-            Figure(draft, self.twin(self.network.prediction), draft.words("code.copy"), content).styled(
-                decimals=2
-            )
-        )
+        figure = Figure(draft, self.twin(self.network.prediction), draft.words("code.copy"), content)
+        return self.in_ink(figure.styled(decimals=2))

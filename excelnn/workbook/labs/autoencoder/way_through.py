@@ -26,12 +26,8 @@ def _between(draft: PageDraft, picture: Box, code: Figure, copy: Figure) -> Box:
 def round_trip(book: LessonBook, pictured: Pictured, draft: PageDraft) -> Box:
     network = book.network
     copy = pictured.in_ink(pictured.foretold(draft, network.prediction, book.words("code.copy")))
-    line = _between(
-        draft,
-        Figure(draft, network.sample).box(),
-        pictured.foretold(draft, pictured.code),
-        copy.styled(decimals=2),
-    )
+    code = pictured.foretold(draft, pictured.code)
+    line = _between(draft, Figure(draft, network.sample).box(), code, copy.styled(decimals=2))
     counts = book.words("code.counts", pixels=network.sample.size, numbers=pictured.code.size)
     return above(line, draft.text(counts, draft.columns, PANEL.but(align="center")), gap=4, centred=True)
 
@@ -58,9 +54,7 @@ def _layer(pictured: Pictured, draft: PageDraft, stage: Stage, given: str, made:
             box = beside(draft.operator("+", replace(box, operator_rows=box.operator_rows[1:])), box)
         items += [sign, box]
     spotlight = Spotlight(draft.page, pictured.twin(stage.result))
-    top = above(spotlight.chooser(draft), spotlight.sum(draft))
-    draft.above_pictures += sum(top.heights)
-    return above(top, draft.line(*items[1:]), gap=6, centred=True)
+    return draft.under(above(spotlight.chooser(draft), spotlight.sum(draft)), draft.line(*items[1:]), gap=6)
 
 
 def encoder(pictured: Pictured, draft: PageDraft) -> Box:

@@ -11,7 +11,7 @@ from excelnn.layout.figures import Figure
 from excelnn.maths.blocks import Block, Ref
 from excelnn.workbook.labs.autoencoder.pictured import Pictured
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.xlsx.grid import Area, Grid
+from excelnn.xlsx.grid import Area
 
 
 def _figure(book: LessonBook, pictured: Pictured, draft: PageDraft, weight: Block) -> Figure:
@@ -23,9 +23,7 @@ def _figure(book: LessonBook, pictured: Pictured, draft: PageDraft, weight: Bloc
     def placed(picture: Area) -> None:
         """Training reads them in their own shape, from the hidden column."""
         cells = picture.addresses(picture.sheet).ravel()[np.argsort(order, None)]
-        listed = draft.page.work_many(plain.numbers.ravel(), cells.tolist)
-        grid = Grid(weight.shape, panels=tuple(range(len(weight.shape))))
-        plain.placed(replace(listed, grid=grid, values=plain.numbers))
+        plain.placed(draft.page.work_many(plain.numbers, cells.tolist))
 
     content = Typed(values=plain.numbers.ravel()[order])
     return replace(plain, block=twin, content=content, placed=placed).arranged(within=draft.columns * 2 // 3)

@@ -1,8 +1,10 @@
 """A small recurrent network on sentences: its memory through the times, and the delta on its way back."""
 
-from functools import partial
+from collections.abc import Callable
 
+from excelnn.layout.boxes import Box
 from excelnn.maths.layers.simple_rnn import loop_parts
+from excelnn.maths.stage import Stage
 from excelnn.workbook.chapter import Chapter, before
 from excelnn.workbook.labs import Lab
 from excelnn.workbook.labs.rnn import forward, gradients, remembering, steepness
@@ -29,25 +31,35 @@ class Memory(Lab):
         ), 400 + 100 * times + 20 * samples_held
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
-        own, (_, loop, last), count = partial(chapter, book), book.network.chain, book.network.sample.size
+        (_, loop, last), count = book.network.chain, book.network.sample.size
+
+        def own(topic: str, group: str, body: Callable[[Times], Box], *route: Stage | str) -> Chapter:
+            return chapter(book, topic, group, lambda board: body(Times(board)), *route)
+
         step = [
-            own("one_time", "forward", lambda board: forward.one_time(Times(board)), loop),
-            own("all_times", "forward", lambda board: forward.all_times(Times(board)), loop),
-            own("last_word", "forward", lambda board: Guess(board, "next.memory").forward(), last, "loss"),
-            own("last_delta", "backward", lambda board: Guess(board, "next.memory").backward(), last),
-            own("time_nudge", "backward", lambda board: WayBack(Times(board), count).ripple(), loop),
-            own("time_tanh", "backward", lambda board: steepness.through_tanh(Times(board)), loop),
+            own("one_time", "forward", forward.one_time, loop),
+            own("all_times", "forward", forward.all_times, loop),
+            own(
+                "last_word",
+                "forward",
+                lambda times: Guess(times.board, "next.memory").forward(),
+                last,
+                "loss",
+            ),
+            own("last_delta", "backward", lambda times: Guess(times.board, "next.memory").backward(), last),
+            own("time_nudge", "backward", lambda times: WayBack(times, count).ripple(), loop),
+            own("time_tanh", "backward", steepness.through_tanh, loop),
             own(
                 "time_back",
                 "backward",
-                lambda board: WayBack(Times(board), count - 1, count - 1).through_time(),
+                lambda times: WayBack(times, count - 1, count - 1).through_time(),
                 loop,
             ),
-            own("time_sum", "backward", lambda board: gradients.OneWeight(Times(board)).sheet(), loop),
-            own("time_gradients", "backward", lambda board: gradients.all_weights(Times(board)), loop),
+            own("time_sum", "backward", lambda times: gradients.OneWeight(times).sheet(), loop),
+            own("time_gradients", "backward", gradients.all_weights, loop),
         ]
         results = [
-            own("remembers", "update", lambda board: remembering.remembering(Times(board))),
-            own("wiped", "update", lambda board: remembering.wiped(Times(board))),
+            own("remembers", "update", remembering.remembering),
+            own("wiped", "update", remembering.wiped),
         ]
         return before("page.training", in_place_of_the_step(book, chapters, "page.endings", step), results)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from excelnn.layout.boxes import Box, above, beside, space
-from excelnn.maths.blocks import Block, call, const
-from excelnn.maths.what_if import nudged, per_nudge, what_if
+from excelnn.maths.blocks import Block, const
+from excelnn.maths.times import raised_at_any_time
+from excelnn.maths.what_if import per_nudge
 from excelnn.workbook.labs.rnn.times import Times
 from excelnn.workbook.pages.board.board import HEAD, Corners, Lit
 from excelnn.workbook.pages.board.nudging import Nudging, Trial
@@ -23,11 +24,8 @@ class WayBack:
         self._every = self.board.stacked(self._of_memories)
 
     def _raised(self, time: Block, size: Block) -> dict[Block, Block]:
-        twins: dict[Block, Block] = {}
-        for at, memory in enumerate(self.times.memories, 1):
-            number = call("IF", call("=", time, at), 1, 0)
-            twins[memory] = nudged(what_if(memory, twins).get(memory, memory), number, size)
-        return twins
+        times = self.times
+        return raised_at_any_time(times.network.loss, times.memories, (time - 1) * times.units.size + 1, size)
 
     def _trial(self) -> Trial:
         times, time = self.times, self._time()
@@ -55,10 +53,10 @@ class WayBack:
         found = self.board.note(self.times.words("time_nudge.found"), 3)
         return above(self._controls, chain, found, gap=16, centred=True)
 
-    def _moves(self, raised: dict[Block, Block], size: Block) -> Box:
+    def _moves(self, twins: dict[Block, Block], size: Block) -> Box:
         """Each memory and the loss: before the nudge, after it, and how far they moved."""
         times, board, loss = self.times, self.board, self.times.network.loss
-        twins, stops, onward = what_if(loss, raised), [*times.memories, loss], board.sign("→", [board.row])
+        stops, onward = [*times.memories, loss], board.sign("→", [board.row])
 
         def moves(block: Block) -> Block:
             return replace(block, expr=per_nudge(twins[block] - block, size))

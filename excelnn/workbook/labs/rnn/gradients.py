@@ -13,7 +13,7 @@ from excelnn.maths.what_if import what_if
 from excelnn.workbook.labs.rnn.times import Times
 from excelnn.workbook.pages.board.board import APART, NOTHING, WORD, Corners, one_cell, row_of
 from excelnn.workbook.pages.board.nudging import Nudging, Trial
-from excelnn.xlsx.live import IF, INDEX, Live, join
+from excelnn.xlsx.live import IF, Live, join
 
 _INPUT = WORD.but(size=12, bold=False)
 
@@ -37,9 +37,11 @@ class OneWeight:
         row = self.page.work((self._number() - 1) // self.times.units.size)
         return [row, self.page.work(row - self._tables[0].shape[0])]
 
-    def _either(self, blocks: Sequence[Block], cell: Callable[[Block, Live], Live]) -> Live:
-        """From the block that belongs to the chosen weight's table."""
-        of_word, of_memory = map(cell, blocks, self._rows)
+    def _either(self, blocks: Sequence[Block], at: Callable[[Live], Sequence[Live | int]]) -> Live:
+        """From the block that belongs to the chosen weight's table, `at` a place given by its row."""
+        of_word, of_memory = (
+            self.page.cell(each, *at(row)) for each, row in zip(blocks, self._rows, strict=True)
+        )
         return self.page.work(IF(self._rows[1] < 0, of_word, of_memory))
 
     @cached_property
@@ -50,56 +52,39 @@ class OneWeight:
             found |= self.nudging.raised(table, inside)
         return found
 
-    @cached_property
-    def _factors(self) -> list[tuple[Live, Live, Live]]:
-        """For each time: the weight's input, its sum's delta, and their product."""
-        times, page, found = self.times, self.page, []
-        for at in times.all:
-            given = self._either((times.x, times.befores), partial(self._input, at))
-            delta = page.work(page.cell(times.deltas, at, self._unit))
-            found.append((given, delta, page.work(given * delta)))
-        return found
-
-    def _input(self, at: int, block: Block, row: Live) -> Live:
-        return self.page.cell(block, at, row)
+    def _factors(self, at: int) -> tuple[Live, Live, Live]:
+        """At one time: the weight's input, its sum's delta, and their product."""
+        given = self._either((self.times.x, self.times.befores), lambda row: (at, row))
+        delta = self.page.cell(self.times.deltas, at, self._unit)
+        return given, delta, given * delta
 
     @cached_property
     def _gradient(self) -> Live:
         gradients = [self.times.network.gradients[table] for table in self._tables]
-        return self._either(gradients, lambda block, row: self.page.cell(block, row, self._unit))
+        return self._either(gradients, lambda row: (row, self._unit))
 
     def _at_one_time(self, at: int) -> Trial:
         """Only this time's sum is given the raised weight, and the memory before it stays as it was."""
         total, before = self.times.sums[at], self.times.memories[:at]
         twin = what_if(total, self._raised | {each: each for each in before})[total]
         label = self.board.say("time_sum.only", time=at + 1, word=self.times.word(at))
-        return Trial(label, {total: twin}, self._factors[at][2])
-
-    def _at_all_times(self) -> Trial:
-        return Trial(self.board.say("time_sum.every"), self._raised, self._gradient)
+        return Trial(label, {total: twin}, self._factors(at)[2])
 
     def _name(self) -> Live:
-        names = self.board.book.names
-        units = names.labels(self.times.units)
-        sources = self.page.work_list(
-            [name for table in self._tables for name in names.labels(table.axes[0])]
-        ).all
+        names, listed = self.board.book.names, self.page.work_list
+        sources = listed([name for table in self._tables for name in names.labels(table.axes[0])])
         ends = {
-            "source": INDEX(sources, self._rows[0] + 1),
-            "unit": INDEX(self.page.work_list(units).all, self._unit + 1),
+            "source": sources.cell(self._rows[0]),
+            "unit": listed(names.labels(self.times.units)).cell(self._unit),
         }
         return IF(
-            self._rows[1] < 0,
-            self.board.say("time_sum.of_word", **ends),
-            self.board.say("time_sum.of_memory", **ends),
+            self._rows[1] < 0, *(self.board.say(f"time_sum.of_{key}", **ends) for key in ("word", "memory"))
         )
 
     def sheet(self) -> Box:
         times, board, draft = self.times, self.board, self.board.draft
-        trials: list[Callable[[], Trial]] = [
-            *(partial(self._at_one_time, at) for at in times.all),
-            self._at_all_times,
-        ]
+        trials: list[Callable[[], Trial]] = [partial(self._at_one_time, at) for at in times.all]
+        trials.append(lambda: Trial(board.say("time_sum.every"), self._raised, self._gradient))
 
         def lit(table: int) -> list[Corners]:
             return [one_cell(self._rows[table], self._unit)]
@@ -118,7 +103,7 @@ class OneWeight:
             return board.draft.cell(text, WORD.but(size=12, border=THEME.rule), [26], 2)
 
         def factor(at: int, which: int) -> Live:
-            return board.spelled(self._factors[at][which], 3)
+            return board.spelled(self._factors(at)[which], 3)
 
         def row(which: int, role: str, key: str, between: Box = APART, end: Box = NOTHING) -> Box:
             first, *others = (number(partial(factor, at, which)) for at in times.all)

@@ -31,8 +31,9 @@ class Times:
     def word(self, time: int | Live) -> Live:
         return self.board.book.sentence.word(time)
 
-    def unit(self, at: int = 0) -> str:
-        return self.board.book.names.labels(self.units)[at]
+    def unit(self) -> str:
+        """The first, which serves as the example."""
+        return self.board.book.names.labels(self.units)[0]
 
     def weights(self, block: Block, lit: Lit = tuple) -> Box:
         """With the names of its rows and columns."""
@@ -40,12 +41,8 @@ class Times:
         table = board.headed(block, board.numbers(block, lit=lit))
         if block is not self.bias:
             table = beside(board.level(board.names(names.labels(block.axes[0])), HEAD), table)
-        keys = {
-            self.from_word: "times.from_word",
-            self.from_memory: "times.from_memory",
-            self.bias: "times.bias",
-        }
-        return board.captioned("weight", self.words(keys[block]), table)
+        keys = dict(zip(self.stage.weights, ("from_word", "from_memory", "bias"), strict=True))
+        return board.captioned("weight", self.words(f"times.{keys[block]}"), table)
 
     def row(self, lead: Box, boxes: Iterable[Box], between: Box = APART, end: Box = NOTHING) -> Box:
         """A box for each time, with `between` before each."""

@@ -1,7 +1,6 @@
 """The map: each word at the place that its two numbers give it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from excelnn.layout.boxes import Box, beside, text_width
@@ -45,7 +44,7 @@ class WordChart:
         return x, y
 
     def dots(self, places: Sequence[Point], colour: str) -> Trace:
-        return replace(line(self._page, places, colour, 0), dot=10, rim="FFFFFF")
+        return line(self._page, places, colour, 0, dot=10, rim="FFFFFF")
 
     def names(
         self, places: Sequence[Point], names: Sequence[Live], widest: str, raised: int = 0

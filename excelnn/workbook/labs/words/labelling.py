@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from excelnn.layout.page import Page
 from excelnn.layout.theme import THEME
-from excelnn.layout.traces import Point, line
+from excelnn.layout.traces import Point, line, marker
 from excelnn.xlsx.charts import Trace
-from excelnn.xlsx.live import ABS, IF, INDEX, MAX, MIN, Live, function, live
+from excelnn.xlsx.live import ABS, IF, INDEX, MATCH, MAX, MIN, Live, live
 
 LINE, _GAP = 21, 10  # pixels from one name up to the next, and from a dot to its name
 BLANK = " "  # for no name at all, a program would make one up
@@ -35,8 +33,8 @@ class Labelling:
         xs, ys, texts = (page.work_list(each).all for each in (*zip(*dots, strict=True), names))
         ranks = page.work_list([_rank([y for _, y in dots], at) for at in range(len(dots))]).all
         traces, lower = list[Trace](), list[Point]()
-        for rank, at in enumerate(np.argsort(ranks.value).tolist()):
-            which = page.work(function("MATCH", at + 1, rank, ranks, 0))
+        for rank in range(len(dots)):
+            which = page.work(MATCH(rank, ranks))
             x, y, name = (page.work(INDEX(each, which)) for each in (xs, ys, texts))
             level = [page.work(IF(ABS(v - y) < high * 0.8, u - x, 0)) for u, v in dots]
             left, right = (
@@ -50,10 +48,7 @@ class Labelling:
             start = page.work(IF(name.equals(BLANK), x, x + side * across * _GAP))
             # No formula can choose a label's side, so there is one on each, and one of them is blank.
             for shown, place in ((side > 0, "r"), (side < 0, "l")):
-                traces.append(
-                    Trace(
-                        start, height, "FFFFFF", 0, 2, name=page.work(IF(shown, name, BLANK)), name_at=place
-                    )
-                )
+                text = IF(shown, name, BLANK)
+                traces.append(marker(page, (start, height), "FFFFFF", 2, text, name_size=14, name_at=place))
             traces.append(line(page, [(x, y), (start, height)], THEME.quiet, 1))
         return traces

@@ -62,14 +62,12 @@ class Pushes:
         return chart.box(partial(self._traces, chart))
 
     def _traces(self, chart: WordChart) -> list[Trace]:
-        vocabulary, places = (
-            self.board.book.vocabulary,
-            [chart.place(self._word(at)) for at in self.sentences],
-        )
+        places = [chart.place(self._word(at)) for at in self.sentences]
         ends = [self._stripe_end(chart.reach, at) for at in self.sentences]
         stripes = [line(self.page, [(live(0), live(0)), end], paler(colour("forward")), 12) for end in ends]
-        texts = [*self._once(self._word, lambda word: word), *self._once(self._next, self._stripe_name)]
-        widest = self.board.words("alike.stripe", word=vocabulary.widest)
+        texts = [*self._once(self._word, lambda word: word)]
+        texts += self._once(self._next, lambda word: self.board.say("alike.stripe", word=word))
+        widest = self.board.words("alike.stripe", word=self.board.book.vocabulary.widest)
         names = chart.names([*places, *ends], texts, widest, LINE // 2)
         return in_front(
             [chart.dots(places, colour("weight")), *self._arrows(chart.reach, places)], [*names, *stripes]
@@ -82,18 +80,11 @@ class Pushes:
         stretch = self.page.work(reach * _STRIPE / arrow_length(self.page, (x, y)))
         return self.page.work(x * stretch), self.page.work(y * stretch)
 
-    def _stripe_name(self, word: Live) -> Live:
-        return self.board.say("alike.stripe", word=word)
-
     def _once(self, number: Callable[[int], Live], name: Callable[[Live], Live]) -> Iterator[Live]:
         """A name for each sentence's word, unless an earlier sentence has the same."""
         for at in self.sentences:
-            text = name(self.board.book.vocabulary.word(number(at)))
-            yield (
-                IF(OR(*(number(earlier).equals(number(at)) for earlier in range(at))), BLANK, text)
-                if at
-                else text
-            )
+            text, same = name(self.board.book.vocabulary.word(number(at))), number(at).equals
+            yield IF(OR(*map(same, map(number, range(at)))), BLANK, text) if at else text
 
     def _arrows(self, reach: Live, places: list[Point]) -> list[Trace]:
         """Against each delta. The longest is as long at every step, so that late ones can be seen."""

@@ -10,7 +10,7 @@ from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.theme import PANEL, STRONG
 from excelnn.maths.blocks import Block, Fold, Ref, factors, nodes
 from excelnn.workbook.size import VOTES
-from excelnn.xlsx.live import IF, Live, factor, function, join, readable
+from excelnn.xlsx.live import IF, Live, factor, function, join, readable, separated
 
 _MOST_SCORES = 2
 
@@ -40,8 +40,8 @@ def last_sums(draft: PageDraft, moves: Callable[[Block], Block], reason: Callabl
 
     def loss() -> Live:
         terms = ((page.cell(moves(scores), at), page.cell(delta, at)) for at in range(scores.size))
-        products = (piece for move, by in terms for piece in (" + ", factor(move), "×", factor(by)))
-        return join(*list(products)[1:], " ≈ ", readable(page.cell(moves(network.loss)), 3))
+        products = separated(" + ", (join(factor(move), "×", factor(by)) for move, by in terms))
+        return join(products, " ≈ ", readable(page.cell(moves(network.loss)), 3))
 
     def link(block: Block, lines: Sequence[Text]) -> Box:
         heights, side = [draft.label_row + 12] * 2, draft.across(130)
