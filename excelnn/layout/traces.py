@@ -27,8 +27,8 @@ def marker(
     page: Page, point: AnyPoint, shade: str = THEME.text, size: int = 11, name: Content = None, **look: Any
 ) -> Trace:
     """Unless told otherwise, its name stands above it."""
-    (x, y), named = map(page.work, point), page.work(name) if name else None
-    return replace(Trace(x, y, shade, 0, size, named, 12, "t"), **look)
+    x, y = map(page.work, point)
+    return replace(Trace(x, y, shade, 0, size, page.work(name) if name else None, 12, "t"), **look)
 
 
 def graph(page: Page, x: Floats, y: Floats) -> Trace:

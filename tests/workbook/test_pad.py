@@ -9,6 +9,7 @@ import pytest
 import excelnn
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Pad, Samples
+from excelnn.maths.evaluate import Program
 from excelnn.maths.optimizers import Train
 from excelnn.readback.cells import stored
 from excelnn.sources.builtin import builtin_lesson
@@ -123,7 +124,10 @@ def test_digits_reads_strokes_one_cell_wide(kind, least, trained_digits):
     """With the weights that Keras ends on, which the Check sheet holds the workbook to."""
     digits, pictures = zip(*thin_digits(kind), strict=True)
     pads = [replace(trained_digits.pad, picture=np.reshape(each, (8, 8, 1))) for each in pictures]
-    seen = np.array([Drawing(replace(trained_digits, pad=pad)).seen for pad in pads])
+    drawings = [Drawing(replace(trained_digits, pad=pad)) for pad in pads]
+    seen = np.array(
+        [Program([each.seen])({each.drawn: each.first[..., None]})[each.seen][..., 0] for each in drawings]
+    )
     lesson = replace(trained_digits, data=replace(trained_digits.data, samples=Samples(seen, None)))
     right = numbers.blocks(lesson)["output"].argmax(1) == digits
     assert right.sum() >= least
