@@ -20,7 +20,7 @@ def uncollected() -> Iterator[None]:
     was_on = gc.isenabled()
     gc.disable()
     # Once it has freed so large a block, glibc reuses memory, and does not fetch fresh pages for each array.
-    bytes(30_000_000)
+    bytes(8_000_000)
     try:
         yield
     finally:

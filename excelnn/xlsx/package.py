@@ -28,7 +28,7 @@ _SEALED = "docProps/custom.xml"
 _STYLES = "xl/styles.xml"
 _WORKBOOK = "xl/workbook.xml"
 _PIECE = 1_000_000  # bytes to pack at a time. It is fixed, since the packed bytes depend on it
-_PIECES_WAITING = 8
+_PIECES_WAITING = 3
 
 Named = tuple[str, Chunk]  # after the name of its part
 

@@ -1,8 +1,8 @@
 """A workbook under construction. It is plain data until it is saved."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import product
 from typing import Any
@@ -46,9 +46,23 @@ class Patch:
     def corner(self) -> tuple[int, int]:
         return int(self.rows.max()), int(self.columns.max())
 
+    def parts(self, choices: Iterable[Any]) -> Iterator["Patch"]:
+        """The cells at each of these indices. Their formulas are still printed only once."""
+        formulas, shape = self.formulas, self.rows.shape
+        printed = formulas and cache(lambda: encoded(formulas()).reshape(shape))
+        for at in choices:
+            some = printed and partial(lambda at: printed()[at], at)
+            yield Patch(self.rows[at], self.columns[at], self.values.reshape(shape)[at], self.style, some)
 
-def _some(printed: AnyFormulas, wanted: NDArray[np.bool_]) -> Texts:
-    return encoded(printed())[wanted]
+    def bands(self, cells: int) -> Iterable["Patch"]:
+        """One under the other, of about so many cells."""
+        if self.rows.size <= cells:
+            return [self]
+        axes = range(self.rows.ndim)
+        down = max(axes, key=lambda axis: self.rows.item(*(-(each == axis) for each in axes)))
+        length = self.rows.shape[down]
+        step = max(length * cells // self.rows.size, 1)
+        return self.parts((*[slice(None)] * down, slice(at, at + step)) for at in range(0, length, step))
 
 
 class Sheet(SheetSetup):
@@ -82,20 +96,16 @@ class Sheet(SheetSetup):
             else np.asarray(area.values)
         )
         values = values if values.dtype.kind == "S" else values.astype(np.float64, copy=False)
+        whole = Patch(*area.positions, values, style, formulas)
         if not style.tile:
-            self.patches.append(Patch(*area.positions, values, style, formulas))
+            self.patches.append(whole)
             return
         at, (height, width) = np.indices(area.grid.shape), style.tile
         row, column = at[area.grid.down or 0] % height, at[area.grid.across or 0] % width
         sides = np.stack([column == 0, column == width - 1, row == 0, row == height - 1], -1)
-        printed = formulas and cache(formulas)
-        for heavy in sorted(set(map(tuple, sides.reshape(-1, 4).tolist()))):
-            own = (sides == heavy).all(-1)
-            some = printed and partial(_some, printed, own.ravel())
-            edged = style.but(tile=None, heavy=heavy)
-            self.patches.append(
-                Patch(area.positions[0][own], area.positions[1][own], values[own], edged, some)
-            )
+        kinds = sorted(set(map(tuple, sides.reshape(-1, 4).tolist())))
+        for heavy, part in zip(kinds, whole.parts((sides == each).all(-1) for each in kinds), strict=True):
+            self.patches.append(replace(part, style=style.but(tile=None, heavy=heavy)))
 
     def merge(self, row: int, column: int, size: tuple[int, int]) -> None:
         if size != (1, 1):
@@ -127,15 +137,6 @@ class Sheet(SheetSetup):
 
     def set_widths(self, first: int, last: int, pixels: int, *, hidden: bool = False) -> None:
         self.widths[first] = Width(last, pixels, hidden)
-
-    def colour_tab(self, colour: str) -> None:
-        self.colour = colour
-
-    def print_on_one_page(self, cells: str) -> None:
-        self.printed = cells
-
-    def protect(self) -> None:
-        self.protected = True
 
 
 class Book:

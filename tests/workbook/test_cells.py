@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from itertools import pairwise
 
 import numpy as np
 import openpyxl
@@ -16,7 +17,7 @@ from excelnn.xlsx.live import ROUND, join
 from excelnn.xlsx.package import save
 from excelnn.xlsx.sheet import Book, Patch
 from excelnn.xlsx.style import Style
-from excelnn.xlsx.texts import encoded
+from excelnn.xlsx.texts import decoded, encoded
 from tests.excel_rules import assert_excel_rules
 from tests.spreadsheets import assert_same_cells, on_ironcalc
 
@@ -83,7 +84,7 @@ def test_a_tall_row_is_cut_to_what_excel_takes(sheet, saved):
 def test_protection_leaves_the_typed_cells_open(sheet, saved):
     sheet.put(1, 1, 1, Style())
     sheet.put(1, 2, 1, Style(locked=False))
-    sheet.protect()
+    sheet.protected = True
     found = openpyxl.load_workbook(saved()).active
     assert (found.protection.sheet, found["A1"].protection.locked, found["B1"].protection.locked) == (
         True,
@@ -127,3 +128,17 @@ def test_a_cell_that_is_filled_twice_is_noticed(sheet, saved):
     sheet.put(1, 2, 5, Style())
     with pytest.raises(AssertionError, match="cells overlap"):
         saved()
+
+
+@pytest.mark.parametrize("down", [0, 1])
+def test_a_large_patch_is_cut_into_bands_that_keep_each_cells_own_formula(sheet, down):
+    values = np.arange(600.0).reshape(20, 30)
+    area = Area(sheet.name, 2, 3, Grid(values.shape, down, 1 - down), values)
+    sheet.fill(area, Style(), lambda: [f"{each}" for each in values.flat])
+    bands = list(sheet.patches[0].bands(100))
+    assert max(each.rows.size for each in bands) <= 100
+    assert all(upper.corner[0] < lower.top for upper, lower in pairwise(bands))
+    assert sorted(number for each in bands for number in each.values.flat) == list(values.flat)
+    for each in bands:
+        assert decoded(each.formulas().ravel()) == [f"{number}" for number in each.values.flat]
+        assert (each.values == values[(each.rows - 2, each.columns - 3)[:: 1 - 2 * down]]).all()

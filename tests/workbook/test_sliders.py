@@ -40,7 +40,7 @@ def plain_book(path, *ranges):
     for row, (low, high) in enumerate(ranges, 1):
         typed = cells.put(row, 1, high - 1, Style(locked=False))
         bars.add_slider(2 * row, 2, (1, 4), typed, low, high)
-    bars.protect()
+    bars.protected = True
     save(book, path)
     return path
 

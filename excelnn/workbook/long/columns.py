@@ -48,9 +48,8 @@ def long_sheet(book: LessonBook, topic: str, columns: int) -> Sheet:
     sheet.heights.update({1: 34, 2: 28})
     sheet.set_widths(_LABELS, _LABELS, 470)
     sheet.set_widths(_LABELS + 1, _LABELS + columns, 90)
-    sheet.print_on_one_page(span(1, 1, 45, 12))  # a taste, not hundreds of pages
-    sheet.colour_tab(THEME.zero)
-    sheet.protect()
+    sheet.printed = span(1, 1, 45, 12)  # a taste, not hundreds of pages
+    sheet.colour, sheet.protected = THEME.zero, True
     return sheet
 
 
