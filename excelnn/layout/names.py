@@ -92,11 +92,14 @@ class Names:
         alike = sum(each.layer.type == layer.type for each in self.network.stages)
         return f"{name} {numbered[2]}" if alike > 1 else name
 
-    def key(self, block: Block, ending: str = "") -> str:
-        """The block's own entry in the wording, with this ending. Empty if it has none."""
-        keys = [key + ending for key in block.wording or [f"block.{block.name}"]]
+    def first_key(self, *keys: str) -> str:
+        """Of those that the wording has; else empty. A built-in lesson's own come first."""
         own = [f"lessons.{self._builtin}.{key.partition('.')[2]}" for key in keys]
         return next((key for key in (*own, *keys) if key in self.words), "")
+
+    def key(self, block: Block, ending: str = "") -> str:
+        """The block's own entry in the wording, with this ending. Empty if it has none."""
+        return self.first_key(*(key + ending for key in block.wording or [f"block.{block.name}"]))
 
     def plain(self, block: Block) -> str:
         if block.role == "delta" and block.of:

@@ -139,8 +139,8 @@ def _text(book: LessonBook, wording: str, part: str) -> str:
     """A built-in lesson's own words come first, then those for a lesson that does not train."""
     key, words = f"{wording}.{part}", book.words
     untrained = [] if book.trains else [f"{key}_untrained"]
-    general = [f"page.{wording.rpartition('.')[2]}.{part}"]  # for what a layer leaves unsaid
-    found = words.first(f"lessons.{book.lesson.builtin}.{key.partition('.')[2]}", *untrained, key, *general)
+    general = f"page.{wording.rpartition('.')[2]}.{part}"  # for what a layer leaves unsaid
+    found = book.names.first_key(*untrained, key) or general
     return words(found) if found in words else ""
 
 

@@ -156,7 +156,8 @@ def test_a_raised_score_is_a_trade(lesson, step):
     raised = shares * np.exp(np.eye(3)[at] / 100)
     assert_allclose([after[:3], measured[:3]], [raised / raised.sum()] * 2, atol=7e-5)
 
-    *_, difference = numbers_in(lesson.text("Compare").partition("Gain minus payment")[2].splitlines()[0])
+    amount, difference = numbers_in(lesson.text("Compare").partition("Together")[2].splitlines()[0])
+    assert amount == gain[-1]
     assert shares[at] * difference == pytest.approx(deltas[at], abs=1e-4)
     story = lesson.text("More or less").partition("Raise the score of")[2].splitlines()[:2]
     assert_allclose(numbers_in(" ".join(story)), [shares[at], difference, deltas[at]], atol=6e-4)

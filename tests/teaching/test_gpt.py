@@ -7,12 +7,13 @@ from numpy.testing import assert_allclose
 
 import excelnn
 from excelnn.maths.layers import LAYERS
+from excelnn.resources import LESSONS
 from excelnn.sources.builtin import builtin_lesson
 from tests.books import around
 from tests.keras_oracle import Oracle
 from tests.spotlights import assert_spotlights
 from tests.teaching.claims import WORDS, claims
-from tests.teaching.classroom import numbers_in
+from tests.teaching.classroom import Classroom, numbers_in
 from tests.teaching.writing import Desk, keras_writes
 
 VOCABULARY = ["rain", "then", "sun", "brings", "rainbows", "puddles", "frost", "ice"]
@@ -114,6 +115,8 @@ def test_the_maps_link_to_every_part(built):
 
 @claims(
     "page.gpt.first_back.try",
+    "page.gpt.narrowing_back.try",
+    "page.gpt.widening_back.try",
     "page.gpt.positions.try",
     "page.gpt.norm.try",
     "page.gpt.looking.try",
@@ -158,11 +161,11 @@ def test_a_norm_undoes_any_enlargement(desk, times):
 @pytest.mark.parametrize(("step", "word"), [(1, 1), (2, 3), (50, 4), (LAST, 2)])
 def test_the_measured_slopes_are_the_rules(desk, step, word):
     desk.go_to(step)
-    for tab in ("Back via norm", "Two ways back"):
+    for tab in ("Long way 3", "Two ways back"):
         desk.type(desk.inputs(tab)[0], word)
 
-    trait, total, rule = numbers_in(desk.rows("Back via norm")[-1][0])
-    effects, back = numbers(desk, "Back via norm", "= Its")[0], desk["layer_norm2.back"][word - 1]
+    trait, total, rule = numbers_in(desk.rows("Long way 3")[-1][0])
+    effects, back = numbers(desk, "Long way 3", "= Its")[0], desk["layer_norm2.back"][word - 1]
     assert_allclose([total, effects.sum()], rule, rtol=0.01, atol=3e-5)
     assert rule == pytest.approx(back[int(trait) - 1], abs=1e-5) and np.count_nonzero(effects) > 1
 
@@ -265,3 +268,12 @@ def test_the_right_words_delta_is_worked_out(desk):
     chance, wanted, rows, delta = numbers_in(line)
     assert (wanted, rows) == (1, 4)
     assert delta == pytest.approx((chance - 1) / 4, abs=1e-3)
+
+
+def test_padding_has_no_delta_to_work_out(tmp_path):
+    lesson = (LESSONS / "gpt.toml").read_text("utf-8").replace("sun brings rainbows", "sun brings")
+    (tmp_path / "own.toml").write_text(lesson.replace("epochs = 35", "epochs = 1"), "utf-8")
+    room = Classroom(excelnn.build(tmp_path / "own.toml", tmp_path / "own.xlsx").path)
+    assert "÷ 3" in room.text("First deltas")
+    room.choose("First deltas", 16)
+    assert "is padding" in room.text("First deltas")

@@ -6,6 +6,8 @@ from excelnn.workbook.labs.attention.arrows import push
 from excelnn.workbook.labs.attention.head import Head, largest, spelled
 from excelnn.xlsx.live import ABS, IF, Live, factor, join, percent, readable
 
+NUDGE = 0.01  # to a score, as the wording has it
+
 
 def _say(head: Head, topic: str, **details: Live) -> Live:
     return head.book.say(f"attending.{topic}.reading", asker=head.asker, **details)
@@ -26,6 +28,11 @@ def _shares(head: Head, page: Page, between: str) -> Live:
         lambda at: head.book.say("attending.share", word=_word(head, at), share=percent(shares[at])),
         between,
     )
+
+
+def _towards(head: Head, page: Page, place: Live, *blocks: Block) -> list[Live]:
+    """Of each, the cell in which the last word looks at this one."""
+    return [page.work(page.cell(each, 0, head.last, place)) for each in blocks]
 
 
 def most_helpful(head: Head, page: Page, deltas: Block | None = None) -> Live:
@@ -88,24 +95,27 @@ def worth(head: Head, page: Page) -> Live:
 
 
 def average(head: Head, page: Page) -> Live:
-    shares, deltas = (head.row(page, each) for each in (head.parts.share, head.parts.share_delta))
-    terms = head.listed(page, lambda at: join(readable(shares[at], 3), " × ", factor(deltas[at])), " + ")
-    best, mean = most_helpful(head, page), page.work(head.row(page, head.parts.shared)[0])
-    own, gap = (
-        page.work(page.cell(each, 0, head.last, best)) for each in (head.parts.share_delta, head.parts.gap)
+    best, parts = most_helpful(head, page), head.parts
+    shares, deltas = (head.row(page, each) for each in (parts.share, parts.share_delta))
+    share, own, gap = _towards(head, page, best, parts.share, parts.share_delta, parts.gap)
+    head.outline(page, parts.gap, best)
+    return _say(
+        head,
+        "average",
+        word=_word(head, best),
+        amount=page.work(readable(page.work(share * NUDGE), 5)),
+        own=page.work(factor(own, 4)),
+        terms=head.listed(
+            page, lambda at: join(percent(shares[at], 1), "% × ", factor(deltas[at], 4)), " + "
+        ),
+        average=page.work(factor(page.work(head.row(page, parts.shared)[0]), 4)),
+        difference=factor(gap, 4),
     )
-    head.outline(page, head.parts.gap, best)
-    difference = join(readable(own, 4), " − ", factor(mean, 4), " = ", readable(gap, 4))
-    mean = join(terms, " = ", readable(mean, 4))
-    details = {"average": mean, "own": readable(own, 4), "difference": difference}
-    return _say(head, "average", word=_word(head, best), **details)
 
 
 def shift(head: Head, page: Page) -> Live:
     best, parts = most_helpful(head, page), head.parts
-    share, gap, delta = (
-        page.work(page.cell(each, 0, head.last, best)) for each in (parts.share, parts.gap, parts.score_delta)
-    )
+    share, gap, delta = _towards(head, page, best, parts.share, parts.gap, parts.score_delta)
     numbers = {"share": readable(share, 3), "gap": factor(gap), "delta": readable(delta, 3)}
     return _say(head, "shift", word=_word(head, best), **numbers)
 

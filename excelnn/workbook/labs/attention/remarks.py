@@ -29,7 +29,7 @@ def remarks(draft: PageDraft, topic: str, reading: Reading | None = None) -> Box
         boxes.append(
             draft.cell(partial(reading, draft.page), _READING, draft.rows(height + 8), draft.columns)
         )
-    if (key := f"attending.{topic}.reason") in words:
+    if key := draft.names.first_key(f"attending.{topic}.reason"):
         boxes.append(draft.text(words(key), draft.columns, _REASON))
     return above(*boxes, gap=4)
 

@@ -9,11 +9,10 @@ from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Page
 from excelnn.layout.tables import Column, table
 from excelnn.workbook.labs.attention.head import Head
-from excelnn.workbook.labs.attention.readings import most_helpful
+from excelnn.workbook.labs.attention.readings import NUDGE, most_helpful
 from excelnn.workbook.labs.attention.remarks import remarks
 from excelnn.xlsx.live import IF, Live, function, join, percent, readable
 
-_NUDGE = 0.01  # to the score, as the wording has it
 _DECIMALS, _HEIGHT = 5, 190
 
 
@@ -33,12 +32,12 @@ def trade(head: Head, draft: PageDraft) -> Box:
         return numbers
 
     before = worked(lambda at: head.row(page, head.parts.share)[at])
-    gain = worked(lambda at: IF(raised().equals(at), before()[at] * _NUDGE, 0))
+    gain = worked(lambda at: IF(raised().equals(at), before()[at] * NUDGE, 0))
     payment = worked(lambda at: -before()[at] * gain()[-1])
     after = worked(lambda at: before()[at] + gain()[at] + payment()[at])
     # Softmax once more, which owes nothing to the two stages.
     powers = worked(
-        lambda at: head.row(page, head.parts.power)[at] * IF(raised().equals(at), math.exp(_NUDGE), 1)
+        lambda at: head.row(page, head.parts.power)[at] * IF(raised().equals(at), math.exp(NUDGE), 1)
     )
     measured = worked(lambda at: powers()[at] / powers()[-1])
 

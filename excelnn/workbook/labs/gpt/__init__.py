@@ -10,8 +10,7 @@ from excelnn.maths.layers.gpt_parts import GptParts, gpt_parts
 from excelnn.maths.stage import Stage
 from excelnn.workbook.chapter import LISTS, TEXT, CellShape, Chapter
 from excelnn.workbook.labs import Lab
-from excelnn.workbook.labs.gpt import backward, chatbot, forward, plan, reasons, weights
-from excelnn.workbook.labs.gpt.first_deltas import first_deltas
+from excelnn.workbook.labs.gpt import backward, chatbot, forward, over_weights, plan, reasons, weights
 from excelnn.workbook.labs.gpt.tour import MOST_SENTENCES, Tour
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.board.outline import with_word_numbers
@@ -120,12 +119,14 @@ def _forward(tour: Tour, details: Sequence[Chapter]) -> list[Chapter]:
 
 def _backward(tour: Tour, details: Sequence[Chapter]) -> list[Chapter]:
     """`details` are the usual sheets on the scores' deltas. Where they are left out, one sums them up."""
-    first = [_sheet(tour, "first_back", first_deltas, tour.parts.scoring)]
+    first = [_sheet(tour, "first_back", over_weights.scores, tour.parts.scoring)]
     if details:
         first = [tour.noted(details[0], "first_back"), *details[1:]]
     return [
         *first,
         _sheet(tour, "shortcut_back", backward.shortcut, tour.parts.second_shortcut, cells=_LONG_NUMBERS),
+        _sheet(tour, "narrowing_back", over_weights.narrowing, tour.parts.narrowing, cells=_LONG_NUMBERS),
+        _sheet(tour, "widening_back", over_weights.widening, tour.parts.widening, cells=_LONG_NUMBERS),
         _sheet(tour, "norm_back", backward.norm, tour.parts.second_norm, cells=_LONG_NUMBERS),
         _sheet(tour, "map_back", plan.backward, cells=TEXT),
     ]

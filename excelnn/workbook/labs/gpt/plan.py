@@ -59,7 +59,7 @@ def backward(tour: Tour, draft: PageDraft) -> Box:
         _Stop("scores", "first_back", parts.scoring.back),
         *(_Stop("last_norm", "norm_back", stage.back) for stage in parts.last_norms),
         _Stop("second_shortcut", "shortcut_back", second.deltas[second.output], True, "leaves"),
-        _Stop("hidden", "widening", parts.widening.back, True),
+        _Stop("hidden", "narrowing_back", parts.widening.back, True),
         _Stop("second_norm", "norm_back", parts.second_norm.back, True),
         _Stop("first_shortcut", "shortcut_back", second.back, True, "both"),
         _Stop("looking", "looking", parts.attention.back, True),

@@ -172,7 +172,7 @@ def _trained_units(tour: Tour, draft: PageDraft) -> Box:
         guesses("with", {}),
     )
     finding = draft.text(
-        words(words.first(f"lessons.{tour.book.lesson.builtin}.gpt.both.finding", "gpt.both.finding")),
+        words(draft.names.first_key("page.gpt.both.finding")),
         table.width,
         PLAIN.but(size=13),
     )

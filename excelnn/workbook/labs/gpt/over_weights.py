@@ -1,0 +1,71 @@
+"""The way back over each table of weights: the scores', and the hidden layer's two."""
+
+from collections.abc import Callable
+from functools import partial
+
+from excelnn.layout.boxes import Box, above
+from excelnn.layout.choice import Coordinate
+from excelnn.layout.draft import PageDraft
+from excelnn.layout.figures import Figure
+from excelnn.layout.page import Page
+from excelnn.layout.theme import PANEL
+from excelnn.maths.blocks import Block
+from excelnn.maths.stage import Stage
+from excelnn.workbook.labs.gpt.tour import BACK_FROM, Tour, tabled
+from excelnn.xlsx.live import IF, Live, readable, separated
+from excelnn.xlsx.sheet import Content
+
+
+def scores(tour: Tour, draft: PageDraft) -> Box:
+    return _over(tour, draft, tour.parts.scoring, "scores", partial(_right_words_delta, tour, draft.page))
+
+
+def narrowing(tour: Tour, draft: PageDraft) -> Box:
+    return _over(tour, draft, tour.parts.narrowing, "narrowing", lambda _: draft.words("gpt.back.copied"))
+
+
+def widening(tour: Tour, draft: PageDraft) -> Box:
+    book, page, findings = tour.book, draft.page, tour.parts.widening.output
+
+    def gated(position: Coordinate) -> Live:
+        row = (page.cell(findings, position, unit) for unit in range(findings.shape[-1]))
+        listed = separated(" ; ", (page.work(readable(page.work(each), 2)) for each in row))
+        return book.say("gpt.back.gated", word=book.sentence.word(position), findings=listed)
+
+    return _over(tour, draft, tour.parts.widening, "widening", gated)
+
+
+def _over(
+    tour: Tour, draft: PageDraft, stage: Stage, key: str, remark: Callable[[Coordinate], Content]
+) -> Box:
+    """The remark is on the deltas that arrive, at the spotlight's position."""
+
+    def deltas(block: Block, part: str, places: int) -> Box:
+        figure = Figure(draft, block, draft.words(f"gpt.back.{key}.{part}"))
+        return tabled(figure.styled(decimals=places), named=True)
+
+    given = deltas(stage.deltas[stage.result], "given", 3 if stage is tour.parts.scoring else 4)
+    weights = tour.table(draft, next(iter(stage.weights)), named=True)
+    spotlight, top = tour.spotlight(draft, stage.back, BACK_FROM)
+    back = deltas(stage.back, "sent", 4)
+    said = draft.cell(lambda: remark(spotlight.choice.at[0]), PANEL.but(size=12), given.heights, back.width)
+    lines = above(draft.line(given, "", said), draft.line(weights, "→", back), gap=8)
+    return above(top, lines, gap=8, centred=True)
+
+
+def _right_words_delta(tour: Tour, page: Page, position: Coordinate) -> Live:
+    book, network = tour.book, tour.book.network
+    right, padding = page.work(page.cell(network.answer, position)), network.scoring.padding
+    chance, delta = (
+        readable(page.work(page.cell(each, position, right)), 3)
+        for each in (network.output, network.scoring.delta)
+    )
+    said = book.say(
+        "gpt.first_delta",
+        word=book.sentence.word(position),
+        right=book.vocabulary.word(right),
+        chance=chance,
+        rows=page.cell(padding.length) if padding else network.sample.size,
+        delta=delta,
+    )
+    return IF(page.cell(padding.real, position) > 0, said, book.words("gpt.no_delta")) if padding else said
