@@ -149,14 +149,14 @@ def test_a_raised_score_is_a_trade(lesson, step):
     lesson.go_to(step)
     shares, deltas = (lesson[f"attention1.{name}"][0, -1] for name in ("share", "score_delta"))
     at, rows = deltas.argmin(), lesson.rows("Give and take")[1:5]
-    before, gain, payment, after, measured = np.array([numbers_in(" ".join(row)) for row in rows]).T
+    before, gain, _, payment, after, measured = np.array([numbers_in(" ".join(row)) for row in rows]).T
     assert_allclose(before, [*shares, 1], atol=6e-5)
     assert_allclose(gain[:3], np.eye(3)[at] * shares / 100, atol=6e-6)
-    assert_allclose(payment, -before * gain[-1], atol=1e-5)
+    assert_allclose(payment, -before * gain[-1], atol=1e-4)
     raised = shares * np.exp(np.eye(3)[at] / 100)
     assert_allclose([after[:3], measured[:3]], [raised / raised.sum()] * 2, atol=7e-5)
 
-    amount, difference = numbers_in(lesson.text("Compare").partition("Together")[2].splitlines()[0])
+    *_, amount, difference = numbers_in(lesson.text("Compare").partition("Both together")[2].splitlines()[0])
     assert amount == gain[-1]
     assert shares[at] * difference == pytest.approx(deltas[at], abs=1e-4)
     story = lesson.text("More or less").partition("Raise the score of")[2].splitlines()[:2]

@@ -89,8 +89,8 @@ def test_words_pick_their_rows(desk):
 def test_shortcuts_add_on_the_way_back(desk, word):
     desk.type(desk.inputs("Way back")[0], word)
     lines = np.array([row[-4:] for row in desk.rows("Way back")[2:] if len(row) > 5], float)
-    assert len(lines) == 9 and np.abs(lines).max(1).min() > 1e-3
-    assert_allclose(lines[[4, 7]], lines[[3, 6]] + lines[[1, 4]], atol=2e-4)
+    assert len(lines) == 10 and np.abs(lines).max(1).min() > 1e-3
+    assert_allclose(lines[[4, 8]], lines[[3, 7]] + lines[[1, 5]], atol=2e-4)
 
 
 @claims("layer.layer_norm.sheet.undone.backward.try")
@@ -115,6 +115,7 @@ def test_the_maps_link_to_every_part(built):
 
 @claims(
     "page.gpt.first_back.try",
+    "page.gpt.gradient_back.try",
     "page.gpt.narrowing_back.try",
     "page.gpt.widening_back.try",
     "page.gpt.positions.try",

@@ -13,7 +13,7 @@ from excelnn.workbook.labs.attention.readings import NUDGE, most_helpful
 from excelnn.workbook.labs.attention.remarks import remarks
 from excelnn.xlsx.live import IF, Live, function, join, percent, readable
 
-_DECIMALS, _HEIGHT = 5, 190
+_DECIMALS, _HEIGHT = 5, 170
 
 
 def trade(head: Head, draft: PageDraft) -> Box:
@@ -33,8 +33,9 @@ def trade(head: Head, draft: PageDraft) -> Box:
 
     before = worked(lambda at: head.row(page, head.parts.share)[at])
     gain = worked(lambda at: IF(raised().equals(at), before()[at] * NUDGE, 0))
-    payment = worked(lambda at: -before()[at] * gain()[-1])
-    after = worked(lambda at: before()[at] + gain()[at] + payment()[at])
+    grown = worked(lambda at: before()[at] + gain()[at])
+    after = worked(lambda at: grown()[at] / grown()[-1])
+    payment = worked(lambda at: after()[at] - grown()[at])
     # Softmax once more, which owes nothing to the two stages.
     powers = worked(
         lambda at: head.row(page, head.parts.power)[at] * IF(raised().equals(at), math.exp(NUDGE), 1)
@@ -44,33 +45,38 @@ def trade(head: Head, draft: PageDraft) -> Box:
     def column(key: str, numbers: Callable[[], list[Live]]) -> Column:
         def text(at: int) -> Live:
             number, is_move = numbers()[at], numbers in (gain, payment)
-            digits = readable(number, _DECIMALS if is_move else _DECIMALS - 1)
+            digits = readable(number, _DECIMALS)
             return head.if_seen(at, join(IF(number * 1e290 > 1, "+", ""), digits) if is_move else digits)
 
         cells = [partial(text, at) for at in (*head.places, -1)]
-        return Column(partial(say, key), 5 + (numbers is payment), cells, strong=numbers in (gain, payment))
+        return Column(
+            partial(say, key), 9 if numbers in (grown, after) else 8, cells, strong=numbers in (gain, payment)
+        )
 
-    def say(key: str) -> Live:
-        return book.say(f"attending.trade.{key}", word=head.sentence.word(raised()), asker=head.asker)
+    def say(key: str, **details: Live) -> Live:
+        word, total = head.sentence.word(raised()), readable(grown()[-1], _DECIMALS)
+        return book.say(f"attending.trade.{key}", word=word, asker=head.asker, total=total, **details)
 
     def reading(page: Page) -> Live:
         share = page.work(page.cell(head.parts.share, 0, head.last, raised()))
-        return book.say(
-            "attending.trade.reading",
-            word=head.sentence.word(raised()),
-            share=readable(share, 3),
-            gain=readable(gain()[-1], _DECIMALS),
-            shares=head.listed(page, partial(payer, page), ", "),
-        )
+        amount, shares = readable(gain()[-1], _DECIMALS), head.listed(page, payer, ", ")
+        return say("reading", share=readable(share, 3), gain=page.work(amount), shares=shares)
 
-    def payer(page: Page, at: int) -> Live:
+    def payer(at: int) -> Live:
         return book.say("attending.trade.payer", word=head.sentence.word(at), share=percent(before()[at]))
 
     words = [partial(lambda at: head.if_seen(at, head.sentence.word(at)), at) for at in head.places]
-    numbers = {"before": before, "gain": gain, "payment": payment, "after": after, "measured": measured}
+    numbers = {
+        "before": before,
+        "gain": gain,
+        "grown": grown,
+        "payment": payment,
+        "after": after,
+        "measured": measured,
+    }
     columns = [
-        Column(partial(say, "word"), 4, [*words, book.words("attending.trade.total")], strong=True),
+        Column(partial(say, "word"), 7, [*words, book.words("attending.trade.total")], strong=True),
         *(column(*each) for each in numbers.items()),
     ]
     rows = [max(_HEIGHT // (len(words) + 1), 24)] * (len(words) + 1)
-    return above(table(draft, columns, rows, 62), remarks(draft, "trade", reading), gap=14)
+    return above(table(draft, columns, rows, 70), remarks(draft, "trade", reading), gap=14)

@@ -129,4 +129,5 @@ def _backward(tour: Tour, details: Sequence[Chapter]) -> list[Chapter]:
         _sheet(tour, "widening_back", over_weights.widening, tour.parts.widening, cells=_LONG_NUMBERS),
         _sheet(tour, "norm_back", backward.norm, tour.parts.second_norm, cells=_LONG_NUMBERS),
         _sheet(tour, "map_back", plan.backward, cells=TEXT),
+        _sheet(tour, "gradient_back", over_weights.gradient, tour.parts.widening, cells=_LONG_NUMBERS),
     ]

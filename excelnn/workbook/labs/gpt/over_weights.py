@@ -1,13 +1,14 @@
-"""The way back over each table of weights: the scores', and the hidden layer's two."""
+"""The way back over each table of weights, and the gradient of one."""
 
 from collections.abc import Callable
 from functools import partial
 
-from excelnn.layout.boxes import Box, above
+from excelnn.layout.boxes import Box, above, shifted, space
 from excelnn.layout.choice import Coordinate
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
+from excelnn.layout.spotlight import Spotlight
 from excelnn.layout.theme import PANEL
 from excelnn.maths.blocks import Block
 from excelnn.maths.stage import Stage
@@ -35,19 +36,30 @@ def widening(tour: Tour, draft: PageDraft) -> Box:
     return _over(tour, draft, tour.parts.widening, "widening", gated)
 
 
+def gradient(tour: Tour, draft: PageDraft) -> Box:
+    stage = tour.parts.widening
+    found = tour.book.network.gradients[next(iter(stage.weights))]
+    given = _deltas(draft, stage.deltas[stage.result], "widening.given")
+    both = draft.line(tour.table(draft, stage.input, named=True), "×", given)
+    result = draft.line(space(), "→", _deltas(draft, found, "gradient"))
+    spotlight = Spotlight(draft.page, found)
+    top = above(spotlight.chooser(draft), spotlight.sum(draft))
+    return above(top, both, shifted(result, max(both.width - result.width, 0)), gap=8)
+
+
+def _deltas(draft: PageDraft, block: Block, key: str, places: int = 4) -> Box:
+    return tabled(Figure(draft, block, draft.words(f"gpt.back.{key}")).styled(decimals=places), named=True)
+
+
 def _over(
     tour: Tour, draft: PageDraft, stage: Stage, key: str, remark: Callable[[Coordinate], Content]
 ) -> Box:
     """The remark is on the deltas that arrive, at the spotlight's position."""
-
-    def deltas(block: Block, part: str, places: int) -> Box:
-        figure = Figure(draft, block, draft.words(f"gpt.back.{key}.{part}"))
-        return tabled(figure.styled(decimals=places), named=True)
-
-    given = deltas(stage.deltas[stage.result], "given", 3 if stage is tour.parts.scoring else 4)
+    places = 3 if stage is tour.parts.scoring else 4
+    given = _deltas(draft, stage.deltas[stage.result], f"{key}.given", places)
     weights = tour.table(draft, next(iter(stage.weights)), named=True)
     spotlight, top = tour.spotlight(draft, stage.back, BACK_FROM)
-    back = deltas(stage.back, "sent", 4)
+    back = _deltas(draft, stage.back, f"{key}.sent")
     said = draft.cell(lambda: remark(spotlight.choice.at[0]), PANEL.but(size=12), given.heights, back.width)
     lines = above(draft.line(given, "", said), draft.line(weights, "→", back), gap=8)
     return above(top, lines, gap=8, centred=True)

@@ -54,18 +54,20 @@ def forward(tour: Tour, draft: PageDraft) -> Box:
 
 
 def backward(tour: Tour, draft: PageDraft) -> Box:
-    parts, second, word = tour.parts, tour.parts.second_shortcut, OneWord(tour.book, draft, BACK_FROM)
+    parts, word = tour.parts, OneWord(tour.book, draft, BACK_FROM)
+    first, second = parts.first_shortcut, parts.second_shortcut
     stops = [
         _Stop("scores", "first_back", parts.scoring.back),
         *(_Stop("last_norm", "norm_back", stage.back) for stage in parts.last_norms),
-        _Stop("second_shortcut", "shortcut_back", second.deltas[second.output], True, "leaves"),
+        _Stop("second_fork", "shortcut_back", second.deltas[second.output], True, "leaves"),
         _Stop("hidden", "narrowing_back", parts.widening.back, True),
         _Stop("second_norm", "norm_back", parts.second_norm.back, True),
-        _Stop("first_shortcut", "shortcut_back", second.back, True, "both"),
+        _Stop("meeting", "shortcut_back", second.back, True, "joins"),
+        _Stop("first_fork", "shortcut_back", first.deltas[first.output], True, "leaves"),
         _Stop("looking", "looking", parts.attention.back, True),
         _Stop("norm", "norm_back", parts.first_norm.back, True),
-        _Stop("positions", "positions", parts.positions.back, shortcut="joins"),
-        _Stop("words", "words", parts.positions.back),
+        _Stop("meeting", "shortcut_back", first.back, True, "joins"),
+        _Stop("tables", "gradient_back", parts.positions.back),
     ]
     return _map(tour, draft, word, stops, "backward")
 
