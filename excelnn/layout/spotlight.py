@@ -14,7 +14,8 @@ from excelnn.layout.choice import CANDIDATES, Choice, Coordinate, strength
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import SIGNS
 from excelnn.layout.examples import example
-from excelnn.layout.figures import decimals, number_format, own_place
+from excelnn.layout.figures import decimals, number_format
+from excelnn.layout.lighting import on_cell, within
 from excelnn.layout.page import Page
 from excelnn.layout.sentence import words_along
 from excelnn.layout.shading import CHOSEN, FEEDS, Light, numbered
@@ -91,7 +92,7 @@ class Spotlight:
         """The chosen cell, in a figure of the same shape."""
         lights = self.page.shown[area].lights
         self.page.canvas.later(
-            lambda: lights.insert(0, self._while_on((within(area, self.choice.at, self.choice.at), look)))
+            lambda: lights.insert(0, self._while_on((on_cell(self.page, area, self.choice.at), look)))
         )
 
     @cached_property
@@ -143,7 +144,7 @@ class Spotlight:
             if (area := self._area(ref := as_ref(leaf))) in self.page.shown:
                 boxes = self._rectangles(ref, fold)
                 self.page.shown[area].lights += [
-                    self._while_on((within(area, *each), FEEDS)) for each in boxes
+                    self._while_on((within(self.page, area, *each), FEEDS)) for each in boxes
                 ]
         if marks and isinstance(expr, Fold) and self._delta_in(expr) and expr.terms <= _MOST_SINGLY:
             self._number_the_pairs(expr)
@@ -173,7 +174,7 @@ class Spotlight:
                 low, high = (
                     [self.choice.follow(along, term) for along in ref.coordinates] for term in (first, last)
                 )
-                shown.lights.insert(0, (AND(*when, within(area, low, high)), numbered(mark, digits)))
+                shown.lights.insert(0, (within(self.page, area, low, high, *when), numbered(mark, digits)))
 
     def _area(self, ref: Ref) -> Area:
         return self.page.area(ref.block, self._home)
@@ -334,20 +335,3 @@ def _reads_rectangles(ref: Ref, fold: Fold, block: Block) -> bool:
     cells = np.sort(np.where(present, np.ravel_multi_index(coordinates, ref.block.shape, "clip"), -1))
     distinct = (np.diff(cells, prepend=-1) > 0).sum(-1)
     return bool(((np.prod(spans, 0) == distinct) | (distinct == 0)).all())
-
-
-def within(area: Area, low: list[Coordinate], high: list[Coordinate]) -> Live:
-    """LibreOffice compiles a rule anew for each cell that it redraws, so this tests only what can fail."""
-    grid, tests = area.grid, []
-    here = grid.coordinates(*own_place(area))
-    for axis, (at, first, last, size) in enumerate(zip(here, low, high, grid.shape, strict=True)):
-        if live(first).formula == live(last).formula:
-            tests.append(at.equals(first))
-        else:
-            tests += [at >= first] if isinstance(first, Live) or first > 0 else []
-            tests += [at <= last] if isinstance(last, Live) or last < size - 1 else []
-        # The area's bands take in the gaps between panels, and the last may have empty places.
-        has_gaps = axis == grid.across and min(grid.count, grid.per_row) > 1
-        if has_gaps or (axis in grid.panels[:1] and grid.count > grid.per_row and grid.count % grid.per_row):
-            tests.append(at < size)
-    return AND(*tests or [live(1)])

@@ -8,9 +8,10 @@ import numpy as np
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
+from excelnn.layout.lighting import within
 from excelnn.layout.page import Page
 from excelnn.layout.shading import DOTTED, DOTTED_FEEDS, ON_INK, look
-from excelnn.layout.spotlight import Spotlight, within
+from excelnn.layout.spotlight import Spotlight
 from excelnn.layout.theme import PANEL, PLAIN, THEME, colour
 from excelnn.layout.timed_spotlight import spotlight_on
 from excelnn.layout.times import side_by_side
@@ -56,7 +57,7 @@ def _dot_the_border(page: Page, block: Block, area: Area) -> None:
     """So that it differs from the 0s within. The spotlight's outlines come first."""
     assert isinstance(block.expr, Ref)
     inner = np.argwhere(np.broadcast_to(block.expr.inside, block.shape))
-    outside = function("NOT", False, within(area, inner.min(0).tolist(), inner.max(0).tolist()))
+    outside = function("NOT", False, within(page, area, inner.min(0).tolist(), inner.max(0).tolist()))
 
     def add() -> None:
         lights = page.shown[area].lights

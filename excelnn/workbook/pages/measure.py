@@ -6,12 +6,13 @@ from functools import partial
 from excelnn.layout.boxes import Box, above, space
 from excelnn.layout.choice import Choice, clearest
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.lighting import on_cell
 from excelnn.layout.shading import CONTRAST
-from excelnn.layout.spotlight import Spotlight, within
+from excelnn.layout.spotlight import Spotlight
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.nudge_table import CLOSE, NudgeTable
 from excelnn.workbook.sections import Nudge
-from excelnn.xlsx.live import ABS, AND, IF, Live, join, readable, rounded
+from excelnn.xlsx.live import ABS, IF, Live, join, readable, rounded
 
 
 def measurement(book: LessonBook, nudges: Sequence[Nudge], spotlight: Spotlight, draft: PageDraft) -> Box:
@@ -36,7 +37,7 @@ def _texts(book: LessonBook, table: NudgeTable, spotlight: Spotlight, nudge: Nud
         for area in (
             each for block in page.blocks if block.axes == slope.axes for each in page.blocks[block]
         ):
-            page.shown[area].lights.append((AND(exists, within(area, choice.at, choice.at)), CONTRAST))
+            page.shown[area].lights.append((on_cell(page, area, choice.at, exists), CONTRAST))
     before, after = book.nudges.before(nudge), book.nudges.after(nudge, choice.number, size)
     moved = table.moved(before, after)
     given = page.work(page.cell(slope, *choice.at))

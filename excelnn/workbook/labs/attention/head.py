@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from excelnn.layout.choice import Coordinate
+from excelnn.layout.lighting import on_cell
 from excelnn.layout.page import Page
 from excelnn.layout.sentence import Sentence
 from excelnn.layout.shading import CHOSEN
-from excelnn.layout.spotlight import within
 from excelnn.maths.blocks import Block, Expr, call, const, operands
 from excelnn.maths.layers.attention import AttentionParts, attention_parts
 from excelnn.maths.stage import Stage
@@ -101,8 +100,7 @@ class Head:
     def outline(self, page: Page, block: Block, place: Live) -> None:
         """The cell in which the last word looks at this one."""
         area = page.area(block)
-        at: list[Coordinate] = [0, page.work(self.last), place]
-        page.shown[area].lights.append((within(area, at, at), CHOSEN))
+        page.shown[area].lights.append((on_cell(page, area, [0, self.last, place]), CHOSEN))
 
     def only_row(self, page: Page, place: Live | int) -> Expr:
         """A factor of 1 in one word's row, and of 0 in the others."""

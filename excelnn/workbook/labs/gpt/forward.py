@@ -6,8 +6,8 @@ from excelnn.layout.boxes import Box, above, beside, shifted, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure
+from excelnn.layout.lighting import on_cell
 from excelnn.layout.shading import CHOSEN, FEEDS
-from excelnn.layout.spotlight import within
 from excelnn.layout.theme import PANEL, STRONG, THEME, colour, marked
 from excelnn.maths.blocks import Block
 from excelnn.maths.layers.layer_norm import norm_parts
@@ -165,8 +165,7 @@ def next_word(tour: Tour, draft: PageDraft) -> Box:
 
     def outline(area: Area) -> None:
         for at in positions:
-            cell: list[Live | int] = [at, page.work(page.cell(network.answer, at))]
-            page.shown[area].lights.append((within(area, cell, cell), CHOSEN))
+            page.shown[area].lights.append((on_cell(page, area, [at, page.cell(network.answer, at)]), CHOSEN))
 
     def wanted(at: int) -> Live:
         return book.vocabulary.word(page.cell(network.answer, at))

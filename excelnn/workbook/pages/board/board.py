@@ -8,8 +8,8 @@ from excelnn.layout.boxes import Box, above, beside, space, text_width
 from excelnn.layout.choice import Coordinate
 from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.figures import Figure
+from excelnn.layout.lighting import within
 from excelnn.layout.shading import CHOSEN, Light
-from excelnn.layout.spotlight import within
 from excelnn.layout.theme import PANEL, SMALL, STRONG, THEME, banner, marked
 from excelnn.maths.axes import Axis, indices
 from excelnn.maths.blocks import Block, joined
@@ -79,7 +79,7 @@ class Board:
 
         def finish(area: Area) -> None:
             shown = self.page.shown[area]
-            outlined = [(within(area, *corners), CHOSEN) for corners in lit()]
+            outlined = [(within(self.page, area, *corners), CHOSEN) for corners in lit()]
             shown.lights, shown.decimals = _without_powers(area, places, outlined), None
             if isinstance(scale, Block):
                 shown.largest = self.page.work(largest_size(self.page.area(scale).all))

@@ -7,8 +7,9 @@ from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.choice import Coordinate
 from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.figures import Figure
+from excelnn.layout.lighting import on_cell, within
 from excelnn.layout.shading import look
-from excelnn.layout.spotlight import MARKS, Spotlight, within
+from excelnn.layout.spotlight import MARKS, Spotlight
 from excelnn.layout.theme import PANEL, PLAIN, THEME, colour
 from excelnn.maths.layers.conv import WayBackParts, way_back_parts
 from excelnn.maths.stage import Stage
@@ -51,10 +52,10 @@ def stops(stage: Stage, parts: WayBackParts, draft: PageDraft) -> Box:
     def picture(stop: int) -> Box:
         def light(area: Area) -> None:
             (corner, exists), pixel = match(stop), spotlight.choice.at
-            window = AND(exists, within(area, [*corner, 0], [*(each + 1 for each in corner), 0]))
+            window = within(page, area, [*corner, 0], [*(each + 1 for each in corner), 0], exists)
             inked = Live(address(area.top, area.left), 0) > 0
             page.shown[area].lights += [
-                (within(area, pixel, pixel), look(colour("typed"), framed=True)),
+                (on_cell(page, area, pixel), look(colour("typed"), framed=True)),
                 (AND(window, inked), look(THEME.spotlight, "FFFFFF", framed=True)),
                 (window, look(paler(THEME.spotlight), framed=True)),
                 (inked, look(THEME.ink[1])),
