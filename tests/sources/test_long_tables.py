@@ -57,11 +57,11 @@ def test_rows_far_down_are_tidied_and_sorted_out_as_those_at_the_top(tmp_path):
     assert read.columns[0].cells[:19_000] == list(map(str, range(19_000)))
 
 
-def test_some_samples_are_read_with_gaps_filled_from_all(tmp_path):
+def test_gaps_are_filled_from_all_samples_where_the_known_ones_have_none(tmp_path):
     samples = found(table(tmp_path / "t.csv", "a,b,c,bird,kind", ROWS), target=("kind",))
-    assert samples.inputs[np.array([399, 4, 1])].tolist() == [
-        [49.875, 49.5, 0, 0, 1],
+    assert samples.filled(np.array([4, 399, 1]), 1).tolist() == [
         [0.5, 4.5, 3, 0, 1],
+        [49.875, 49.5, 0, 0, 1],
         [0.125, 1.5, 1, 1, 0],
     ]
 

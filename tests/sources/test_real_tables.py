@@ -374,6 +374,17 @@ def test_gaps_are_filled_from_the_training_rows_alone(csv):
     assert len(found(csv("a,word,half,kind", rows), fill_gaps=False).x) == 30
 
 
+def test_rows_of_pixels_with_gaps_are_still_pictures_and_are_filled_from_the_training_rows(csv):
+    rows = [["" if n % 3 == 0 else n, *[n] * 63, "xy"[n % 2]] for n in range(63)]
+    rows[-2][0] = rows[-1][0] = ""  # an even count is left, whose median is no whole number
+    rows[1][0] = 255
+    data = lesson_for_data(csv(",".join([*(f"p{at}" for at in range(64)), "kind"]), rows)).data
+    assert data.samples.x.shape[1:] == (8, 8, 1)
+    first, numbers = data.samples.x[:, 0, :2, 0].T
+    is_gap = (numbers % 3 == 0) | (numbers > 60)
+    assert set(first[is_gap]) == {np.median(first[~is_gap])}
+
+
 def test_a_word_that_recurs_among_amounts_is_a_gap_and_a_lone_one_is_named(csv):
     rows = [[n * 1.5, n % 2] for n in range(40)]
     rows[3][0] = "inconnu"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from excelnn.lesson import Category, Remark, Unit
 from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Floats
+from excelnn.sources.data.gaps import fill_gaps
 
 Label = str | float
 
@@ -27,7 +28,7 @@ class Answers:
 
 
 class Inputs(Protocol):
-    """An array with a sample in each row, or what works out only the rows that are asked for."""
+    """An array with a sample in each row, or what works out only the rows asked for. Gaps are nan."""
 
     @property
     def shape(self) -> Shape: ...
@@ -43,7 +44,6 @@ class Found:
     remarks: tuple[Remark, ...] = ()
     categories: tuple[Category, ...] = ()
     from_picture_files: bool = False  # x is then 0 to 255
-    gaps: NDArray[np.bool_] | None = None  # where x was filled in, for now from all its rows
 
     @property
     def count(self) -> int:
@@ -51,7 +51,15 @@ class Found:
 
     @property
     def x(self) -> Floats:
-        return self.inputs[np.arange(self.count)]
+        return self.filled(np.arange(self.count), self.count)
+
+    def filled(self, samples: NDArray[np.intp], known: int) -> Floats:
+        """These samples. Gaps are filled from the first `known`, so that nothing leaks from the others."""
+        x = self.inputs[samples]
+        fill_gaps(x, x[:known], self.categories)
+        if np.isnan(x).any():  # in a column that is empty in all of those
+            fill_gaps(x, self.inputs[np.arange(self.count)], self.categories)
+        return x
 
     @property
     def indicators(self) -> tuple[int, ...]:

@@ -79,7 +79,7 @@ def table_samples(path: Path, model: Model | None, options: DataOptions, labelle
         return Found(replace(x, shape=(len(kept), *shape)), answers, remarks=tuple(remarks))
     named = any(each.column.header or not each.is_numeric for each in inputs)
     names = tuple(name for each in inputs for name in each.input_names) if named else ()
-    return Found(x, answers, names, tuple(remarks), categories, gaps=x.gaps)
+    return Found(x, answers, names, tuple(remarks), categories)
 
 
 def _rows_to_keep(table: Table, roles: Roles, fills: bool | None) -> tuple[NDArray[np.intp], list[Remark]]:
@@ -168,7 +168,8 @@ def _picture_shape(x: TableInputs) -> Shape | None:
     if not shape or len(stems) > 1 or not all(each.is_numeric for each in x.columns):
         return None
     brightest, are_whole = 0.0, True
-    for values in x.by_column(np.arange(len(x.kept))):
+    for inputs in x.by_column(np.arange(len(x.kept))):
+        values = np.nan_to_num(inputs)
         brightest, are_whole = max(brightest, values.max()), are_whole and not (values % 1).any()
         if values.min() < 0 or brightest > (WHITE if are_whole else 1):
             return None

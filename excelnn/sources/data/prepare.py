@@ -12,7 +12,6 @@ from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
 from excelnn.sources.data.answers import fit_answers
 from excelnn.sources.data.found import Answers, Found
-from excelnn.sources.data.gaps import fill_gaps
 from excelnn.sources.data.options import DataOptions, Scale
 from excelnn.sources.data.scaling import WHITE, find_scaling, is_pale, standardised, usual_scale
 from excelnn.sources.data.slips import kept_apart
@@ -26,9 +25,7 @@ def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, 
     y, classes, outputs = _labelled(found.answers, model, options, fresh, remarks)
     order, count = split_samples(found.count, y, options, seed, remarks)
     training, held_out = slice(count), slice(count, None)
-    x, y = found.inputs[order], None if y is None else y[order]
-    if found.gaps is not None:  # again, so that nothing leaks from the held-out rows
-        fill_gaps(x, found.gaps[order], found.categories, np.arange(count))
+    x, y = found.filled(order, count), None if y is None else y[order]
     x, scaling = _scaled_inputs(found, x, training, options.scale, fresh, remarks)
 
     are_amounts = y is not None and y.ndim == 2 and model.takes_amounts and not classes

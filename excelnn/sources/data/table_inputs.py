@@ -6,13 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from excelnn.lesson import Category
 from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Floats
 from excelnn.sources.data.columns import Contents
-from excelnn.sources.data.gaps import fill_gaps
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -21,36 +17,21 @@ class TableInputs:
 
     columns: list[Contents]
     marks: dict[Contents, str]  # the decimal mark of each column of numbers
-    kept: Rows  # the table's row of each sample
+    kept: NDArray[np.intp]  # the table's row of each sample
     shape: Shape
 
-    def __getitem__(self, samples: Rows) -> Floats:
+    def __getitem__(self, samples: NDArray[np.intp]) -> Floats:
         x, first = np.empty((len(samples), sum(each.width for each in self.columns))), 0
         for each, inputs in zip(self.columns, self.by_column(samples), strict=True):
             x[:, first : (first := first + each.width)] = inputs
         return x.reshape(-1, *self.shape[1:])
 
-    def by_column(self, samples: Rows) -> Iterator[Floats]:
-        """Gaps are filled in from all the samples."""
-        for each in self.columns:
-            if not each.gaps:
-                yield self._read(each, self.kept[samples])
-                continue
-            inputs = self._read(each, self.kept)
-            categories = () if each.is_numeric else (Category("", tuple(each.categories), 0),)
-            fill_gaps(inputs, np.isnan(inputs), categories, np.arange(len(inputs)))
-            yield inputs[samples]
-
-    @property
-    def gaps(self) -> NDArray[np.bool_] | None:
-        if not any(each.missing[self.kept].any() for each in self.columns if each.gaps):
-            return None
-        missing = np.column_stack([each.missing[self.kept] for each in self.columns])
-        return missing.repeat([each.width for each in self.columns], 1)
-
-    def _read(self, contents: Contents, rows: Rows) -> Floats:
+    def by_column(self, samples: NDArray[np.intp]) -> Iterator[Floats]:
         """With nan for gaps."""
-        if contents.is_numeric:
-            return contents.numbers(self.marks[contents], rows)[:, np.newaxis]
-        codes = contents.codes[rows, np.newaxis]
-        return np.where(codes < 0, np.nan, codes == np.arange(contents.width))
+        rows = self.kept[samples]
+        for each in self.columns:
+            if each.is_numeric:
+                yield each.numbers(self.marks[each], rows)[:, np.newaxis]
+            else:
+                codes = each.codes[rows, np.newaxis]
+                yield np.where(codes < 0, np.nan, codes == np.arange(each.width))
