@@ -65,8 +65,8 @@ class Schedule:
             return turns
         return _order(self.seed, self.epoch(step), self.samples)[turns.start : turns.stop]
 
-    def batches(self, first: int = 0) -> list[Batch]:
-        return list(map(self.batch, range(first, self.steps)))
+    def batches(self) -> list[Batch]:
+        return list(map(self.batch, range(self.steps)))
 
     def seen_before(self, step: int) -> int:
         """How many samples went through the network in all the earlier steps."""

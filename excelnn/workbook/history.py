@@ -25,7 +25,7 @@ class Stretch:
     """Some steps side by side, as a long sheet has them: a column for each sample that they take."""
 
     def __init__(self, history: "History", steps: Sequence[int], states: Values, blocks: list[Block]) -> None:
-        network, batches = history.network, list(map(history.schedule.batch, steps))
+        network, batches = history.network, [history.batches[step] for step in steps]
         self.steps, self.states = np.array(steps), states
         self.starts = batch_starts(batches)  # each step's first column, and the end
         self.column_steps = np.repeat(np.arange(len(steps)), np.diff(self.starts))
@@ -117,13 +117,14 @@ class History:
         self.final = self.start
         if not self.steps:
             return
+        self.batches = schedule.batches()
         run = partial(train, network, self.fixed, samples=self.samples, advance=advance)
         if self.first:
             steps = kept_steps(lesson, self.first)
-            early = run(self.start, batches=schedule.batches()[: self.first], keep=set(steps))
+            early = run(self.start, batches=self.batches[: self.first], keep=set(steps))
             self.start, self.early_scores = early.final, early.scores
             self.kept = Stretch(self, steps, pick(early.states, slice(-1)), of_members(network))
-        late = run(self.start, batches=schedule.batches(self.first), first_step=self.first)
+        late = run(self.start, batches=self.batches[self.first :], first_step=self.first)
         traced = [*step_rows(network).per_sample, *network.gradients.values()]
         self.live = Stretch(self, range(self.first, self.steps), late.states, traced)
         self.final = late.final

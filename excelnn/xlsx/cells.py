@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from html import escape
@@ -18,15 +19,16 @@ from excelnn.xlsx.grid import ROW_STRIDE, address, digits, letters, span
 from excelnn.xlsx.live import Live, clean
 from excelnn.xlsx.sheet import Content, Patch, Sheet
 from excelnn.xlsx.style import Style
-from excelnn.xlsx.texts import Texts, decoded, encoded, parted, spliced, windows
+from excelnn.xlsx.texts import Texts, decoded, encoded, parted, spliced, unpadded, windows
 
 _LAST_ROW = 1 << 20
 _AT_ONCE = 4_000  # cells that are put in order together, at least
+_BAND = 12_000  # cells of a patch that are printed together, at most
+_CHUNK = 100_000  # bytes, few enough for a processor's cache
 _SMALLEST = 1e-300  # Excel has neither −0 nor subnormals
 _TALLEST = 409  # points of a row, in Excel
 _ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
-Chunk = bytes | memoryview  # of XML, which may still be padded
 Printed = tuple[NDArray[np.int64], Texts]  # cells as XML, after their numbers in reading order
 
 
@@ -37,18 +39,21 @@ def dimension(sheet: Sheet) -> str:
     return span(1, 1, rows, columns)
 
 
-def rows_xml(sheet: Sheet, styles: Mapping[Style, int], advance: Advance) -> Iterator[Chunk]:
+def rows_xml(sheet: Sheet, styles: Mapping[Style, int], advance: Advance) -> Iterator[bytes]:
     """The rows, from the top. A patch is printed when its first row is reached, and soon let go of."""
     waiting, room = list(_singles(sheet, styles)), _AT_ONCE
     advance(len(sheet.cells))
-    for patch in sorted(sheet.patches, key=lambda patch: patch.top):
+    bands = (band for patch in sheet.patches for band in patch.bands(_BAND))
+    unprinted = deque(sorted(bands, key=lambda band: band.top))
+    while unprinted:
+        patch = unprinted.popleft()
         if room < 0:
             cuts = [(keys, cells, keys < patch.top * ROW_STRIDE) for keys, cells in waiting]
             yield from _rows([(keys[due], cells[due]) for keys, cells, due in cuts if due.any()])
             waiting = [(keys[~due], cells[~due]) for keys, cells, due in cuts if not due.all()]
             room = max(_AT_ONCE, sum(len(keys) for keys, _ in waiting))
         keys = (patch.rows * ROW_STRIDE + patch.columns).ravel()
-        waiting.append((keys, _patch(sheet, patch, styles[patch.style])))
+        waiting.append((keys, _patch(sheet, patch, styles[patch.style]).ravel()))
         room -= len(keys)
         advance(len(keys))
     yield from _rows(waiting)
@@ -71,7 +76,7 @@ def _singles(sheet: Sheet, styles: Mapping[Style, int]) -> Iterator[Printed]:
         yield np.array(keys), encoded(cells)
 
 
-def _rows(groups: list[Printed]) -> Iterator[Chunk]:
+def _rows(groups: list[Printed]) -> Iterator[bytes]:
     """Each cell is copied straight to its place."""
     if not groups:
         return
@@ -84,11 +89,12 @@ def _rows(groups: list[Printed]) -> Iterator[Chunk]:
     order = np.concatenate([keys for keys, _ in groups]).argsort(kind="stable")
     widths, starts = np.repeat([cells.itemsize for _, cells in groups], counts)[order], np.empty_like(order)
     starts[order] = widths.cumsum() - widths
-    xml = np.empty(widths.sum(), np.uint8)
+    xml = np.empty(widths.sum(), "S1")
     for (_, cells), own in zip(groups, np.split(starts, np.cumsum(counts)), strict=False):
         windows(xml, cells.itemsize)[own] = cells
-    xml[: len("</row>")] = 0
-    yield xml.data
+    xml[: len("</row>")] = b""
+    for start in range(0, len(xml), _CHUNK):
+        yield unpadded(xml[start : start + _CHUNK])
     yield b"</row>"
 
 
@@ -128,14 +134,18 @@ def _escaped(texts: Texts, one: Callable[[str], str]) -> Texts:
 
 
 def _patch(sheet: Sheet, patch: Patch, style: int) -> Texts:
-    start = '<c r="', letters(patch.columns).ravel(), digits(patch.rows).ravel(), f'" s="{style}"'
+    start = '<c r="', letters(patch.columns), digits(patch.rows), f'" s="{style}"'
+    shape = patch.rows.shape
     if patch.is_text:
-        texts = _escaped(patch.values, _text)
-        return spliced(*start, ' t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
+        texts = _escaped(patch.values, _text).reshape(shape)
+        return spliced(
+            *start, ' t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>", shape=shape
+        )
+    result = "<v>", _numbers(patch.values).reshape(shape), "</v></c>"
     if not patch.formulas:
-        return spliced(*start, "><v>", _numbers(patch.values), "</v></c>")
-    formulas = _escaped(encoded(patch.formulas()), partial(_formula, sheet))
-    return spliced(*start, "><f>", formulas, "</f><v>", _numbers(patch.values), "</v></c>")
+        return spliced(*start, ">", *result, shape=shape)
+    formulas = _escaped(encoded(patch.formulas()), partial(_formula, sheet)).reshape(shape)
+    return spliced(*start, "><f>", formulas, "</f>", *result, shape=shape)
 
 
 def _single(sheet: Sheet, row: int, column: int, content: Content, style: int) -> str:

@@ -25,6 +25,8 @@ class _Names:
         self._name, self._known = name, encoded([""])
 
     def __call__(self, numbers: NDArray[np.int64]) -> Texts:
+        """Along an axis on which the numbers are only broadcast, it has one entry."""
+        numbers = numbers[(*(slice(None if stride else 1) for stride in numbers.strides), ...)]
         if (largest := int(numbers.max())) >= len(known := self._known):
             more = map(self._name, range(len(known), int(largest * 1.1) + 1))
             self._known = known = np.concatenate([known, encoded(list(more))])
@@ -123,7 +125,7 @@ class Area:
     def references(self, here: str) -> Texts:
         """Every cell's address as a formula on sheet `here` writes it."""
         rows, columns = self.positions
-        return spliced(prefix(self.sheet, here), letters(columns), digits(rows))
+        return spliced(prefix(self.sheet, here), letters(columns), digits(rows), shape=rows.shape)
 
     def addresses(self, here: str) -> NDArray[np.object_]:
         """The `references` as Python's strings."""

@@ -12,13 +12,12 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
 from isal import isal_zlib
 
 from excelnn.errors import ExcelnnError
 from excelnn.files import whole_file
 from excelnn.progress import Advance
-from excelnn.xlsx.cells import Chunk, dimension, rows_xml
+from excelnn.xlsx.cells import dimension, rows_xml
 from excelnn.xlsx.rules import rules_xml, validations_xml
 from excelnn.xlsx.sheet import Book, Sheet
 from excelnn.xlsx.skeleton import UNSEALED, Skeleton
@@ -30,7 +29,7 @@ _WORKBOOK = "xl/workbook.xml"
 _PIECE = 1_000_000  # bytes to pack at a time. It is fixed, since the packed bytes depend on it
 _PIECES_WAITING = 3
 
-Named = tuple[str, Chunk]  # after the name of its part
+Named = tuple[str, bytes]  # after the name of its part
 
 
 def is_untouched(path: Path) -> bool:
@@ -82,7 +81,7 @@ def _parts(book: Book, skeleton: Skeleton, advance: Advance) -> Iterator[Named]:
     for name, part in skeleton.parts.items():
         if name in sheets:
             for xml in _sheet_xml(sheets[name], part.decode(), styles, accents, advance):
-                yield from ((name, xml[start : start + _PIECE]) for start in range(0, len(xml), _PIECE))
+                yield name, xml
         elif name == _WORKBOOK:
             yield name, _with_names(book, part.decode()).encode()
         elif name not in (_STYLES, _SEALED):
@@ -101,7 +100,7 @@ def _with_names(book: Book, xml: str) -> str:
 
 def _sheet_xml(
     sheet: Sheet, skeleton: str, styles: Numbering, accents: Numbering, advance: Advance
-) -> Iterator[Chunk]:
+) -> Iterator[bytes]:
     head, tail = re.split(r"<sheetData ?/>|<sheetData>.*</sheetData>", skeleton, flags=re.DOTALL)
     sheet.finish()
     used = dimension(sheet)
@@ -132,8 +131,7 @@ def _write(archive: zipfile.ZipFile, chunks: Iterable[Named]) -> None:
                 members[name] = last_member.enter_context(archive.open(name, "w"))
                 # Three times as quick as zlib, for which zipfile has no setting.
                 members[name]._compressor = isal_zlib.compressobj(1, wbits=-15)
-            codes = np.concatenate([np.frombuffer(chunk, np.uint8) for _, chunk in own])
-            members[name].write(codes[codes != 0])
+            members[name].write(b"".join(chunk for _, chunk in own))
 
     with ExitStack() as last_member, ThreadPoolExecutor(1) as packer:
         packing, piece, size = [], [], 0

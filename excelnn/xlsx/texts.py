@@ -4,7 +4,6 @@ An array's texts all have one width. Zero bytes pad them, wherever they stand, a
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +29,7 @@ def spliced(*pieces: Piece, shape: tuple[int, ...] | None = None) -> Texts:
     return texts
 
 
-def windows(buffer: bytes | NDArray[Any], width: int) -> Texts:
+def windows(buffer: bytes | Texts, width: int) -> Texts:
     """A view of the text of this width that starts at each byte, to read or write many at any places."""
     codes = np.frombuffer(buffer, np.uint8)
     return np.ndarray(len(codes) - width + 1, f"S{width}", codes, 0, (1,))
@@ -55,4 +54,9 @@ def encoded(texts: Sequence[str] | Texts) -> Texts:
 
 
 def decoded(texts: Texts) -> list[str]:
-    return spliced(texts, _END).tobytes().translate(None, b"\0").decode().split(_END)[:-1]
+    return unpadded(spliced(texts, _END)).decode().split(_END)[:-1]
+
+
+def unpadded(texts: Texts) -> bytes:
+    """All in a row."""
+    return texts.tobytes().translate(None, b"\0")
