@@ -21,9 +21,9 @@ from excelnn.exercises.naming import file_names
 from excelnn.files import write_bytes
 from excelnn.layout.names import Names
 from excelnn.layout.screen import DEFAULT, Screen
+from excelnn.phrases import listed, printable
 from excelnn.progress import Progress, silently, uncollected
 from excelnn.sources.load import load
-from excelnn.sources.phrases import listed, printable
 from excelnn.words import load_words
 from excelnn.xlsx.package import must_be_kept, save, write_book
 

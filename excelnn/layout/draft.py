@@ -16,7 +16,6 @@ from excelnn.layout.boxes import (
     least_width,
     longest_word,
     margin,
-    shortened,
     space,
     text_height,
     text_width,
@@ -28,6 +27,7 @@ from excelnn.layout.sentence import Label, LiveLabel, Sentence, widest
 from excelnn.layout.shading import highlight
 from excelnn.layout.theme import PANEL, PLAIN, SMALL, STRONG, THEME, TYPED, banner, marked
 from excelnn.maths import axes
+from excelnn.phrases import shortened
 from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.charts import ChartAxis, Traces, add_chart
 from excelnn.xlsx.grid import Area, Grid, span

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from excelnn.layout.boxes import shortened
 from excelnn.layout.page import Page
 from excelnn.words import Words
-from excelnn.xlsx.allowed import LARGEST, Allowed
+from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import number
 from excelnn.xlsx.rules import Validation
@@ -16,7 +15,6 @@ from excelnn.xlsx.sheet import Formulas
 from excelnn.xlsx.style import Style
 
 _LISTED = 40  # whole numbers, few enough to choose from a list
-_NAMED = 80  # letters of a list of words in a message
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 
 
@@ -31,7 +29,7 @@ def accept(page: Page, area: Area, allowed: Allowed) -> None:
 
 
 def validation(allowed: Allowed, words: Words) -> Validation:
-    error = words("typing.refused", wanted=wanted(allowed, words))[:255]
+    error = words("typing.refused", wanted=allowed.wanted(words))[:255]
     if not allowed.may_be_zero:
         return Validation("decimal", ["0"], error, "notEqual")
     if allowed.whole and allowed.high - allowed.low < _LISTED:
@@ -40,20 +38,6 @@ def validation(allowed: Allowed, words: Words) -> Validation:
     return Validation(
         "whole" if allowed.whole else "decimal", [number(allowed.low), number(allowed.high)], error
     )
-
-
-def wanted(allowed: Allowed, words: Words) -> str:
-    """What belongs in the cell, as part of a sentence."""
-    if allowed.words:
-        return words("typing.word", words=shortened(", ".join(allowed.words), _NAMED))
-    kinds = {
-        "whole": allowed.whole,
-        "between": allowed.high < LARGEST,
-        "at_least": allowed.low > -LARGEST,
-        "divisor": not allowed.may_be_zero,
-    }
-    kind = next((kind for kind, holds in kinds.items() if holds), "number")
-    return words(f"typing.{kind}", low=number(allowed.low), high=number(allowed.high))
 
 
 def drop_downs(page: Page, area: Area, allowed: Allowed, style: Style, width: int) -> Formulas:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from excelnn.maths.blocks import Mask
+from excelnn.phrases import shortened
 from excelnn.readback.book import SavedBook
 from excelnn.readback.cells import numbers, padded
 from excelnn.readback.faults import Problems, spelled
@@ -61,7 +62,7 @@ class Changes:
         rows, columns = np.array([cell[1:] for cell in cells], dtype=np.int64).reshape(-1, 2).T
         for cell, value in zip(cells, self.book.values(Region(sheet, rows, columns)), strict=True):
             if (formula := formulas.get(cell[1:])) is not None:
-                fate = f"changed to ={formula[:60]}{'...' * (len(formula) > 60)}"
+                fate = f"changed to ={shortened(formula, 60)}"
             else:
                 fate = "emptied" if value is None else f"typed over with {spelled(value)}"
             yield cell, f"held {'a formula' if built[cell[1:]] else 'a fixed value'}, and was {fate}."

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from excelnn.maths.blocks import Mask
+from excelnn.phrases import shown
 from excelnn.readback.book import SavedBook
 from excelnn.readback.cells import CellArray, Error, numbers
 from excelnn.readback.formulas import harmful_settings
 from excelnn.record import CellAddress, Location, Record
-from excelnn.xlsx.allowed import ANY_NUMBER, LARGEST, Allowed, counting_to
+from excelnn.words import load_words
+from excelnn.xlsx.allowed import ANY_NUMBER, Allowed, counting_to
 from excelnn.xlsx.grid import address
 
 Problems = dict[CellAddress, str]  # what is wrong with each cell, causes first
@@ -61,7 +63,7 @@ class Fault:
 
 def spelled(value: object) -> str:
     if isinstance(value, str) and not isinstance(value, Error):
-        return f'the text "{value[:40]}"'
+        return f"the text {shown(value)}"
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
@@ -74,12 +76,13 @@ def bad_settings(book: SavedBook) -> list[Fault]:
 def bad_inputs(book: SavedBook) -> Problems:
     """Typed cells that hold what they may not."""
     problems: Problems = {}
+    english = load_words()
     for place, allowed in book.record.inputs or _inputs_of_format_1(book):
         values = book.values(place.region)
-        bad = ~_fits(values, allowed)
+        bad, verb = ~_fits(values, allowed), "Choose" if allowed.words else "Type"
         for cell, value in zip(place.region.cells(bad), values[bad], strict=True):
             held = "is empty" if value is None else f"holds {spelled(value)}"
-            problems[cell] = f"{held}. {_remedy(allowed)}"
+            problems[cell] = f"{held}. {verb} {allowed.wanted(english)}."
     return problems
 
 
@@ -116,19 +119,6 @@ def _fits(values: CellArray, allowed: Allowed) -> Mask:
 
 def _as_word(value: object) -> str:
     return f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value)
-
-
-def _remedy(allowed: Allowed) -> str:
-    if allowed.words:
-        return f"Choose one of: {', '.join(allowed.words[:8])}{', ...' * (len(allowed.words) > 8)}."
-    if not allowed.may_be_zero:
-        return "Type a number other than 0."
-    kind = "a whole number" if allowed.whole else "a number"
-    if allowed.high < LARGEST:
-        return f"Type {kind} from {allowed.low:.15g} to {allowed.high:.15g}."
-    if allowed.low > -LARGEST:
-        return f"Type {kind} from {allowed.low:.15g} up, of at most 15 digits."
-    return f"Type {kind} of at most 15 digits."
 
 
 def error_cells(book: SavedBook) -> Problems:

@@ -10,6 +10,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson, Remark
 from excelnn.maths.axes import Shape
 from excelnn.maths.optimizers import Train
+from excelnn.phrases import listed, printable, shortened, shown
 from excelnn.sources.data import find_samples, given_options
 from excelnn.sources.data.answers import class_names
 from excelnn.sources.data.found import Answers
@@ -18,7 +19,6 @@ from excelnn.sources.data.prepare import prepare
 from excelnn.sources.lesson_file.schema import DataSection, LessonFile
 from excelnn.sources.lesson_file.sentences import text_data
 from excelnn.sources.lesson_file.weights import starting_weights
-from excelnn.sources.phrases import listed, printable, shortened, shown
 from excelnn.sources.text.or_table import holds_text
 from excelnn.sources.text.text_file import read_text
 

@@ -6,11 +6,11 @@ from typing import Unpack
 
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Lesson
+from excelnn.phrases import suggestion
 from excelnn.resources import COURSE
 from excelnn.sources.builtin import builtin_lesson, with_other_data
 from excelnn.sources.data.options import DataFlags
 from excelnn.sources.lesson_file import read_lesson
-from excelnn.sources.phrases import suggestion
 from excelnn.words import Words
 
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".data", ".xlsx", ".xls", ".ods")

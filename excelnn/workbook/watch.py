@@ -9,7 +9,7 @@ from math import isqrt
 
 import numpy as np
 
-from excelnn.layout.inputs import wanted, word_number
+from excelnn.layout.inputs import word_number
 from excelnn.layout.page import WORKINGS, Canvas, Page
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import THEME
@@ -141,7 +141,7 @@ class _Watched:
         name = join(_letters(page.work(_column(self.position))), self.position // ROW_STRIDE)
         canvas = page.canvas
         said = canvas.say(
-            "warning.cell", cell=name, sheet=page.sheet.name, wanted=wanted(allowed, canvas.words)
+            "warning.cell", cell=name, sheet=page.sheet.name, wanted=allowed.wanted(canvas.words)
         )
         if not allowed.falls_back:
             return join(said, " ", canvas.words("warning.blanked"))

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from excelnn.xlsx.live import clean
+from excelnn.phrases import shortened
+from excelnn.words import Words
+from excelnn.xlsx.live import clean, number
 
 LARGEST = 10**15  # a cell keeps 15 digits
+_NAMED = 80  # letters of a list of words in a message
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,19 @@ class Allowed:
     may_be_empty: bool = False
     may_be_zero: bool = True
     falls_back: bool = False  # the cell only chooses what is shown, so its readers take the nearest number
+
+    def wanted(self, words: Words) -> str:
+        """What belongs in the cell, as part of a sentence."""
+        if self.words:
+            return words("typing.word", words=shortened(", ".join(self.words), _NAMED))
+        kinds = {
+            "whole": self.whole,
+            "between": self.high < LARGEST,
+            "at_least": self.low > -LARGEST,
+            "divisor": not self.may_be_zero,
+        }
+        kind = next((kind for kind, holds in kinds.items() if holds), "number")
+        return words(f"typing.{kind}", low=number(self.low), high=number(self.high))
 
 
 ANY_NUMBER = Allowed()

@@ -76,14 +76,14 @@ def test_cells_that_take_words(entry, fits, edited, record):
     book = SavedBook(edited({cell(place): entry}), stored, lambda done: None)
     book.record.inputs = [(place, Allowed(words=("cat", "3")))]
     problems = list(faults.bad_inputs(book).values())
-    assert [each.endswith(". Choose one of: cat, 3.") for each in problems] == [True] * (not fits)
+    assert [each.endswith(". Choose one of these: cat, 3.") for each in problems] == [True] * (not fits)
 
 
 def test_a_word_that_is_not_on_the_list_is_named_alone(built, tmp_path):
     at = drop_down(built(houses), 2)
     copy = patch(built(houses), tmp_path / "book.xlsx", {at: "south"})
     assert named(excelnn.check(copy)) == [name_of(at)]
-    with pytest.raises(excelnn.ExcelnnError, match=r'"south"\. Choose one of: north, old town'):
+    with pytest.raises(excelnn.ExcelnnError, match=r'"south"\. Choose one of these: north, old town'):
         excelnn.export(copy, tmp_path / "train.py")
 
 

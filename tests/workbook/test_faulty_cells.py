@@ -9,7 +9,6 @@ import pytest
 from openpyxl.worksheet.cell_range import CellRange
 
 import excelnn
-from excelnn.layout.inputs import wanted
 from excelnn.lesson import Data, Lesson, Samples
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
@@ -44,7 +43,7 @@ def gallery():
 
 def naming(at, allowed):
     sheet, row, column = at
-    return words("warning.cell", cell=address(row, column), sheet=sheet, wanted=wanted(allowed, words))
+    return words("warning.cell", cell=address(row, column), sheet=sheet, wanted=allowed.wanted(words))
 
 
 def warnings(cells):

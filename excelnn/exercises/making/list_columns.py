@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from excelnn.sources.phrases import folded
+from excelnn.phrases import folded
 
 Rows = Sequence[Sequence[str]]  # all of one length
 

@@ -14,7 +14,7 @@ from excelnn.exercises.making.step import Step
 from excelnn.exercises.making.tasks import tasks
 from excelnn.exercises.making.topics import MOST_QUESTIONS, TOPIC_OF_KIND, TOPICS, USUAL_QUESTIONS
 from excelnn.maths.tasks import Task
-from excelnn.sources.phrases import folded, listed, suggestion
+from excelnn.phrases import folded, listed, suggestion
 
 _GOALS = ("gradient", "update")
 # A short worksheet takes the first layer, and then from the front. "" is any other layer with weights.

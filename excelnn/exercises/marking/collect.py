@@ -10,8 +10,8 @@ from excelnn.exercises.marking.handed_in import HandedIn, Unmarkable, read_hande
 from excelnn.exercises.marking.senders import Senders, account
 from excelnn.exercises.naming import distinct
 from excelnn.exercises.verdicts import Mark
+from excelnn.phrases import folded, listed
 from excelnn.progress import Advance
-from excelnn.sources.phrases import folded, listed
 from excelnn.words import Words
 
 # The gravest first. The last two are routine, and are only counted.

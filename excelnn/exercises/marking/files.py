@@ -11,7 +11,7 @@ from pathlib import Path
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.files import check_archive, scratch_folder
-from excelnn.sources.phrases import printable
+from excelnn.phrases import printable
 
 LARGEST = 20_000_000  # bytes of a worksheet, packed or not; ours unpack to about 100,000
 MOST_FILES = 20_000

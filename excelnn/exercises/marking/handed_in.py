@@ -9,8 +9,8 @@ from excelnn.exercises.key import ID_NAME, STUDENT_NAME, Worksheet, answer_name
 from excelnn.exercises.marking.files import Upload, why_refused
 from excelnn.exercises.marking.named_cells import FEEDBACK_NAME, MARK_BOOK_NAME, named_cells
 from excelnn.exercises.verdicts import Answer, Mark, mark
+from excelnn.phrases import printable, shortened
 from excelnn.sources.data.spelling import readings
-from excelnn.sources.phrases import printable, shortened
 
 
 class Unmarkable(Exception):

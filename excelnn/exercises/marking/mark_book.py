@@ -14,8 +14,8 @@ from excelnn.exercises.verdicts import Mark
 from excelnn.exercises.working import answer_cell, question_titles, verdict_text
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import THEME
+from excelnn.phrases import listed
 from excelnn.readback.cells import stored
-from excelnn.sources.phrases import listed
 from excelnn.words import Words
 from excelnn.xlsx.grid import address, span
 from excelnn.xlsx.live import Live, reference

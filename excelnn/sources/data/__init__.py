@@ -5,9 +5,9 @@ from pathlib import Path
 from excelnn.errors import ExcelnnError
 from excelnn.files import reading
 from excelnn.maths.model import Model
+from excelnn.phrases import shown
 from excelnn.sources.data.found import PICTURE_SUFFIXES, Found
 from excelnn.sources.data.options import DataOptions
-from excelnn.sources.phrases import shown
 
 
 def given_options(

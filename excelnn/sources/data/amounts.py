@@ -7,10 +7,10 @@ import numpy as np
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats
+from excelnn.phrases import shown
 from excelnn.sources.data.columns import Contents
 from excelnn.sources.data.spelling import MARKS, unit_of
 from excelnn.sources.data.table import Table
-from excelnn.sources.phrases import shown
 
 _ROUND_CELLS = 5  # so many do not all end in 0 by chance
 

@@ -9,8 +9,8 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
+from excelnn.phrases import folded, listed, shortened, shown, suggestion
 from excelnn.sources.data.found import Answers, Label
-from excelnn.sources.phrases import folded, listed, shortened, shown, suggestion
 
 _SUM_TOLERANCE = 1e-6
 

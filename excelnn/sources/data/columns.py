@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from excelnn import limits
 from excelnn.lesson import Unit
 from excelnn.maths.blocks import Floats
+from excelnn.phrases import shortened
 from excelnn.sources.data.slips import find_slips
 from excelnn.sources.data.spelling import DOUBTFUL, MARKS, is_missing, readings, unit_of
 from excelnn.sources.data.table import Column
-from excelnn.sources.phrases import shortened
 
 FEW_VALUES = 12  # up to this many numbers may be codes for classes
 

@@ -12,9 +12,9 @@ from excelnn.errors import ExcelnnError
 from excelnn.lesson import Remark
 from excelnn.maths.axes import Shape, spell
 from excelnn.maths.model import Model
+from excelnn.phrases import listed, printable
 from excelnn.sources.data.found import PICTURE_SUFFIXES, Answers, Found, Label
 from excelnn.sources.data.picture_files import on_one_ground, open_small, to_eight_bits
-from excelnn.sources.phrases import listed, printable
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _SIDE = 16  # with no model to fit: a map of this size still reads well on a sheet

@@ -19,6 +19,7 @@ from excelnn.errors import ExcelnnError
 from excelnn.lesson import Category, Remark, Unit
 from excelnn.maths.axes import Shape, spell
 from excelnn.maths.model import Model
+from excelnn.phrases import listed, shortened
 from excelnn.sources.data.amounts import AmountReader, amount_reader
 from excelnn.sources.data.columns import Contents, read_contents
 from excelnn.sources.data.found import Answers, Found
@@ -32,7 +33,6 @@ from excelnn.sources.data.table import Table, read_table
 from excelnn.sources.data.table_inputs import TableInputs
 from excelnn.sources.data.target import numbers_are_classes
 from excelnn.sources.data.totals import summary_rows
-from excelnn.sources.phrases import listed, shortened
 
 _SMALLEST_PICTURE = 8
 _BESIDE_PIXELS = 3  # columns, such as a label and an ID

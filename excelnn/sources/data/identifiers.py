@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from excelnn.maths.blocks import Floats
+from excelnn.phrases import folded
 from excelnn.sources.data.columns import Contents
-from excelnn.sources.phrases import folded
 
 _ID_NAME = re.compile(
     r"(|.*[ _.-])(id|no\.?|nr\.?|n°|#)|id[ _.-].*|index|(|code |serial |sample |case )number|unnamed: 0"

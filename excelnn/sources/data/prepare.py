@@ -10,12 +10,12 @@ from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Remark, Samples, Scaling
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
+from excelnn.phrases import listed, shortened, shown
 from excelnn.sources.data.answers import fit_answers
 from excelnn.sources.data.found import Answers, Found
 from excelnn.sources.data.options import DataOptions, Scale
 from excelnn.sources.data.scaling import WHITE, find_scaling, is_pale, standardised, usual_scale
 from excelnn.sources.data.slips import kept_apart
-from excelnn.sources.phrases import listed, shortened, shown
 
 
 def prepare(found: Found, model: Model, options: DataOptions, *, seed: int = 0, fresh: bool = False) -> Data:

@@ -9,11 +9,11 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.maths.axes import spell
 from excelnn.maths.model import Model
+from excelnn.phrases import folded, listed, shown, suggestion
 from excelnn.sources.data.columns import Contents
 from excelnn.sources.data.identifiers import is_identifier
 from excelnn.sources.data.options import DataOptions
 from excelnn.sources.data.target import declared_target, first_or_last, is_grouped
-from excelnn.sources.phrases import folded, listed, shown, suggestion
 
 _MOST_CATEGORIES = 20
 _UNWANTED = {"meta", "m", "ignore", "i", "weight", "w"}  # Orange's flags

@@ -8,8 +8,8 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Remark, Scaling
 from excelnn.maths.blocks import Floats
+from excelnn.phrases import folded, shown
 from excelnn.sources.data.options import OwnScale, Scale
-from excelnn.sources.phrases import folded, shown
 
 WHITE = 255
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from excelnn.lesson import Remark
-from excelnn.sources.phrases import folded, listed
+from excelnn.phrases import folded, listed
 
 _RARE = 5  # times rarer than the usual spelling
 _LOOSE = re.compile(r"[\u0300-\u036f]|^['\"]+|[.,;:!'\"]+$|(?<=[^\W\d])[ _-](?=[^\W\d])")

@@ -9,7 +9,7 @@ from pathlib import Path
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.files import check_archive
-from excelnn.sources.phrases import folded, suggestion
+from excelnn.phrases import folded, suggestion
 
 Value = str | float  # "" where the cell is empty
 

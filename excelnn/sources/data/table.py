@@ -11,12 +11,12 @@ from string import ascii_uppercase
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Unit
+from excelnn.phrases import printable, shortened
 from excelnn.sources.data.delimited import Record, Row
 from excelnn.sources.data.grid import Grid
 from excelnn.sources.data.heading import find_heading
 from excelnn.sources.data.lines import Lines, by_column
 from excelnn.sources.data.spelling import readings, unit_of_format
-from excelnn.sources.phrases import printable, shortened
 
 _TOP_ROWS = 60  # looked at to find the header
 _CELLS_AT_ONCE, _FEWEST_ROWS_AT_ONCE = 10_000, 40

@@ -8,8 +8,8 @@ import numpy as np
 
 from excelnn import limits
 from excelnn.maths.blocks import Floats
+from excelnn.phrases import folded
 from excelnn.sources.data.columns import FEW_VALUES, Contents
-from excelnn.sources.phrases import folded
 
 _CLASS_NAMES = ("class", "classe", "klasse", "species", "espèce", "类别", "類別", "클래스")
 _LABEL_NAMES = ("label", "labels", "标签", "標籤", "레이블")

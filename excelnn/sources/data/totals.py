@@ -8,8 +8,8 @@ from enum import IntEnum
 import numpy as np
 
 from excelnn.maths.blocks import Floats
+from excelnn.phrases import folded
 from excelnn.sources.data.columns import Contents
-from excelnn.sources.phrases import folded
 
 _LAST_ROWS = 8
 _LARGEST_GROUP = 5_000  # of rows under one subtotal

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Lesson, Sheets
 from excelnn.maths.losses import LOSS_AFTER
+from excelnn.phrases import suggestion
 from excelnn.sources.data import find_samples
 from excelnn.sources.data.options import DataFlags
 from excelnn.sources.data.own_targets import with_own_targets
@@ -19,7 +20,6 @@ from excelnn.sources.lesson_file.pad import read_pad
 from excelnn.sources.lesson_file.schema import OPTIONAL, TOPICS, DataAlone, LessonFile
 from excelnn.sources.lesson_file.sentences import read_corpus, text_data
 from excelnn.sources.lesson_file.weights import starting_weights
-from excelnn.sources.phrases import suggestion
 from excelnn.sources.text.corpus import Corpus
 
 _SOURCES = ("x", "pictures", "sentences", "path")

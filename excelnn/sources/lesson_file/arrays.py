@@ -7,7 +7,7 @@ import numpy as np
 from excelnn.errors import ExcelnnError
 from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Floats
-from excelnn.sources.phrases import key_path, shown
+from excelnn.phrases import key_path, shown
 
 _DEEPEST = 8
 _SHADES = {".": 0.0, " ": 0.0, "#": 1.0} | {str(digit): digit / 10 for digit in range(10)}

@@ -10,9 +10,9 @@ from excelnn import limits
 from excelnn.maths.layers import LAYERS
 from excelnn.maths.model import Model
 from excelnn.maths.optimizers import Train
+from excelnn.phrases import key_path, shown, suggestion
 from excelnn.sources.data.options import OwnScale
 from excelnn.sources.lesson_file.schema import DataSection, LessonFile, PadSection
-from excelnn.sources.phrases import key_path, shown, suggestion
 
 KeyPath = tuple[str | int, ...]
 

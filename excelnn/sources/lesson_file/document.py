@@ -8,7 +8,7 @@ import tomli
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.sources.phrases import key_path, shortened, shown
+from excelnn.phrases import key_path, shortened, shown
 
 _KEYWORDS = {
     "type",

@@ -13,12 +13,12 @@ from excelnn.lesson import Data
 from excelnn.maths.axes import Shape, spell
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
+from excelnn.phrases import key_path, shown
 from excelnn.sources.data.found import Answers, Found, Label
 from excelnn.sources.data.own_targets import own_targets
 from excelnn.sources.data.prepare import prepare
 from excelnn.sources.lesson_file.arrays import drawn_picture, number_array
 from excelnn.sources.lesson_file.schema import DataSection
-from excelnn.sources.phrases import key_path, shown
 
 
 def inline_data(section: DataSection, model: Model, seed: int) -> Data:

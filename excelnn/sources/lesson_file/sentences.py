@@ -8,9 +8,9 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data
 from excelnn.maths.model import Model
+from excelnn.phrases import key_path, shown
 from excelnn.sources.lesson_file.inline import inline_data
 from excelnn.sources.lesson_file.schema import DataSection
-from excelnn.sources.phrases import key_path, shown
 from excelnn.sources.text.corpus import Corpus, layer_keys
 from excelnn.sources.text.splitting import pieces, usual_split
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from excelnn.errors import ExcelnnError
 from excelnn.maths.axes import spell
 from excelnn.maths.model import Weights
+from excelnn.phrases import suggestion
 from excelnn.sources.lesson_file.arrays import number_array
 from excelnn.sources.lesson_file.schema import LessonFile
-from excelnn.sources.phrases import suggestion
 
 
 def starting_weights(file: LessonFile) -> Weights:

@@ -9,6 +9,7 @@ import numpy as np
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Data, Remark
 from excelnn.maths.model import Model
+from excelnn.phrases import folded, listed, shown
 from excelnn.sources.data import find_samples, given_options
 from excelnn.sources.data.answers import name_of
 from excelnn.sources.data.found import Answers
@@ -16,7 +17,6 @@ from excelnn.sources.data.options import DataFlags, OwnScale, Scale
 from excelnn.sources.data.prepare import prepare
 from excelnn.sources.data.scaling import WHITE
 from excelnn.sources.models.assemble import Assembly
-from excelnn.sources.phrases import folded, listed, shown
 
 # A model that itself divides its input by more than this was made for pixels from 0 to 255.
 _RAW_PIXELS = 16

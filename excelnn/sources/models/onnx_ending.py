@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 
 from excelnn.maths.losses import LossName
+from excelnn.sources.data.answers import name_of
 from excelnn.sources.models.chain import unsupported
 from excelnn.sources.models.onnx_constants import Constants
 from excelnn.sources.models.onnx_nodes import attributes_of, label_of, made_from, needed_for
@@ -57,7 +58,7 @@ def _classifier(decision: onnx.NodeProto, nodes: list[onnx.NodeProto], constants
         if needed.intersection(node.output) or node is decision:
             continue
         if node.op_type in _LOOKING_UP and node.input[1] in decision.output and node.input[0] in constants:
-            labels = tuple(map(_spelled, constants[node.input[0]].ravel().tolist()))
+            labels = tuple(map(name_of, constants[node.input[0]].ravel().tolist()))
         elif from_result.intersection(node.input) and node.op_type not in _ARRANGING:
             raise unsupported(label_of(node), f"{node.op_type} is not supported beside {decision.op_type}")
 
@@ -80,7 +81,3 @@ def _second_of_two_chances(
             if part == chance.output[0] and np.ravel(constants.get(whole, 0)).tolist() == [1]:
                 return str(part)
     return None
-
-
-def _spelled(label: str | float) -> str:
-    return f"{label:.15g}" if isinstance(label, float) else str(label)

@@ -17,12 +17,12 @@ from excelnn.maths.layers import Activated, Activation, Dense, Flatten
 from excelnn.maths.losses import LOSS_AFTER, LOSSES, LossName
 from excelnn.maths.model import Model, Weights
 from excelnn.maths.optimizers import Train
+from excelnn.phrases import printable, shortened
 from excelnn.sources.data.options import DataFlags
 from excelnn.sources.models.assemble import Assembly, assemble
 from excelnn.sources.models.chain import Chain
 from excelnn.sources.models.model_data import ModelData
 from excelnn.sources.models.preparation import best_prepared
-from excelnn.sources.phrases import printable, shortened
 
 
 def lesson_from_chain(title: str, chain: Chain, *, data: Path | None, **flags: Unpack[DataFlags]) -> Lesson:

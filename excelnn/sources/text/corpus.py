@@ -10,9 +10,9 @@ from excelnn.errors import ExcelnnError
 from excelnn.lesson import PADDING, Data, Remark, Samples
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
+from excelnn.phrases import shown
 from excelnn.sources.data.options import DataOptions, Split
 from excelnn.sources.data.prepare import split_samples
-from excelnn.sources.phrases import shown
 
 
 class Corpus:

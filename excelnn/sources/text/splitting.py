@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
+from excelnn.phrases import printable
 from excelnn.sources.data.options import Split
-from excelnn.sources.phrases import printable
 
 SPACE = "␣"  # among letters, where it could not be seen
 

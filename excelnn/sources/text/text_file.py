@@ -6,9 +6,9 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.files import reading
 from excelnn.lesson import Remark
+from excelnn.phrases import printable
 from excelnn.sources.data.delimited import encoding_of, is_a_guess
 from excelnn.sources.data.options import DataOptions
-from excelnn.sources.phrases import printable
 from excelnn.sources.text.corpus import Corpus
 from excelnn.sources.text.sentences import sentences_of, unwrapped
 from excelnn.sources.text.splitting import pieces, usual_split

@@ -6,10 +6,11 @@ from itertools import cycle
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, shortened
+from excelnn.layout.boxes import Box, above
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.frame import HEADER
 from excelnn.maths.blocks import Expr, call, const
+from excelnn.phrases import shortened
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import map_ticks
 from excelnn.workbook.pages.grids import CAPTION, whole_rows
