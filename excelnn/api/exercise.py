@@ -15,7 +15,7 @@ from excelnn.exercises.making.class_list import ClassList, read_class_list, told
 from excelnn.exercises.making.earlier_run import EarlierRun
 from excelnn.exercises.making.plan import make_plan
 from excelnn.exercises.making.questions import QuestionSet
-from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.step import PracticeStep
 from excelnn.exercises.making.worksheet import Design, title_of
 from excelnn.exercises.naming import file_names
 from excelnn.files import write_bytes
@@ -71,7 +71,7 @@ def exercise(
             source, words, data=Path(data) if data else None, target=target, decimal=decimal, split=split
         )
         chosen = topics.replace(",", " ").split() if isinstance(topics, str) else topics
-        plan = make_plan(Step(lesson), chosen, questions)
+        plan = make_plan(PracticeStep(lesson), chosen, questions)
         advance(1)
     names = Names(plan.step.lesson, words)
     key = Key(

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref
 from excelnn.maths.evaluate import apply
+from excelnn.maths.tasks import CellIndex
 from excelnn.xlsx.live import PRECEDENCE, Live, binary, function, number
 
-CellIndex = tuple[int, ...]
 Term = float | str | list[Any]
 Read = Callable[[Block, CellIndex], Term]
 

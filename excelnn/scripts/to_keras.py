@@ -3,7 +3,7 @@
 import re
 
 from excelnn.maths.optimizers import Train
-from excelnn.scripts import frame
+from excelnn.scripts import common
 from excelnn.snapshot import Snapshot
 
 BACK_ENDS = ("tensorflow", "jax", "torch")
@@ -34,17 +34,17 @@ def restore(optimizer, kind, arrays):
 
 def keras_script(snapshot: Snapshot) -> str:
     model, train, network = snapshot.lesson.model, snapshot.lesson.train, snapshot.lesson.network
-    layers = frame.layer_list(snapshot, lambda stage: stage.layer.keras(stage))
+    layers = common.layer_list(snapshot, lambda stage: stage.layer.keras(stage))
     own = re.findall(r"^(?:class|def) (\w+)", "\n".join(layers.helpers), re.MULTILINE)
     names = sorted({"Input", *re.findall(r"(?<![\w.])(\w+)\(", layers.text)}.difference(own))
     imports, helpers = (
         [f"from keras.layers import {', '.join(names)}"],
-        [_RESUME] * bool(frame.remembered(snapshot)),
+        [_RESUME] * bool(common.remembered(snapshot)),
     )
     run = ["model = keras.Sequential([", f"    Input({model.input}),", layers.text, "])"]
     run.append("model.set_weights(list(START.values()))")
     if train and snapshot.batches:
-        loss = f"{network.scoring.keras}({'from_logits=True' * frame.from_logits(snapshot)})"
+        loss = f"{network.scoring.keras}({'from_logits=True' * common.from_logits(snapshot)})"
         optimizer = network.optimizer.keras()
         helpers += network.scoring.own_keras
         imports += [] if network.scoring.own_keras else [f"from keras.losses import {network.scoring.keras}"]
@@ -57,22 +57,22 @@ def keras_script(snapshot: Snapshot) -> str:
         eagerly = ", run_eagerly=True" * bool(snapshot.dice)  # a traced graph would keep its first dice
         run += [f"model.compile({optimizer}, {loss}{eagerly})", *_training(snapshot, train)]
     else:
-        run.append(f'return {{"output": model.predict({frame.inputs(snapshot)}, verbose=0)}}')
+        run.append(f'return {{"output": model.predict({common.inputs(snapshot)}, verbose=0)}}')
     header = _IMPORTS.format(back_ends=list(BACK_ENDS), names="\n".join(imports))
-    return frame.whole_script(snapshot, "Keras", header, run, [*layers.helpers, *helpers])
+    return common.whole_script(snapshot, "Keras", header, run, [*layers.helpers, *helpers])
 
 
 def _training(snapshot: Snapshot, train: Train) -> list[str]:
     lines, memory = [], snapshot.lesson.network.optimizer.memory
-    if remembered := frame.remembered(snapshot):
+    if remembered := common.remembered(snapshot):
         lines += [
             f"# The workbook's formulas, and the optimizer, carry on after step {snapshot.first_step}.",
             "model.optimizer.build(model.trainable_variables)",
             f"model.optimizer.iterations.assign({snapshot.first_step})",
             *(f'restore(model.optimizer, "{memory[kind]}", START_{kind.upper()})' for kind in remembered),
         ]
-    lines.append(f"x, y = {frame.inputs(snapshot)}, {frame.targets(snapshot)}")
-    lines += frame.training_lines(
+    lines.append(f"x, y = {common.inputs(snapshot)}, {common.targets(snapshot)}")
+    lines += common.training_lines(
         snapshot, lambda each: train.keras(each.rows, epochs=each.epochs, shuffle=False, verbose=0)
     )
     return [*lines, "return dict(zip(START, model.get_weights()))"]

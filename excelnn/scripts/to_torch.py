@@ -2,7 +2,7 @@
 
 from excelnn.maths.blocks import Const
 from excelnn.maths.network import Network
-from excelnn.scripts import frame
+from excelnn.scripts import common
 from excelnn.snapshot import Snapshot
 
 _IMPORTS = """\
@@ -42,7 +42,7 @@ def _l2_terms(network: Network) -> str:
 
 def torch_script(snapshot: Snapshot) -> str:
     train, network = snapshot.lesson.train, snapshot.lesson.network
-    layers = frame.layer_list(snapshot, lambda stage: stage.layer.torch(stage))
+    layers = common.layer_list(snapshot, lambda stage: stage.layer.torch(stage))
     axes = {each.name: stage.layer.torch_axes(each) for stage in network.stages for each in stage.weights}
     helpers = [
         *layers.helpers,
@@ -55,7 +55,7 @@ def torch_script(snapshot: Snapshot) -> str:
         layers.text,
         ").double()",
         "model.load_state_dict(dict(zip(model.state_dict(), to_torch(START))))",
-        f"x = torch.tensor({frame.inputs(snapshot)}){channels_first}",
+        f"x = torch.tensor({common.inputs(snapshot)}){channels_first}",
     ]
     if train and snapshot.batches:
         loss, trained = network.scoring.in_torch, "model.parameters()"
@@ -69,11 +69,11 @@ def torch_script(snapshot: Snapshot) -> str:
         optimizer = network.optimizer.torch(trained, snapshot.first_step)
         helpers += [_TO_KERAS, _FIT, *optimizer.helpers]
         run += [
-            f"y = torch.tensor({frame.targets(snapshot)})",
+            f"y = torch.tensor({common.targets(snapshot)})",
             f"loss = {loss}",
             f"optimizer = {optimizer.text}",
-            *(f"optimizer.{kind} = to_torch(START_{kind.upper()})" for kind in frame.remembered(snapshot)),
-            *frame.training_lines(
+            *(f"optimizer.{kind} = to_torch(START_{kind.upper()})" for kind in common.remembered(snapshot)),
+            *common.training_lines(
                 snapshot,
                 lambda each: (
                     f"fit(model, loss, optimizer, x{each.rows}, y{each.rows}, "
@@ -84,4 +84,4 @@ def torch_script(snapshot: Snapshot) -> str:
         ]
     else:
         run.append('return {"output": model.eval()(x).detach().numpy()}')
-    return frame.whole_script(snapshot, "PyTorch", _IMPORTS, run, helpers)
+    return common.whole_script(snapshot, "PyTorch", _IMPORTS, run, helpers)

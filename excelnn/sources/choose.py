@@ -35,13 +35,13 @@ _FEWEST_EPOCHS, _MOST_EPOCHS = 8, 200
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenLesson:
     lesson: Lesson
     data: Path
     keys: Keys  # of the lesson file that gives this lesson, all but data.path
 
 
-def choose(path: Path, **flags: Unpack[DataFlags]) -> Choice:
+def choose(path: Path, **flags: Unpack[DataFlags]) -> ChosenLesson:
     for_tables = [f"--{key}" for key, given in flags.items() if given is not None and key != "split"]
     if flags.get("split") and for_tables:
         raise ExcelnnError(f"--split is for text, and {for_tables[0]} for a table. Keep one of them.")
@@ -74,7 +74,7 @@ def choose(path: Path, **flags: Unpack[DataFlags]) -> Choice:
 
     file = LessonFile.model_validate(keys)
     data = prepare(found, file.model, file.data, seed=file.seed, fresh=True)
-    return Choice(Lesson(file.title, file.model, file.train, data, starting_weights(file)), path, keys)
+    return ChosenLesson(Lesson(file.title, file.model, file.train, data, starting_weights(file)), path, keys)
 
 
 def _title(path: Path) -> str:
@@ -83,7 +83,7 @@ def _title(path: Path) -> str:
     )
 
 
-def _for_text(path: Path, split: str | None) -> Choice:
+def _for_text(path: Path, split: str | None) -> ChosenLesson:
     """The sizes that follow from the text stay out of the keys, so that the text may change."""
     if split not in (None, "words", "letters"):
         raise ExcelnnError(f"--split is {shown(split)}. Give words or letters.")
@@ -112,7 +112,7 @@ def _for_text(path: Path, split: str | None) -> Choice:
     data = text_data(corpus, file.data, file.model, file.seed)
     if not split:
         data = replace(data, remarks=(*data.remarks, Remark("text_guessed")))
-    return Choice(Lesson(file.title, file.model, file.train, data, starting_weights(file)), path, keys)
+    return ChosenLesson(Lesson(file.title, file.model, file.train, data, starting_weights(file)), path, keys)
 
 
 def _class_count(path: Path, answers: Answers) -> int:

@@ -5,7 +5,7 @@ import pytest
 
 import excelnn
 from excelnn.exercises.making.plan import make_plan
-from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.step import PracticeStep
 from excelnn.exercises.terms import value
 from tests.option_lessons import regularised
 
@@ -19,7 +19,7 @@ BY_HAND = {
 
 @pytest.mark.parametrize("student", range(3))
 def test_worked_by_hand(student):
-    plan = make_plan(Step(regularised(l2=0.1, activation="tanh")), ["dropout", "deltas", "l2"], 8)
+    plan = make_plan(PracticeStep(regularised(l2=0.1, activation="tanh")), ["dropout", "deltas", "l2"], 8)
     questions = plan.set_for(student).questions
     answers = {cell: answer for each in questions for cell, answer in each.solution.answers.items()}
     own = [each for each in questions if each.task.target.name in BY_HAND]

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 
 from excelnn import ExcelnnError
 from excelnn.exercises.making.plan import make_plan
-from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.step import PracticeStep
 from excelnn.exercises.terms import blanks, unfold, value
 from excelnn.maths.evaluate import Program
 from tests.exercises.tools import plan_of
@@ -66,7 +66,7 @@ def test_every_lesson_gives_sound_questions(source):
 
 @pytest.mark.parametrize("seed", range(6, 13))
 def test_random_lessons_give_sound_questions(seed):
-    assert_sound(make_plan(Step(random_lesson(seed))).set_for(seed))
+    assert_sound(make_plan(PracticeStep(random_lesson(seed))).set_for(seed))
 
 
 def by_hand(kind, operands):

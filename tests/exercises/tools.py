@@ -6,7 +6,7 @@ from pathlib import Path
 import excelnn
 from excelnn.exercises.key import answer_name, read_key
 from excelnn.exercises.making.plan import make_plan
-from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.step import PracticeStep
 from excelnn.exercises.marking.named_cells import defined_cells
 from excelnn.exercises.terms import value
 from excelnn.exercises.verdicts import to_places
@@ -20,7 +20,7 @@ FIRST_FORMAT = Path(__file__).with_name("format-1")
 
 @cache
 def plan_of(source, topics=(), count=None):
-    return make_plan(Step(load(source, load_words())), topics, count)
+    return make_plan(PracticeStep(load(source, load_words())), topics, count)
 
 
 def students(count):

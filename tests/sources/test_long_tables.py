@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from excelnn.errors import ExcelnnError
 from excelnn.sources.data.columns import read_contents
-from excelnn.sources.data.grid import open_grid
 from excelnn.sources.data.lines import Lines
-from excelnn.sources.data.table import Column, read_table
+from excelnn.sources.data.table import TableColumn, read_table
+from excelnn.sources.data.table_file import open_table_file
 from tests.sources.tools import found, table
 
 ROWS = [
@@ -36,7 +36,7 @@ def test_some_cells_are_cut_from_a_column(cells, data):
 @given(st.from_regex(r"\A([-+.,eE/é]?[01]?){0,4}\Z"), st.sampled_from([0, 2_500, 5_000]))
 def test_a_cell_is_judged_alike_in_a_short_column_and_a_long_one(cell, at):
     def judged(cells):
-        contents = read_contents(Column(0, "", Lines.of(cells)))
+        contents = read_contents(TableColumn(0, "", Lines.of(cells)))
         return contents.dressed, contents.words, contents.gaps, contents.decimal_marks
 
     usual = ["-12.5"] * 5_000
@@ -47,7 +47,7 @@ def test_rows_far_down_are_tidied_and_sorted_out_as_those_at_the_top(tmp_path):
     odd = ["a ,b,\u200bc", "\u200b,\ufeff,", "\u200b,,A note", "Source: ours", '7 ,"8\n9", 1\u200b0']
     lines = ["a,b,c", *(f"{at},2,3" for at in range(19_000)), *odd, "1,2,3"]
     (tmp_path / "t.csv").write_text("\n".join(lines), encoding="utf-8")
-    read = read_table(open_grid(tmp_path / "t.csv"))
+    read = read_table(open_table_file(tmp_path / "t.csv"))
     assert read.skipped == (19_002, 19_004, 19_005)
     assert [column.cells[-3:] for column in read.columns] == [
         ["18999", "7", "1"],

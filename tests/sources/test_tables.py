@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
-from excelnn.sources.data.grid import open_grid, text_rows
 from excelnn.sources.data.table import read_table
+from excelnn.sources.data.table_file import open_table_file, text_rows
 from tests.needs import others_file
 from tests.sources.tools import classifier, data_for_model, found, lesson_for_data, remarks
 
@@ -108,7 +108,7 @@ def test_refusals_name_the_cause(saved, text, options, words):
 
 @pytest.mark.parametrize("header", ["0,1,2,3", "0,1,2,label", "2019,2020,2021,2022"])
 def test_a_header_of_numbers(saved, header):
-    assert read_table(open_grid(saved(f"{header}\n5,5,3,1\n4,7,7,0\n"))).row_numbers == (2, 3)
+    assert read_table(open_table_file(saved(f"{header}\n5,5,3,1\n4,7,7,0\n"))).row_numbers == (2, 3)
 
 
 def test_the_decimal_mark_can_be_given(saved):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import excelnn
-from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.step import PracticeStep
 from excelnn.exercises.making.tasks import tasks
 from excelnn.layout.names import Names
 from excelnn.maths.layers import LAYERS
@@ -57,7 +57,7 @@ def test_its_sheets_show_all_its_working(lesson, tmp_path):
 
 
 def test_it_can_be_asked_for(lesson, tmp_path):
-    step = Step(lesson)
+    step = PracticeStep(lesson)
     stage = step.network.chain[0]
     assert stage.only_copies or [task for task in tasks(step.network) if task.stage is stage]
     assert excelnn.exercise(lesson, tmp_path, questions=4).worksheets

@@ -14,7 +14,7 @@ from excelnn.exercises.key import Student, Worksheet
 from excelnn.exercises.making.list_columns import ListColumns, Rows, find_columns
 from excelnn.exercises.naming import distinct, without_count
 from excelnn.phrases import folded, listed, printable, shortened
-from excelnn.sources.data.grid import text_rows
+from excelnn.sources.data.table_file import text_rows
 
 MOST_STUDENTS = 2_000
 

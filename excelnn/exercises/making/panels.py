@@ -8,12 +8,12 @@ from string import ascii_lowercase
 
 from excelnn.exercises.making.questions import Question
 from excelnn.exercises.making.tasks import equation_of
-from excelnn.exercises.terms import CellIndex, Term, blanks
+from excelnn.exercises.terms import Term, blanks
 from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import SMALL, THEME, TYPED, colour
 from excelnn.maths.blocks import Block
-from excelnn.maths.tasks import FEW, Numbers
+from excelnn.maths.tasks import FEW, CellIndex, Numbers
 from excelnn.words import Words
 from excelnn.xlsx.live import Live, function
 from excelnn.xlsx.style import Style

@@ -7,11 +7,11 @@ from typing import Any
 
 from excelnn.exercises.making.sums import long_sum
 from excelnn.exercises.making.tasks import equation_of
-from excelnn.exercises.terms import CellIndex, Term, unfold
+from excelnn.exercises.terms import Term, unfold
 from excelnn.maths.blocks import Block
-from excelnn.maths.tasks import Task
+from excelnn.maths.tasks import CellIndex, Task
 
-Shown = dict[Block, dict[CellIndex, Term]]  # the operands' cells: numbers, or earlier answers
+ShownCells = dict[Block, dict[CellIndex, Term]]  # the operands' cells: numbers, or earlier answers
 REST = "rest"  # the gap for the terms of a long sum that are not shown
 
 
@@ -31,7 +31,7 @@ class Pattern:
 
         return list({id(each): each for each in within(self.terms)}.values())
 
-    def filled(self, shown: Shown, rest: float | None) -> list[Term]:
+    def filled(self, shown: ShownCells, rest: float | None) -> list[Term]:
         contents: Mapping[str, Any] = {name: shown[block][at] for name, (block, at) in self.gaps.items()}
 
         def fill(term: Term) -> Term:

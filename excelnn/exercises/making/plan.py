@@ -10,7 +10,7 @@ import numpy as np
 
 from excelnn.errors import ExcelnnError
 from excelnn.exercises.making.questions import QuestionSet, askable
-from excelnn.exercises.making.step import Step
+from excelnn.exercises.making.step import PracticeStep
 from excelnn.exercises.making.tasks import tasks
 from excelnn.exercises.making.topics import MOST_QUESTIONS, TOPIC_OF_KIND, TOPICS, USUAL_QUESTIONS
 from excelnn.maths.tasks import Task
@@ -28,7 +28,7 @@ _HOPELESS = 20  # failures of a task that has never worked out
 
 @dataclass(frozen=True)
 class Plan:
-    step: Step
+    step: PracticeStep
     tasks: list[Task]
     strict: bool = False
 
@@ -61,7 +61,7 @@ class Plan:
         return max((at for at in ends if at < len(self.tasks)), key=lambda at: ends[at] / (passed[at] + 2))
 
 
-def make_plan(step: Step, topics: Sequence[str] = (), count: int | None = None) -> Plan:
+def make_plan(step: PracticeStep, topics: Sequence[str] = (), count: int | None = None) -> Plan:
     if count is not None and not 1 <= count <= MOST_QUESTIONS:
         raise ExcelnnError(f"--questions is {count}. Ask for 1 to {MOST_QUESTIONS}.")
     possible = tasks(step.network)
@@ -83,7 +83,7 @@ def make_plan(step: Step, topics: Sequence[str] = (), count: int | None = None) 
     return strict if strict.obstacle() is None else plan
 
 
-def _room(step: Step, possible: Sequence[Task]) -> dict[Task, int]:
+def _room(step: PracticeStep, possible: Sequence[Task]) -> dict[Task, int]:
     """How often each can be asked at most. One look at many draws spares the hopeless ones a trial each."""
     lacking = Counter(dict.fromkeys(possible, _SUCCESSES))
     for numbers in islice(step.draws(np.random.default_rng(0)), _FIRST_LOOK):

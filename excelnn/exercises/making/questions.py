@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from excelnn.exercises.key import Mistake, Solution
-from excelnn.exercises.making.patterns import REST, Pattern, Shown, pattern_of
+from excelnn.exercises.making.patterns import REST, Pattern, ShownCells, pattern_of
 from excelnn.exercises.making.sums import long_sum, part_of
 from excelnn.exercises.making.tasks import equation_of
-from excelnn.exercises.terms import CellIndex, Term, cell_at, unfold, value
+from excelnn.exercises.terms import Term, cell_at, unfold, value
 from excelnn.exercises.verdicts import UNIT, to_places
 from excelnn.maths.blocks import Block, Floats, Mask
 from excelnn.maths.evaluate import Program
-from excelnn.maths.tasks import Numbers, Task
+from excelnn.maths.tasks import CellIndex, Numbers, Task
 
 _TRIES = 6  # cells, before the step's numbers are given up
 _SMALLEST = 5 * UNIT  # of an answer
@@ -29,7 +29,7 @@ _APART = 1.5 * UNIT  # rounded numbers that differ by more are two units apart o
 @dataclass(frozen=True)
 class Question:
     task: Task
-    shown: Shown
+    shown: ShownCells
     rest: float | None  # the sum of the terms that are not shown
     visible: set[float]  # all the numbers in those two
     cells: dict[CellIndex, str]  # to fill in, with their names
@@ -155,7 +155,7 @@ class QuestionSet:
         assert task.target.expr
         if not (part := part_of(task.target.expr, cells[0], self.numbers, self._asked_values, self._random)):
             return None
-        shown: Shown = {block: {} for block in equation_of(task).operands}
+        shown: ShownCells = {block: {} for block in equation_of(task).operands}
         right = pattern_of(task, tuple(cells), part.kept)
         gaps = self._gaps(right, shown, part.rest)
         if task.picks and not _is_a_choice(shown):
@@ -188,7 +188,7 @@ class QuestionSet:
         blanks, by_name = dict(zip(cells, names, strict=True)), dict(zip(names, answers, strict=True))
         return Question(task, shown, part.rest, visible, blanks, by_name, right, wrong)
 
-    def _gaps(self, pattern: Pattern, shown: Shown, rest: float | None) -> dict[str, float]:
+    def _gaps(self, pattern: Pattern, shown: ShownCells, rest: float | None) -> dict[str, float]:
         """The number for each. The operands' cells among them are noted in `shown`."""
         gaps = {REST: rest or 0.0}
         for name, (block, at) in pattern.gaps.items():
@@ -232,7 +232,7 @@ def _lookalikes(task: Task) -> list[Block]:
     return [each for each in equation_of(task).operands if each.axes == task.target.axes and not task.picks]
 
 
-def _visible(shown: Shown, rest: float | None) -> set[float]:
+def _visible(shown: ShownCells, rest: float | None) -> set[float]:
     terms = [rest, *(term for cells in shown.values() for term in cells.values())]
     return {term for term in terms if isinstance(term, float)}
 
@@ -248,7 +248,7 @@ def _program(task: Task) -> Program:
     return Program([task.target], list(equation_of(task).operands))
 
 
-def _is_a_choice(shown: Shown) -> bool:
+def _is_a_choice(shown: ShownCells) -> bool:
     """Whether a pooling window holds two numbers to choose from, and nothing rests on an earlier answer."""
     window, *_ = terms = [cells.values() for cells in shown.values()]
     return sum(map(bool, window)) > 1 and all(isinstance(term, float) for each in terms for term in each)

@@ -37,7 +37,7 @@ class _Draw(Numbers):
         return self.setdefault(block, array[..., self._at % array.shape[-1]])
 
 
-class Step:
+class PracticeStep:
     """Plain gradient descent on one scaled sample, whatever the lesson's optimizer and batches."""
 
     def __init__(self, lesson: Lesson) -> None:

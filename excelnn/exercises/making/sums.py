@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from excelnn.exercises.terms import CellIndex
 from excelnn.exercises.verdicts import to_places
 from excelnn.maths import blocks
 from excelnn.maths.axes import Axis
 from excelnn.maths.blocks import Block, Call, Expr, Fold, Ints, Mask
-from excelnn.maths.tasks import Numbers
+from excelnn.maths.tasks import CellIndex, Numbers
 
 
 class Part(NamedTuple):

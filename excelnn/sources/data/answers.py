@@ -10,16 +10,16 @@ from excelnn.errors import ExcelnnError
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
 from excelnn.phrases import folded, listed, shortened, shown, suggestion
-from excelnn.sources.data.found import Answers, Label
+from excelnn.sources.data.found import Answers, GivenLabel
 
 _SUM_TOLERANCE = 1e-6
 
 
-def name_of(label: Label) -> str:
+def name_of(label: GivenLabel) -> str:
     return label if isinstance(label, str) else shown(label + 0.0)
 
 
-def class_names(labels: Iterable[Label]) -> list[str]:
+def class_names(labels: Iterable[GivenLabel]) -> list[str]:
     """Each distinct label, sorted as Keras sorts classes."""
     return [
         name_of(label) for label in sorted(set(labels), key=lambda label: (isinstance(label, str), label))
@@ -59,7 +59,7 @@ def _are_two_classes(answers: Answers, binary: bool, classes: tuple[str, ...]) -
 
 
 def _class_numbers(answers: Answers, count: int, classes: tuple[str, ...]) -> tuple[Floats, tuple[str, ...]]:
-    labels: Sequence[Label] = list(answers.values)
+    labels: Sequence[GivenLabel] = list(answers.values)
     distinct = Counter(labels)
     found = class_names(distinct)
     names = list(classes)

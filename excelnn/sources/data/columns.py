@@ -16,7 +16,7 @@ from excelnn.maths.blocks import Floats
 from excelnn.phrases import shortened
 from excelnn.sources.data.slips import find_slips
 from excelnn.sources.data.spelling import DOUBTFUL, MARKS, is_missing, readings, unit_of
-from excelnn.sources.data.table import Column
+from excelnn.sources.data.table import TableColumn
 
 FEW_VALUES = 12  # up to this many numbers may be codes for classes
 
@@ -37,7 +37,7 @@ _LONG_PIECE = 5_000  # bytes, from which numpy is the quicker
 class Contents:
     """One column. Most numbers are plain; each other distinct cell is looked at closely, once."""
 
-    column: Column
+    column: TableColumn
     size: int
     dressed: dict[str, dict[str, float]]  # the readings of the numbers that are not plain
     words: dict[str, int]  # how often each text comes
@@ -139,7 +139,7 @@ class Contents:
         return np.where(np.abs(numbers) <= limits.MAGNITUDE, numbers, np.nan)
 
 
-def read_contents(column: Column) -> Contents:
+def read_contents(column: TableColumn) -> Contents:
     size, others, marks, may_be_large = 0, Counter[str](), set[str](), False
     for piece in column.lines.pieces():
         text, outline = f"\n{piece.decode()}", b"\n" + piece.translate(_OUTLINE)
@@ -182,7 +182,7 @@ def _shared_unit(cells: Collection[str]) -> str:
     return unit[0] if all(cell.endswith(unit[0]) for cell in cells) else ""
 
 
-def _stand_for_gaps(words: dict[str, int], column: Column, filled: int) -> bool:
+def _stand_for_gaps(words: dict[str, int], column: TableColumn, filled: int) -> bool:
     """A word that recurs among many amounts says, in whatever language, that there is none."""
     if not 0 < len(words) <= 3 or max(words.values()) < 2 or any(re.search(r"\d", word) for word in words):
         return False

@@ -12,8 +12,8 @@ from pathlib import Path
 from excelnn import limits
 from excelnn.errors import ExcelnnError
 
-Record = list[str]
-Row = str  # a record with a line for each cell, which is far quicker to pass on
+Fields = list[str]
+RowText = str  # a record with a line for each cell, which is far quicker to pass on
 
 # What spreadsheets save in. Given every encoding there is, a short file is easily mistaken for a rare one.
 _ENCODINGS = (
@@ -51,11 +51,11 @@ def is_a_guess(encoding: str) -> bool:
     return not encoding.lower().startswith("utf")
 
 
-def row_of(record: Record) -> Row:
+def row_of(record: Fields) -> RowText:
     return "\n".join([cell.replace("\n", " ") for cell in record])
 
 
-def read_rows(path: Path, encoding: str) -> tuple[Iterator[Row], str]:
+def read_rows(path: Path, encoding: str) -> tuple[Iterator[RowText], str]:
     """The rows, read as they are asked for, and the separator."""
     lines = _lines(path, encoding)
     sample, size = [], 0
@@ -80,20 +80,20 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
             yield line.removesuffix(_END_OF_FILE)
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[Record]:
+def _split(lines: Iterable[str], separator: str) -> Iterator[Fields]:
     if separator == " ":
         lines = (line.replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _sample_records(lines: list[str], separator: str) -> list[Record]:
+def _sample_records(lines: list[str], separator: str) -> list[Fields]:
     try:
         return list(filter(None, _split(lines, separator)))
     except csv.Error:
         return []
 
 
-def _rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[Row]:
+def _rows(path: Path, lines: Iterator[str], separator: str) -> Iterator[RowText]:
     """Only lines with quotes or spaces need the reader, which then takes as many more as it wants."""
     unclosed = 'has a " that is never closed, or a cell that is far too long. Mend that row.'
     waiting: list[str] = []
@@ -150,12 +150,12 @@ def _has_spaced_numbers(text: str) -> bool:
     return _numbers_in(text) >= max(2, len(text.split()[:_SAMPLE_PIECES]) / 2)
 
 
-def _realigner(sample: list[Record]) -> Callable[[Row], Row]:
+def _realigner(sample: list[Fields]) -> Callable[[RowText], RowText]:
     """Files that were lined up by eye have runs of tabs, or spaces between some columns."""
     sample = [record for record in sample if len(record) > 1]
     packed = {at for record in sample for at, cell in enumerate(record) if _has_spaced_numbers(cell)}
 
-    def unpacked(record: Record) -> Record:
+    def unpacked(record: Fields) -> Fields:
         return [
             piece for at, cell in enumerate(record) for piece in (cell.split() if at in packed else [cell])
         ]
@@ -168,7 +168,7 @@ def _realigner(sample: list[Record]) -> Callable[[Row], Row]:
     if len(lengths) == 1 and lengths != {width}:
         return lambda row: row
 
-    def without_runs(row: Row) -> Row:
+    def without_runs(row: RowText) -> RowText:
         filled = list(filter(None, row.split("\n"))) if "\n\n" in f"\n{row}" else []
         return "\n".join(filled) if filled and len(filled) == width else row
 

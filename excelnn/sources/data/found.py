@@ -12,14 +12,14 @@ from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import Floats
 from excelnn.sources.data.gaps import fill_gaps
 
-Label = str | float
+GivenLabel = str | float
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff")
 
 
 @dataclass(frozen=True)
 class Answers:
-    values: Sequence[Label] | Floats  # a name or a number for each sample, or else rows of targets
+    values: Sequence[GivenLabel] | Floats  # a name or a number for each sample, or else rows of targets
     place: Callable[[int], str]  # where a sample's answer is written, for messages
     names: tuple[str, ...] = ()  # of the columns that they came from
     numbers_may_be_names: bool = True  # a file's classes 1, 2, 3 can stand for a network's 0, 1, 2

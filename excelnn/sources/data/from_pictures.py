@@ -13,7 +13,7 @@ from excelnn.lesson import Remark
 from excelnn.maths.axes import Shape, spell
 from excelnn.maths.model import Model
 from excelnn.phrases import listed, printable
-from excelnn.sources.data.found import PICTURE_SUFFIXES, Answers, Found, Label
+from excelnn.sources.data.found import PICTURE_SUFFIXES, Answers, Found, GivenLabel
 from excelnn.sources.data.picture_files import on_one_ground, open_small, to_eight_bits
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
@@ -111,7 +111,7 @@ def _answers(root: Path, files: list[Path]) -> Answers | None:
             f"The folders of the classes are not directly in {root}. Name the folder that holds them, "
             f"such as {root / max(folders, key=folders.count)}."
         )
-    labels: list[Label] = [printable(folder) for folder in folders]
+    labels: list[GivenLabel] = [printable(folder) for folder in folders]
     # Folders named 1 and 01 are two classes, which their numbers would merge.
     if all(map(str.isdecimal, folders)) and len(set(map(float, folders))) == len(set(folders)):
         labels = [float(folder) for folder in folders]

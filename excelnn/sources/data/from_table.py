@@ -1,6 +1,6 @@
 """Samples from a table: a row each, with text columns as 0/1 inputs.
 
-The stages: `grid` gives rows of text; `table` finds the header and makes columns; `columns` tells what each
+The stages: `table_file` gives rows; `table` finds the header and makes columns; `columns` tells what each
 holds; `totals` finds the rows that are no samples; `roles` picks target and inputs; `amounts` reads numbers.
 """
 
@@ -23,13 +23,13 @@ from excelnn.phrases import listed, shortened
 from excelnn.sources.data.amounts import AmountReader, amount_reader
 from excelnn.sources.data.columns import Contents, read_contents
 from excelnn.sources.data.found import Answers, Found
-from excelnn.sources.data.grid import open_grid
 from excelnn.sources.data.options import DataOptions
 from excelnn.sources.data.roles import Roles, assign_roles
 from excelnn.sources.data.scaling import WHITE
 from excelnn.sources.data.slips import kept_apart
 from excelnn.sources.data.spelling import beyond_doubt
 from excelnn.sources.data.table import Table, read_table
+from excelnn.sources.data.table_file import open_table_file
 from excelnn.sources.data.table_inputs import TableInputs
 from excelnn.sources.data.target import numbers_are_classes
 from excelnn.sources.data.totals import summary_rows
@@ -44,8 +44,8 @@ def table_samples(path: Path, model: Model | None, options: DataOptions, labelle
         if not (model or any(_square(width - others) for others in range(_BESIDE_PIXELS + 1))):
             limits.within(width, limits.COLUMNS, f"Columns in {path}", "Keep fewer columns.")
 
-    grid = open_grid(path, options.sheet, beyond_doubt)
-    table = read_table(grid, header=options.header, check_width=check_width)
+    file = open_table_file(path, options.sheet, beyond_doubt)
+    table = read_table(file, header=options.header, check_width=check_width)
     columns = list(map(read_contents, table.columns))
     if summaries := summary_rows(columns):
         table = table.without(summaries)
@@ -70,7 +70,7 @@ def table_samples(path: Path, model: Model | None, options: DataOptions, labelle
     )
     answers = _answers(table, roles.targets, kept, amounts) if roles.targets else None
 
-    remarks = [*grid.remarks, *_remarks(table, columns, roles, guessed=not options.target), *gap_remarks]
+    remarks = [*file.remarks, *_remarks(table, columns, roles, guessed=not options.target), *gap_remarks]
     if amounts.guesses:
         remarks.append(Remark("thousands", {"cells": "; ".join(amounts.guesses[:4])}))
     shape = model.input if model else _picture_shape(x) or (width,)

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from excelnn.sources.data.delimited import Record
+from excelnn.sources.data.delimited import Fields
 from excelnn.sources.data.spelling import is_missing, readings
 
-Rows = dict[int, Record]  # by row number, from 1
+TopRows = dict[int, Fields]  # by row number, from 1
 
 _EDGE = 40  # columns to look at, at each side of a wide table
 _ORANGE_TYPE = re.compile(r"|[cdst]|continuous|discrete|string|text|time|\S+( \S+)+")
@@ -18,18 +18,18 @@ _ORANGE_FLAGS = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S+)( |$))*")
 
 @dataclass(frozen=True)
 class Heading:
-    names: Record  # none where there is no header
+    names: Fields  # none where there is no header
     header_row: int | None
     first_row: int  # of the data
     width: int
-    flags: Record = field(default_factory=list)  # Orange's word on each column, such as class or meta
+    flags: Fields = field(default_factory=list)  # Orange's word on each column, such as class or meta
 
 
-def _filled(row: Record) -> int:
+def _filled(row: Fields) -> int:
     return len(row) - row.count("")
 
 
-def find_heading(top: Rows, header: bool | None) -> Heading:
+def find_heading(top: TopRows, header: bool | None) -> Heading:
     """Unless `header` says, a row is the header if it does not look like the rows below it."""
     widths = Counter(map(_filled, top.values()))
     width = max(widths, key=lambda each: (widths[each] * min(each, 2), each))
@@ -46,7 +46,7 @@ def find_heading(top: Rows, header: bool | None) -> Heading:
     return Heading(top[header_row] if header_row else [], header_row, first_row, width)
 
 
-def _counts_the_table(row: Record, width: int) -> bool:
+def _counts_the_table(row: Fields, width: int) -> bool:
     """scikit-learn's files begin with the numbers of rows and of inputs, and the names of the classes."""
     counts, names = row[:2], row[2:]
     return (
@@ -57,7 +57,7 @@ def _counts_the_table(row: Record, width: int) -> bool:
     )
 
 
-def _orange_heading(top: Rows) -> Heading | None:
+def _orange_heading(top: TopRows) -> Heading | None:
     """Orange writes a row of types and a row of flags, which may be empty, under the names."""
     names, types, flags = (top.get(number, []) for number in (1, 2, 3))
     are_types = any(cell and " " not in cell for cell in types) or "class" in flags
@@ -67,8 +67,8 @@ def _orange_heading(top: Rows) -> Heading | None:
     return Heading(names, 1, 4, len(names), flags) if are_types and are_flags else None
 
 
-def _header_and_data(top: Rows, width: int) -> tuple[int | None, int]:
-    def is_full(row: Record) -> bool:
+def _header_and_data(top: TopRows, width: int) -> tuple[int | None, int]:
+    def is_full(row: Fields) -> bool:
         # pandas and R leave the header of their row names empty.
         return _filled(row) + (row[0] == "" and len(row) == width) >= width
 
@@ -84,7 +84,7 @@ def _header_and_data(top: Rows, width: int) -> tuple[int | None, int]:
         below = [row for number, row in wide.items() if number > first]
         return (None, first) if 2 * _recurring(top[first], below) > len(top[first]) else (first, first + 1)
 
-    def words_in(row: Record) -> int:
+    def words_in(row: Fields) -> int:
         return sum(at < len(row) and not is_missing(row[at]) and not readings(row[at]) for at in numeric)
 
     def is_data(number: int) -> bool:
@@ -105,7 +105,7 @@ def _header_and_data(top: Rows, width: int) -> tuple[int | None, int]:
     return header_row, next(n for n in under if n == first_data or not words_in(top[n]))
 
 
-def _numbers_columns(row: Record, has_words: bool) -> bool:
+def _numbers_columns(row: Fields, has_words: bool) -> bool:
     """A header such as 0, 1, 2, 3, or 2019, 2020, 2021."""
     numbers = [max(values.values()) for values in map(readings, row[: 2 * _EDGE]) if values]
     if not numbers or any(after != before + 1 for before, after in pairwise(numbers)):
@@ -113,7 +113,7 @@ def _numbers_columns(row: Record, has_words: bool) -> bool:
     return has_words or (numbers[0] == 0 and len(numbers) > 3) or (numbers[0] > 1800 and len(numbers) > 2)
 
 
-def _recurring(row: Record, rows: Iterable[Record]) -> int:
+def _recurring(row: Fields, rows: Iterable[Fields]) -> int:
     """How many of the row's cells come again in their columns, as a header's do not."""
     others = [other for other in rows if other != row]
     return sum(any(other[at : at + 1] == [cell] for other in others) for at, cell in enumerate(row))

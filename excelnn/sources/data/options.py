@@ -17,40 +17,40 @@ def _as_text(given: object) -> object:
 
 
 Flag = Annotated[bool, Field(strict=True)]
-Number = Annotated[float, Field(strict=True)]
-Numbers = Annotated[tuple[Number, ...], BeforeValidator(_one_or_many)]
+Amount = Annotated[float, Field(strict=True)]
+Amounts = Annotated[tuple[Amount, ...], BeforeValidator(_one_or_many)]
 Name = Annotated[
     str, Field(strict=True, min_length=1, max_length=limits.NAME_LENGTH), BeforeValidator(_as_text)
 ]
-Names = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many)]
+NameList = Annotated[tuple[Name, ...], BeforeValidator(_one_or_many)]
 
 
 class OwnScale(Options):
-    offset: Numbers = (0.0,)
-    spread: Numbers = (1.0,)
+    offset: Amounts = (0.0,)
+    spread: Amounts = (1.0,)
 
 
-Scale = str | Number | OwnScale
+Scale = str | Amount | OwnScale
 Split = Literal["words", "letters"]
 
 
 class DataOptions(Options):
-    classes: Names = ()
-    features: Names = ()
-    outputs: Names = ()
+    classes: NameList = ()
+    features: NameList = ()
+    outputs: NameList = ()
     held_out: Whole | Fraction = 0
     scale: Scale | None = None
     shuffle: Flag = True
     max_samples: Count | None = None
-    target_unit: Annotated[Number, Field(ge=1 / limits.MAGNITUDE)] | None = (
+    target_unit: Annotated[Amount, Field(ge=1 / limits.MAGNITUDE)] | None = (
         None  # None: standardised, for fresh weights
     )
     # For text alone.
     split: Split | None = None
     positions: Annotated[Count, Field(le=limits.POSITIONS)] | None = None
     # For tables alone.
-    target: Names = ()
-    columns: Names = ()
+    target: NameList = ()
+    columns: NameList = ()
     header: Flag | None = None
     decimal: Literal[".", ","] | None = None
     sheet: Name | None = None

@@ -1,4 +1,4 @@
-"""A grid's rows as columns under their headers, without titles and notes."""
+"""A file's rows as columns under their headers, without titles and notes."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -12,11 +12,11 @@ from excelnn import limits
 from excelnn.errors import ExcelnnError
 from excelnn.lesson import Unit
 from excelnn.phrases import printable, shortened
-from excelnn.sources.data.delimited import Record, Row
-from excelnn.sources.data.grid import Grid
+from excelnn.sources.data.delimited import Fields, RowText
 from excelnn.sources.data.heading import find_heading
 from excelnn.sources.data.lines import Lines, by_column
 from excelnn.sources.data.spelling import readings, unit_of_format
+from excelnn.sources.data.table_file import TableFile
 
 _TOP_ROWS = 60  # looked at to find the header
 _CELLS_AT_ONCE, _FEWEST_ROWS_AT_ONCE = 10_000, 40
@@ -25,7 +25,7 @@ _printable = lru_cache(maxsize=4096)(printable)  # tables repeat themselves
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TableColumn:
     index: int  # in the file, from 0
     header: str  # "" where there is none
     lines: Lines
@@ -49,7 +49,7 @@ class Column:
 class Table:
     path: Path
     separator: str
-    columns: tuple[Column, ...]
+    columns: tuple[TableColumn, ...]
     row_numbers: tuple[int, ...]  # as a spreadsheet shows them
     skipped: tuple[int, ...]  # the numbers of the rows that are neither header nor data
 
@@ -57,10 +57,10 @@ class Table:
     def has_header(self) -> bool:
         return any(column.header for column in self.columns)
 
-    def address(self, column: Column, row: int) -> str:
+    def address(self, column: TableColumn, row: int) -> str:
         return f"{column.letter}{self.row_numbers[row]}"
 
-    def place(self, column: Column, row: int) -> str:
+    def place(self, column: TableColumn, row: int) -> str:
         """Where a cell is, to begin a message with."""
         named = f" ({shortened(column.header, 40)})" if column.header else ""
         return f"Cell {self.address(column, row)}{named} of {self.path}"
@@ -78,10 +78,10 @@ class Table:
 
 
 def read_table(
-    grid: Grid, *, header: bool | None = None, check_width: Callable[[int], None] = lambda width: None
+    file: TableFile, *, header: bool | None = None, check_width: Callable[[int], None] = lambda width: None
 ) -> Table:
     """`check_width` may refuse the table before the bulk of it is read."""
-    path, rows = grid.path, enumerate(grid.rows, 1)
+    path, rows = file.path, enumerate(file.rows, 1)
     filled = ((number, record) for number, row in rows if any(record := _tidy_cells(row)))
     top = dict(islice(filled, _TOP_ROWS))
     if not top:
@@ -91,7 +91,7 @@ def read_table(
     lengths: dict[int, int] = {}  # of the rows of data, by their numbers
     skipped: list[int] = []
 
-    def data_rows() -> Iterator[tuple[Row, int]]:
+    def data_rows() -> Iterator[tuple[RowText, int]]:
         unusual_starts = ("", *heading.names[:1])
         for number, row in chain(((number, "\n".join(record)) for number, record in top.items()), rows):
             length = row.count("\n") + 1
@@ -110,24 +110,24 @@ def read_table(
     if not lengths:
         raise ExcelnnError(f"{path} has a header but no rows under it. Add a row for each sample.")
     names = heading.names
-    if grid.separator != "," and _lacks_row_names(names, texts):
+    if file.separator != "," and _lacks_row_names(names, texts):
         names = ["", *names]
     _check_lengths(path, lengths, texts, len(names))
     texts += [Lines(b"\n" * len(lengths))] * (len(names) - len(texts))
     columns = (
-        Column(
+        TableColumn(
             index,
             shortened(name, limits.NAME_LENGTH),
             text,
             tuple(flags.split()),
-            unit_of_format(grid.formats[index]) if index in grid.formats else None,
+            unit_of_format(file.formats[index]) if index in file.formats else None,
         )
         for index, (text, name, flags) in enumerate(
             zip(texts, chain(names, repeat("")), chain(heading.flags, repeat("")), strict=False)
         )
         if name or any(map(bytes.strip, text.pieces()))
     )
-    return Table(path, grid.separator, tuple(columns), tuple(lengths), tuple(skipped))
+    return Table(path, file.separator, tuple(columns), tuple(lengths), tuple(skipped))
 
 
 def _letter(index: int) -> str:
@@ -135,7 +135,7 @@ def _letter(index: int) -> str:
     return (_letter(index // 26 - 1) if index >= 26 else "") + ascii_uppercase[index % 26]
 
 
-def _tidy_cells(row: Row) -> Record:
+def _tidy_cells(row: RowText) -> Fields:
     return _tidy(row.encode(errors="ignore")).decode().split("\n")
 
 
@@ -146,12 +146,12 @@ def _tidy(lines: bytes) -> bytes:
     return "\n".join(map(_printable, lines.decode().split("\n"))).encode()
 
 
-def _is_note(row: Record, width: int) -> bool:
+def _is_note(row: Fields, width: int) -> bool:
     """A word alone on its row, such as a source or the title of a group."""
     return width > 2 and not any(row[:-1]) and not readings(row[-1])
 
 
-def _column_texts(rows: Iterator[tuple[Row, int]], width: int) -> list[Lines]:
+def _column_texts(rows: Iterator[tuple[RowText, int]], width: int) -> list[Lines]:
     """Each row comes with its length."""
     columns: list[Lines] = []
     count, store = 0, bytearray()
@@ -166,7 +166,7 @@ def _column_texts(rows: Iterator[tuple[Row, int]], width: int) -> list[Lines]:
     return columns
 
 
-def _lacks_row_names(names: Record, texts: list[Lines]) -> bool:
+def _lacks_row_names(names: Fields, texts: list[Lines]) -> bool:
     """R's write.table gives its first column no header at all."""
     if not names or len(texts) != len(names) + 1:
         return False

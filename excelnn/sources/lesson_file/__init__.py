@@ -25,7 +25,7 @@ from excelnn.sources.text.corpus import Corpus
 _SOURCES = ("x", "pictures", "sentences", "path")
 _FOR_TABLES = ("target", "columns", "header", "decimal", "sheet", "fill_gaps")
 
-Keys = TypeVar("Keys", bound=BaseModel)
+Schema = TypeVar("Schema", bound=BaseModel)
 
 
 def read_lesson(
@@ -73,7 +73,7 @@ def _for_other_data(document: dict[str, Any], data: Path) -> dict[str, Any]:
     return {"path": str(data)} | ({"y": "x"} if own.get("y") == "x" else {})
 
 
-def _validated(schema: type[Keys], document: dict[str, Any]) -> Keys:
+def _validated(schema: type[Schema], document: dict[str, Any]) -> Schema:
     try:
         return schema.model_validate(document)
     except ValidationError as error:

@@ -14,7 +14,7 @@ from excelnn.maths.axes import Shape, spell
 from excelnn.maths.blocks import Floats
 from excelnn.maths.model import Model
 from excelnn.phrases import key_path, shown
-from excelnn.sources.data.found import Answers, Found, Label
+from excelnn.sources.data.found import Answers, Found, GivenLabel
 from excelnn.sources.data.own_targets import own_targets
 from excelnn.sources.data.prepare import prepare
 from excelnn.sources.lesson_file.arrays import drawn_picture, number_array
@@ -118,7 +118,7 @@ def _listed(answers: list[Any], given: list[Any], positions: int = 0) -> Answers
     def place(index: int) -> str:
         return key_path("data.y", *(divmod(index, positions) if positions else [index]))
 
-    values: Sequence[Label] | Floats
+    values: Sequence[GivenLabel] | Floats
     if isinstance(answers[0], str):
         for index, name in enumerate(answers):
             if not isinstance(name, str) or not 0 < len(name.strip()) <= limits.NAME_LENGTH:

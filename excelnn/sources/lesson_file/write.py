@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from excelnn.sources.choose import Choice
+from excelnn.sources.choose import ChosenLesson
 
 _COMMENTS = {
     "seed": "another number gives other starting weights, and another mix",
@@ -25,7 +25,7 @@ _COMMENTS = {
 }
 
 
-def lesson_text(choice: Choice, *, beside: Path) -> str:
+def lesson_text(choice: ChosenLesson, *, beside: Path) -> str:
     """TOML that reads back to `choice.lesson` from a file in the folder `beside`."""
     document = tomlkit.document()
     document.add(tomlkit.comment("Chosen by excelnn for this data. Change it, then: excelnn build THIS-FILE"))

@@ -21,10 +21,10 @@ from excelnn.sources.models.chain import (
     Apply,
     Chain,
     Operation,
-    Pad,
+    Rescale,
     Reshape,
-    Scale,
     Transpose,
+    ZeroPad,
     unsupported,
 )
 
@@ -50,7 +50,7 @@ def _positions(shape: Shape) -> Ints:
     return np.arange(math.prod(shape)).reshape(shape)
 
 
-def _rearrange(view: Ints, operation: Reshape | Transpose | Pad) -> Ints:
+def _rearrange(view: Ints, operation: Reshape | Transpose | ZeroPad) -> Ints:
     match operation:
         case Reshape(shape):
             return view.reshape(shape)
@@ -76,7 +76,7 @@ def _our_input(chain: Chain) -> Ints:
     source = view = _positions(chain.input)
     for label, operation in chain.operations:
         match operation:
-            case Reshape() | Transpose() | Pad():
+            case Reshape() | Transpose() | ZeroPad():
                 view = _rearrange(view, operation)
             case Apply(Dense()):
                 break
@@ -109,7 +109,7 @@ class _Assembler:
         self.shape: Shape = order.shape
         self.view: Ints = np.argsort(order.ravel()).reshape(chain.input)
         # A scaling of our output that waits for a layer to take it in. It has our shape.
-        self.waiting: Scale | None = None
+        self.waiting: Rescale | None = None
         self.windows_left = sum(_has_window(operation) for _, operation in chain.operations)
         self.label = self.scale_label = self.pad_label = ""
 
@@ -117,11 +117,11 @@ class _Assembler:
         for label, operation in self.chain.operations:
             self.label = label
             match operation:
-                case Reshape() | Transpose() | Pad():
+                case Reshape() | Transpose() | ZeroPad():
                     self.view = _rearrange(self.view, operation)
-                    if isinstance(operation, Pad):
+                    if isinstance(operation, ZeroPad):
                         self.pad_label = self.label
-                case Scale():
+                case Rescale():
                     self._scale(operation)
                 case Apply():
                     self._apply(operation)
@@ -192,7 +192,7 @@ class _Assembler:
             self._stop_waiting()
         self._append(layer)
         if self.waiting and passing:
-            self.waiting = Scale(
+            self.waiting = Rescale(
                 *(np.broadcast_to(each, self.shape) for each in (passing.factor, passing.shift))
             )
 
@@ -200,15 +200,15 @@ class _Assembler:
         if len(self.shape) > 1:
             self._append(Flatten())
             if self.waiting:
-                self.waiting = Scale(self.waiting.factor.ravel(), self.waiting.shift.ravel())
+                self.waiting = Rescale(self.waiting.factor.ravel(), self.waiting.shift.ravel())
 
-    def _scale(self, scale: Scale) -> None:
+    def _scale(self, scale: Rescale) -> None:
         self._need_no_padding()
         order = np.argsort(self.view.ravel())
         factor, shift = (each.ravel()[order].reshape(self.shape) for each in (scale.factor, scale.shift))
         if self.waiting:
             factor, shift = self.waiting.factor * factor, self.waiting.shift * factor + shift
-        self.waiting, self.scale_label = Scale(factor, shift), self.label
+        self.waiting, self.scale_label = Rescale(factor, shift), self.label
         if (factor == 1).all() and not shift.any():
             self.waiting = None
         elif (last := self._open_layer()) and (scaled := _by_channel(self.waiting)):
@@ -282,7 +282,7 @@ def _margins(layer: Conv2D, shape: Shape) -> Ints:
     return np.array([[slide.before, slide.after] for slide in layer.slides(shape)])
 
 
-def _by_channel(scale: Scale) -> Scale | None:
+def _by_channel(scale: Rescale) -> Rescale | None:
     """The scaling as one number a channel, if it is the same at every pixel."""
     factor, shift = (each.reshape(-1, each.shape[-1]) for each in (scale.factor, scale.shift))
-    return Scale(factor[0], shift[0]) if (factor == factor[0]).all() and (shift == shift[0]).all() else None
+    return Rescale(factor[0], shift[0]) if (factor == factor[0]).all() and (shift == shift[0]).all() else None

@@ -38,12 +38,12 @@ class Transpose:
 
 
 @dataclass(frozen=True)
-class Pad:
+class ZeroPad:
     widths: tuple[tuple[int, int], ...]  # zeros before and after, on each axis
 
 
 @dataclass(frozen=True)
-class Scale:
+class Rescale:
     """x × factor + shift"""
 
     factor: Floats
@@ -56,9 +56,9 @@ class Apply:
     weights: dict[str, Floats] = field(default_factory=dict)  # "kernel" and "bias", in Keras's layouts
 
 
-Operation = Reshape | Transpose | Pad | Scale | Apply
+Operation = Reshape | Transpose | ZeroPad | Rescale | Apply
 Sign = Literal["+", "-", "*", "/"]
-Change = Literal["dropout", "batch_norm", "regularizer", "log_softmax"]
+Alteration = Literal["dropout", "batch_norm", "regularizer", "log_softmax"]
 
 
 def unsupported(label: str, problem: str) -> ExcelnnError:
@@ -89,7 +89,7 @@ class Chain:
         self.loss: LossName | None = None  # what it was trained with; "mse" stands for any regression
         self.class_labels: tuple[str, ...] = ()  # where the model names its classes
         self.operations: list[tuple[str, Operation]] = []
-        self.changes: dict[Change, list[str]] = {}  # the layers that the user must be told about
+        self.changes: dict[Alteration, list[str]] = {}  # the layers that the user must be told about
 
     def refuse(self, problem: str) -> ExcelnnError:
         return unsupported(self.label, problem)
@@ -98,7 +98,7 @@ class Chain:
         if value not in allowed:
             raise self.refuse(f"{option} = {value} is not supported")
 
-    def note(self, change: Change) -> None:
+    def note(self, change: Alteration) -> None:
         self.changes.setdefault(change, []).append(self.label)
 
     def axis(self, axis: int, batch_axes: int = 1) -> int:
@@ -128,11 +128,13 @@ class Chain:
         pairs = tuple((int(before), int(after)) for before, after in widths)
         if min(map(min, pairs)) < 0:
             raise self.refuse("negative padding is not supported")
-        self._add(Pad(pairs), tuple(size + sum(pair) for size, pair in zip(self.shape, pairs, strict=True)))
+        self._add(
+            ZeroPad(pairs), tuple(size + sum(pair) for size, pair in zip(self.shape, pairs, strict=True))
+        )
 
     def scale(self, factor: ArrayLike = 1, shift: ArrayLike = 0) -> None:
         factor, shift = (np.broadcast_to(self._finite(each), self.shape) for each in (factor, shift))
-        self._add(Scale(factor, shift), self.shape)
+        self._add(Rescale(factor, shift), self.shape)
 
     def arithmetic(self, sign: Sign, constant: Floats, *, constant_first: bool) -> None:
         if np.broadcast_shapes(constant.shape, self.shape) != self.shape:
@@ -266,7 +268,7 @@ class Chain:
         return array
 
     def _add(self, operation: Operation, shape: Shape) -> None:
-        if "log_softmax" in self.changes and isinstance(operation, Apply | Scale):
+        if "log_softmax" in self.changes and isinstance(operation, Apply | Rescale):
             raise self.refuse("it follows a log softmax, which is supported only as the last layer")
         limits.within(len(self.operations), 30 * limits.LAYERS, "Operations in the model", SMALLER)
         self._set_shape(shape)

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from excelnn.errors import ExcelnnError
-from excelnn.sources.data.grid import text_rows
+from excelnn.sources.data.table_file import text_rows
 from tests.needs import program
 
 ROWS = [["Title"], [], ["id", "name", "mark"], ["007", "Pupil A", "1.122"], ["012", "", "3"]]

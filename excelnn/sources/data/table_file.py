@@ -10,16 +10,16 @@ from excelnn.errors import ExcelnnError
 from excelnn.files import reading
 from excelnn.lesson import Remark
 from excelnn.sources.data import spreadsheets
-from excelnn.sources.data.delimited import Row, encoding_of, is_a_guess, read_rows, row_of
+from excelnn.sources.data.delimited import RowText, encoding_of, is_a_guess, read_rows, row_of
 
 _OTHER_FORMATS = (".xlsb", ".numbers", ".json", ".parquet", ".npy", ".npz", ".zip", ".gz")
 _ROWS_AROUND = 100  # a title, a header and totals may come on top of the rows of data
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableFile:
     path: Path
-    rows: Iterator[Row]  # read as they are asked for; empty ones too, and no empty cells at a row's end
+    rows: Iterator[RowText]  # read as they are asked for; empty ones too, and no empty cells at a row's end
     remarks: tuple[Remark, ...]
     separator: str = ""  # none in a workbook
     formats: dict[int, str] = field(default_factory=dict)  # a workbook's number formats, by column
@@ -27,7 +27,7 @@ class Grid:
 
 def text_rows(path: Path) -> list[list[str]]:
     """Every row, as its cells' own text. Empty cells at a row's end are left off."""
-    return [row.split("\n") if row else [] for row in open_grid(path).rows]
+    return [row.split("\n") if row else [] for row in open_table_file(path).rows]
 
 
 def _as_shown(number: float, number_format: str) -> str:
@@ -36,24 +36,26 @@ def _as_shown(number: float, number_format: str) -> str:
     return text.zfill(len(number_format)) if re.fullmatch("0+", number_format) and text.isdecimal() else text
 
 
-def open_grid(path: Path, sheet: str | None = None, spell: Callable[[float, str], str] = _as_shown) -> Grid:
+def open_table_file(
+    path: Path, sheet: str | None = None, spell: Callable[[float, str], str] = _as_shown
+) -> TableFile:
     """`spell` writes a workbook's number, given its format."""
     suffix = path.suffix.lower()
     if suffix in _OTHER_FORMATS:
         raise ExcelnnError(f"{path} is not a kind of table that can be read. Save it as CSV or xlsx.")
     with reading(path):
         limits.within(path.stat().st_size, limits.FILE_BYTES, f"Bytes in {path}", "Keep fewer rows.")
-        return _workbook_grid(path, sheet, spell) if suffix in spreadsheets.SUFFIXES else _text_grid(path)
+        return _workbook_file(path, sheet, spell) if suffix in spreadsheets.SUFFIXES else _text_file(path)
 
 
-def _text_grid(path: Path) -> Grid:
+def _text_file(path: Path) -> TableFile:
     encoding = encoding_of(path)
     rows, separator = read_rows(path, encoding)
     remarks = (Remark("encoding", {"encoding": encoding}),) * is_a_guess(encoding)
-    return Grid(path, _within_limits(path, rows), remarks, separator)
+    return TableFile(path, _within_limits(path, rows), remarks, separator)
 
 
-def _workbook_grid(path: Path, sheet: str | None, spell: Callable[[float, str], str]) -> Grid:
+def _workbook_file(path: Path, sheet: str | None, spell: Callable[[float, str], str]) -> TableFile:
     tabs = spreadsheets.read_tabs(path, sheet)
     sizes = {title: tab.size for title, tab in tabs.items()}
     largest = max(sizes, key=sizes.__getitem__)
@@ -63,10 +65,10 @@ def _workbook_grid(path: Path, sheet: str | None, spell: Callable[[float, str], 
         for row in tabs[largest].rows
     )
     remarks = (Remark("sheet", {"sheet": largest}),) if sum(map(bool, sizes.values())) > 1 else ()
-    return Grid(path, _within_limits(path, map(row_of, records)), remarks, formats=formats)
+    return TableFile(path, _within_limits(path, map(row_of, records)), remarks, formats=formats)
 
 
-def _within_limits(path: Path, rows: Iterator[Row]) -> Iterator[Row]:
+def _within_limits(path: Path, rows: Iterator[RowText]) -> Iterator[RowText]:
     filled = widest = 0
     for number, row in enumerate(map(str.rstrip, rows), 1):
         filled += bool(row)
