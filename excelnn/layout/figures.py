@@ -117,6 +117,10 @@ class Figure:
     def numbers(self) -> Floats:
         return self.draft.canvas.numbers(self.block) if self.content.values is None else self.content.values
 
+    @cached_property
+    def _largest(self) -> Any:
+        return np.abs(self.numbers).max()
+
     @property
     def has_heads(self) -> bool:
         """It has a panel for each head of an attention layer."""
@@ -182,9 +186,7 @@ class Figure:
         late = draft.canvas.late.get(block, self.numbers) if self.content.values is None else self.numbers
         if self.look.decimals is not None:
             return draft.canvas.places(self.look.decimals), False
-        if (
-            self.typed and np.abs(self.numbers).max() >= 100
-        ):  # a table's columns differ too much for one format
+        if self.typed and self._largest >= 100:  # a table's columns differ too much for one format
             return 2, True
         if (short := _short_places(self.numbers, late)) is not None:
             return short, True
@@ -203,7 +205,7 @@ class Figure:
     @property
     def _faint(self) -> bool:
         """Too small for any fixed decimals, as the deltas of a model that is sure of its answer."""
-        return self.look.decimals is None and 0 < np.abs(self.numbers).max() < 1e-4
+        return self.look.decimals is None and 0 < self._largest < 1e-4
 
     @property
     def _width(self) -> int:
@@ -217,7 +219,7 @@ class Figure:
         width = draft.cell_width * self._width
         places = max(places, 2 if width > 44 else 0) if short else places
         digits = (
-            len(str(int(np.abs(self.numbers).max())))
+            len(str(int(self._largest)))
             + places
             + 0.6 * bool(places)
             + 0.6 * (width > 30 or self.numbers.min() < 0)
@@ -303,7 +305,7 @@ class Figure:
         if self.look.largest:
             page.shown[area].largest = live(self.look.largest)
         elif self.typed and self._shading == "none":  # so that a tiny number among them reads ≈0
-            page.shown[area].largest = live(float(np.abs(self.numbers).max().round(3)))
+            page.shown[area].largest = live(float(self._largest.round(3)))
         if self.content.values is None:
             page.blocks.setdefault(block, []).append(area)
         self.placed(area)

@@ -1,7 +1,6 @@
 """Taking the fingerprints of a sheet's cells that numpy cannot judge, as the sheet is written."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -38,9 +37,9 @@ class Watcher:
             fingerprints.of_words(list(words.values())),
         )
         self._note(rows, columns, np.concatenate(found))
-        for at, patch in enumerate(sheet.patches):
+        for patch in sheet.patches:
             if patch.formulas:
-                sheet.patches[at] = replace(patch, formulas=partial(self._print, patch, patch.formulas))
+                patch.formulas = partial(self._print, patch, patch.formulas)
             elif not patch.is_text:
                 self._note(patch.rows, patch.columns, fingerprints.of_numbers(patch.values))
 
@@ -58,10 +57,10 @@ class Watcher:
         return mask
 
     def _print(self, patch: Patch, formulas: AnyFormulas) -> Texts:
-        printed, judged = encoded(formulas()), self._judged[patch.rows, patch.columns]
         # Some are built as mere values, as a sum of no terms is, and must not be taken for replaced ones.
-        wanted = ~judged | fingerprints.are_values(printed).reshape(judged.shape) if judged.any() else ~judged
-        if wanted.any():
+        printed, judged = encoded(formulas()), self._judged[patch.rows, patch.columns]
+        wanted = ~judged | fingerprints.are_values(printed).reshape(judged.shape)
+        if np.count_nonzero(wanted):
             found = fingerprints.of_formulas(decoded(printed[wanted.ravel()]))
             self._note(patch.rows[wanted], patch.columns[wanted], found)
         return printed

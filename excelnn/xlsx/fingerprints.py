@@ -28,11 +28,12 @@ is_value = re.compile(r'(?:[-+*/^%() .]|\d[Ee]?)++|"[^"]*+"').fullmatch
 
 
 def are_values(formulas: Texts) -> NDArray[np.bool_]:
-    """Nearly all are ruled out at one go, by a letter that no number has."""
-    codes = formulas.view(np.uint8)
-    lettered = ((codes >= ord("A")) & (codes | 32 != ord("e"))).view(formulas.dtype) != b""
-    found = np.asarray(~lettered | (codes[:: formulas.itemsize] == ord('"')))
-    found[found] = [bool(is_value(each)) for each in decoded(formulas[found])]
+    """Nearly all are ruled out at one go, by a letter near the start that no number has."""
+    codes = formulas.astype("S16").view(np.uint8)
+    lettered = ((codes >= ord("A")) & (codes | 32 != ord("e"))).view("S16") != b""
+    found = np.asarray(~lettered | (codes[::16] == ord('"')))
+    if np.count_nonzero(found):
+        found[found] = [bool(is_value(each)) for each in decoded(formulas[found])]
     return found
 
 

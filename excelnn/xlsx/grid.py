@@ -27,7 +27,7 @@ class _Names:
     def __call__(self, numbers: NDArray[np.int64]) -> Texts:
         """Along an axis on which the numbers are only broadcast, it has one entry."""
         numbers = numbers[(*(slice(None if stride else 1) for stride in numbers.strides), ...)]
-        if (largest := int(numbers.max())) >= len(known := self._known):
+        if (largest := numbers.item(numbers.argmax())) >= len(known := self._known):
             more = map(self._name, range(len(known), int(largest * 1.1) + 1))
             self._known = known = np.concatenate([known, encoded(list(more))])
         return np.asarray(known.take(numbers), f"S{len(known[largest])}")

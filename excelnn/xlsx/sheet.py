@@ -24,7 +24,7 @@ Formulas = Callable[[], Sequence[str]]
 AnyFormulas = Callable[[], Sequence[str] | Texts]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Patch:
     """Many cells of one style. Their formulas are printed only while they are being written."""
 

@@ -12,6 +12,7 @@ Texts = NDArray[np.bytes_]
 Piece = str | Texts  # the same for every text, or else one for each
 
 _END = "\x1f"  # like the padding, it is in no text that a workbook can hold
+_FEW = 300  # texts, or long ones, are quicker to part in Python
 
 
 def spliced(*pieces: Piece, shape: tuple[int, ...] | None = None) -> Texts:
@@ -37,14 +38,14 @@ def windows(buffer: bytes | Texts, width: int) -> Texts:
 
 def parted(text: bytes, separator: str) -> Texts:
     """As `split` would part it."""
-    ends = np.flatnonzero(np.frombuffer(text + separator.encode(), np.uint8) == ord(separator))
-    starts = np.concatenate([[0], ends[:-1] + 1])
-    lengths = ends - starts
+    if text.count(mark := separator.encode(), 0, _FEW * 100) < _FEW:
+        return np.array(text.split(mark))
+    ends = np.flatnonzero(np.frombuffer(text + mark, np.uint8) == ord(mark))
+    lengths = np.diff(ends, prepend=-1) - 1
     width = int(lengths.max()) or 1
-    texts: Texts = windows(text + bytes(width), width)[starts]
-    texts.view(np.uint8)[...] &= windows(b"\xff" * width + bytes(width), width)[width - lengths].view(
-        np.uint8
-    )
+    texts: Texts = windows(text + bytes(width), width)[ends - lengths]
+    masks = windows(b"\xff" * width + bytes(width), width)[width - lengths]
+    texts.view(np.uint8)[...] &= masks.view(np.uint8)
     return texts
 
 
