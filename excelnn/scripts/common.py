@@ -4,12 +4,12 @@ A user's text enters a script only through `ascii()`, as a string literal.
 """
 
 import textwrap
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, starmap
 
 import numpy as np
 
+from excelnn.lesson import Lesson
 from excelnn.maths.blocks import Floats
 from excelnn.maths.code import Code, in_turn
 from excelnn.maths.schedule import batch_starts
@@ -35,35 +35,20 @@ if __name__ == "__main__":
 """
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """Some epochs over the same samples."""
-
-    rows: str  # a slice, or nothing for all the samples
-    epochs: int
-
-
-def stretches(snapshot: Snapshot) -> list[Stretch]:
-    """The live steps in as few calls of `fit` as possible: usually one."""
-    lesson = snapshot.lesson
-    assert lesson.train
-    if lesson.train.shuffle:
-        return [Stretch("[order]", 1)]
+def _fits(snapshot: Snapshot) -> Iterator[tuple[str, int]]:
+    """The live steps in as few calls of `fit` as possible, usually one: the slice and the epochs of each."""
+    schedule = snapshot.lesson.schedule
     passes: list[range] = []
     for batch in (range(each[0], each[-1] + 1) for each in snapshot.batches):
-        if passes and passes[-1].stop == batch.start and len(passes[-1]) % lesson.train.batch_size == 0:
+        if passes and passes[-1].stop == batch.start and len(passes[-1]) % schedule.batch_size == 0:
             passes[-1] = range(passes[-1].start, batch.stop)
         else:
             passes.append(batch)
-    return [
-        Stretch(
-            "" if len(rows) == len(lesson.data.samples) else f"[{rows.start}:{rows.stop}]", len(list(repeats))
-        )
-        for rows, repeats in groupby(passes)
-    ]
+    for rows, repeats in groupby(passes):
+        yield "" if len(rows) == schedule.samples else f"[{rows.start}:{rows.stop}]", len(list(repeats))
 
 
-def orders(snapshot: Snapshot) -> list[list[int]]:
+def _orders(snapshot: Snapshot) -> list[list[int]]:
     """The samples of each live epoch, of which the first may have begun already."""
     left, found = len(snapshot.lesson.data.samples), []
     every = [sample for batch in snapshot.batches for sample in batch]
@@ -72,11 +57,12 @@ def orders(snapshot: Snapshot) -> list[list[int]]:
     return found[::-1]
 
 
-def training_lines(snapshot: Snapshot, fit: Callable[[Stretch], str]) -> list[str]:
+def training_lines(snapshot: Snapshot, fit: Callable[[str, int], str]) -> list[str]:
     """With the workbook's own dice and orders."""
-    lines, train = list(map(fit, stretches(snapshot))), snapshot.lesson.train
-    if train and train.shuffle:
-        lines = ["for order in ORDERS:", *(f"    {line}" for line in lines)]
+    if snapshot.lesson.schedule.shuffles:
+        lines = ["for order in ORDERS:", f"    {fit('[order]', 1)}"]
+    else:
+        lines = list(starmap(fit, _fits(snapshot)))
     if snapshot.dice:
         steps = "zip(*(np.split(dice, STEP_STARTS) for dice in DICE.values()))"
         lines.insert(0, f"THROWS[:] = [dice for step in {steps} for dice in step]")
@@ -101,29 +87,22 @@ def layer_list(snapshot: Snapshot, written: Callable[[Stage], Code]) -> Code:
     return Code(f"    {code.text},{remark}", code.helpers)
 
 
-def inputs(snapshot: Snapshot) -> str:
-    return "(SAMPLES - OFFSET) / SPREAD" if snapshot.lesson.data.scaling else "SAMPLES"
+def inputs(lesson: Lesson) -> str:
+    return "(SAMPLES - OFFSET) / SPREAD" if lesson.data.scaling else "SAMPLES"
 
 
-def targets(snapshot: Snapshot) -> str:
-    if not snapshot.lesson.network.labelled:
-        return (
-            "(TARGETS - TARGET_OFFSET) / TARGET_SPREAD" if snapshot.lesson.data.target_scaling else "TARGETS"
-        )
-    outputs = snapshot.lesson.model.outputs
+def targets(lesson: Lesson) -> str:
+    if not lesson.network.labelled:
+        return "(TARGETS - TARGET_OFFSET) / TARGET_SPREAD" if lesson.data.target_scaling else "TARGETS"
+    outputs = lesson.model.outputs
     return f"np.eye({outputs})[LABELS.astype(int)]" if outputs > 1 else "LABELS[..., None]"
 
 
 def remembered(snapshot: Snapshot) -> dict[str, dict[str, Floats]]:
     """The optimizer's state for each weight, by what it keeps; nothing if it starts afresh."""
-    lesson = snapshot.lesson
-    if not (
-        lesson.train
-        and snapshot.batches
-        and (snapshot.first_step or any(map(np.any, snapshot.memory.values())))
-    ):
+    if not (snapshot.first_step or any(map(np.any, snapshot.memory.values()))):
         return {}
-    optimizer = lesson.network.optimizer
+    optimizer = snapshot.lesson.network.optimizer
     return {
         kind: {weight.name: snapshot.memory[own[kind].name] for weight, own in optimizer.working.items()}
         for kind in optimizer.memory
@@ -165,8 +144,8 @@ def _numbers(snapshot: Snapshot) -> list[str]:
     memory = {f"START_{kind.upper()}": arrays for kind, arrays in remembered(snapshot).items()}
     if snapshot.batches and lesson.network.frozen:
         lines.append(f"FROZEN = {[weight.name for weight in lesson.network.frozen]!a}")
-    if snapshot.batches and lesson.schedule.shuffles:
-        lines.append("ORDERS = [\n" + "".join(f"{_wrapped(order)},\n" for order in orders(snapshot)) + "]")
+    if lesson.schedule.shuffles:
+        lines.append("ORDERS = [\n" + "".join(f"{_wrapped(order)},\n" for order in _orders(snapshot)) + "]")
     if snapshot.dice:
         starts = batch_starts(snapshot.batches)[1:-1].tolist()
         lines += ["THROWS = []  # still to be used", f"STEP_STARTS = {_wrapped(starts).lstrip()}"]

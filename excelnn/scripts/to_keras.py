@@ -37,10 +37,8 @@ def keras_script(snapshot: Snapshot) -> str:
     layers = common.layer_list(snapshot, lambda stage: stage.layer.keras(stage))
     own = re.findall(r"^(?:class|def) (\w+)", "\n".join(layers.helpers), re.MULTILINE)
     names = sorted({"Input", *re.findall(r"(?<![\w.])(\w+)\(", layers.text)}.difference(own))
-    imports, helpers = (
-        [f"from keras.layers import {', '.join(names)}"],
-        [_RESUME] * bool(common.remembered(snapshot)),
-    )
+    imports = [f"from keras.layers import {', '.join(names)}"]
+    helpers = [*layers.helpers, *[_RESUME] * bool(common.remembered(snapshot))]
     run = ["model = keras.Sequential([", f"    Input({model.input}),", layers.text, "])"]
     run.append("model.set_weights(list(START.values()))")
     if train and snapshot.batches:
@@ -57,9 +55,9 @@ def keras_script(snapshot: Snapshot) -> str:
         eagerly = ", run_eagerly=True" * bool(snapshot.dice)  # a traced graph would keep its first dice
         run += [f"model.compile({optimizer}, {loss}{eagerly})", *_training(snapshot, train)]
     else:
-        run.append(f'return {{"output": model.predict({common.inputs(snapshot)}, verbose=0)}}')
+        run.append(f'return {{"output": model.predict({common.inputs(snapshot.lesson)}, verbose=0)}}')
     header = _IMPORTS.format(back_ends=list(BACK_ENDS), names="\n".join(imports))
-    return common.whole_script(snapshot, "Keras", header, run, [*layers.helpers, *helpers])
+    return common.whole_script(snapshot, "Keras", header, run, helpers)
 
 
 def _training(snapshot: Snapshot, train: Train) -> list[str]:
@@ -71,8 +69,8 @@ def _training(snapshot: Snapshot, train: Train) -> list[str]:
             f"model.optimizer.iterations.assign({snapshot.first_step})",
             *(f'restore(model.optimizer, "{memory[kind]}", START_{kind.upper()})' for kind in remembered),
         ]
-    lines.append(f"x, y = {common.inputs(snapshot)}, {common.targets(snapshot)}")
+    lines.append(f"x, y = {common.inputs(snapshot.lesson)}, {common.targets(snapshot.lesson)}")
     lines += common.training_lines(
-        snapshot, lambda each: train.keras(each.rows, epochs=each.epochs, shuffle=False, verbose=0)
+        snapshot, lambda rows, epochs: train.keras(rows, epochs=epochs, shuffle=False, verbose=0)
     )
     return [*lines, "return dict(zip(START, model.get_weights()))"]

@@ -44,18 +44,14 @@ def torch_script(snapshot: Snapshot) -> str:
     train, network = snapshot.lesson.train, snapshot.lesson.network
     layers = common.layer_list(snapshot, lambda stage: stage.layer.torch(stage))
     axes = {each.name: stage.layer.torch_axes(each) for stage in network.stages for each in stage.weights}
-    helpers = [
-        *layers.helpers,
-        f"AXES = {axes!a}",
-        _TO_TORCH,
-    ]
+    helpers = [*layers.helpers, f"AXES = {axes!a}", _TO_TORCH]
     channels_first = ".permute(0, 3, 1, 2).contiguous()" if network.sample.is_picture else ""
     run = [
         "model = nn.Sequential(",
         layers.text,
         ").double()",
         "model.load_state_dict(dict(zip(model.state_dict(), to_torch(START))))",
-        f"x = torch.tensor({common.inputs(snapshot)}){channels_first}",
+        f"x = torch.tensor({common.inputs(snapshot.lesson)}){channels_first}",
     ]
     if train and snapshot.batches:
         loss, trained = network.scoring.in_torch, "model.parameters()"
@@ -69,15 +65,14 @@ def torch_script(snapshot: Snapshot) -> str:
         optimizer = network.optimizer.torch(trained, snapshot.first_step)
         helpers += [_TO_KERAS, _FIT, *optimizer.helpers]
         run += [
-            f"y = torch.tensor({common.targets(snapshot)})",
+            f"y = torch.tensor({common.targets(snapshot.lesson)})",
             f"loss = {loss}",
             f"optimizer = {optimizer.text}",
             *(f"optimizer.{kind} = to_torch(START_{kind.upper()})" for kind in common.remembered(snapshot)),
             *common.training_lines(
                 snapshot,
-                lambda each: (
-                    f"fit(model, loss, optimizer, x{each.rows}, y{each.rows}, "
-                    f"epochs={each.epochs}, batch_size={train.batch_size})"
+                lambda rows, epochs: (
+                    f"fit(model, loss, optimizer, x{rows}, y{rows}, {epochs=}, batch_size={train.batch_size})"
                 ),
             ),
             "return dict(zip(START, to_keras(model.parameters())))",
