@@ -16,7 +16,7 @@ def silently(label: str, total: int) -> Iterator[Advance]:
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """It makes millions of strings but hardly a cycle, so collecting garbage meanwhile only costs time."""
+    """It makes a great many objects but hardly a cycle, so collecting garbage meanwhile only costs time."""
     was_on = gc.isenabled()
     gc.disable()
     # Once it has freed so large a block, glibc reuses memory, and does not fetch fresh pages for each array.

@@ -45,21 +45,22 @@ def apply(name: str, *numbers: float) -> float:
 class Tape:
     """Records what numpy is asked to do, to do it again in the same arrays once the given ones have changed.
 
-    For a small network, that takes half the time.
+    For a small network, that saves a third of the time.
     """
 
     def __init__(self) -> None:
         self._calls: list[Callable[[], object]] = []
 
     def record(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        result = np.asarray(function(*arguments))
+        result = np.array(function(*arguments))
         if not isinstance(function, np.ufunc):
             self._calls.append(lambda: result.__setitem__(..., function(*arguments)))
-        else:  # numpy takes a third of the time where a lone number has no axes to broadcast
-            lean = (
-                each.reshape(()) if each.size == 1 and not function.signature else each for each in arguments
-            )
-            self._calls.append(partial(function, *lean, out=result))
+            return result
+        if (
+            not function.signature
+        ):  # it takes a third of the time where a lone number has no axes to broadcast
+            arguments = tuple(each.reshape(()) if each.size == 1 else each for each in arguments)
+        self._calls.append(partial(function, *arguments, out=result))
         return result
 
     def play(self) -> None:

@@ -1,6 +1,6 @@
 """Training with numpy: the numbers that the workbook's formulas must arrive at."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from operator import call as at_once
 
@@ -62,13 +62,10 @@ def train(
     """
     # The scores of a wholly kept run can be had later for all steps at once, which is far quicker.
     scores: dict[Block, list[float]] = {block: [] for block in ([] if keep is None else network.scores)}
-    bound = _GROWTH * max(
-        1,
-        *(np.abs(each).max() for each in (samples[network.answer], *map(state.__getitem__, network.weights))),
-    )
     now = np.concatenate([state[block] for block in network.state], None)  # with the weights first
     weights, states = now[: sum(weight.size for weight in network.weights)], []
-    tapes: dict[int, tuple[Tape, Values, list[Floats]]] = {}  # by the size of the batch
+    bound = _GROWTH * max(1, np.abs(weights).max(), np.abs(samples[network.answer]).max())
+    recorded: dict[int, Callable[[Values], Values]] = {}  # by the size of the batch
     with np.errstate(over="raise", invalid="raise"):
         for step, batch in enumerate(batches, first_step + 1):
             if keep is None or step - 1 in keep:
@@ -77,14 +74,9 @@ def train(
             thrown = dice[step - first_step - 1] if dice else network.throw(step - 1, len(batch))
             given = pick(samples, which) | thrown
             try:
-                if len(batch) not in tapes:
-                    own = {block: each.copy() for block, each in given.items()}
-                    tapes[len(batch)] = _taped(network, fixed | _parted(network, now) | own, list(scores))
-                tape, values, following = tapes[len(batch)]
-                for block, each in given.items():
-                    values[block][...] = each
-                tape.play()
-                now[...] = np.concatenate(following)
+                if len(batch) not in recorded:
+                    recorded[len(batch)] = _recorded_step(network, fixed, now, given, list(scores))
+                values = recorded[len(batch)](given)
                 looks = not step % _LOOK_EVERY or step == first_step + len(batches)
                 if looks and np.abs(weights).max() > bound:
                     raise FloatingPointError
@@ -106,14 +98,25 @@ def _parted(network: Network, numbers: Floats) -> Values:
     return {block: part.reshape(*block.shape, -1) for block, part in zip(network.state, parts, strict=True)}
 
 
-def _taped(network: Network, given: Values, scores: list[Block]) -> tuple[Tape, Values, list[Floats]]:
-    """One step, all the arrays that it works in, and the parts of the state that follows."""
+def _recorded_step(
+    network: Network, fixed: Values, state: Floats, example: Values, scores: list[Block]
+) -> Callable[[Values], Values]:
+    """It takes samples and dice shaped like the `example`, and changes `state` in place."""
     tape, gradients = Tape(), list(network.gradients.values())
-    values = Program([*gradients, *scores])(given, tape.record)
-    values |= means_of(network, values, np.array([0, given[network.sample].shape[-1]]), tape.record)
+    values = fixed | _parted(network, state) | {block: each.copy() for block, each in example.items()}
+    values = Program([*gradients, *scores])(values, tape.record)
+    values |= means_of(network, values, np.array([0, example[network.sample].shape[-1]]), tape.record)
     values = Program(network.following.values(), gradients)(values, tape.record)
-    following = [values[network.following[block]] for block in network.state]
-    return tape, values, [reshaped(each, (-1,), tape.record) for each in following]
+    following = [reshaped(values[network.following[block]], (-1,), tape.record) for block in network.state]
+
+    def step(given: Values) -> Values:
+        for block, each in given.items():
+            values[block][...] = each
+        tape.play()
+        state[...] = np.concatenate(following)
+        return values
+
+    return step
 
 
 def own_answer(network: Network) -> Block:

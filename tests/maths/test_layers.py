@@ -9,7 +9,7 @@ import pytest
 from excelnn.maths.blocks import Block, Expr, const, needed
 from excelnn.maths.code import Code
 from excelnn.maths.derive import derived
-from excelnn.maths.evaluate import Program
+from excelnn.maths.evaluate import Program, Tape
 from excelnn.maths.layers import LAYERS, Layer
 from excelnn.maths.training import for_each
 from tests.books import around
@@ -50,6 +50,19 @@ def test_the_table_has_every_layer():
 @pytest.mark.parametrize(("kind", "shape", "seed"), EXAMPLES)
 def test_the_backward_pass_is_the_slope_of_the_loss(kind, shape, seed):
     assert_finite_differences(around(draw_layer(kind, Dice(seed), shape), shape, seed))
+
+
+@pytest.mark.parametrize(("kind", "shape", "seed"), EXAMPLES[::3])
+def test_a_tape_follows_its_arrays(kind, shape, seed):
+    lesson = around(draw_layer(kind, Dice(seed), shape), shape, seed)
+    program, given, tape = Program(slopes_of(lesson.network).values()), first_sample(lesson), Tape()
+    given = {block: np.array(each, order="F") for block, each in given.items()}  # where reshaping copies
+    played = program(given, tape.record)
+    for weight in lesson.network.weights:
+        given[weight] += np.random.default_rng(seed).normal(size=given[weight].shape)
+    tape.play()
+    for block, fresh in program(given).items():
+        np.testing.assert_allclose(played[block], fresh, atol=1e-12, err_msg=block.name)
 
 
 @pytest.mark.parametrize("name", EXPRESSIONS)
