@@ -1,7 +1,6 @@
 """`exercise`: worksheets for a class, and the key to them."""
 
 import gc
-import hashlib
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,19 +8,18 @@ from functools import partial
 from pathlib import Path
 
 from excelnn.errors import ExcelnnError
-from excelnn.exercises.key import ANSWERS_FILE, EDITION, FORMAT, KEY_FILE, Key, Student, Worksheet, write_key
+from excelnn.exercises.key import ANSWERS_FILE, EDITION, FORMAT, KEY_FILE, Key, write_key
 from excelnn.exercises.making.answer_book import answer_book
-from excelnn.exercises.making.class_list import ClassList, read_class_list, told_apart
+from excelnn.exercises.making.class_list import class_list_of, told_apart
 from excelnn.exercises.making.earlier_run import EarlierRun
 from excelnn.exercises.making.plan import make_plan
-from excelnn.exercises.making.questions import QuestionSet
 from excelnn.exercises.making.step import PracticeStep
-from excelnn.exercises.making.worksheet import Design, title_of
+from excelnn.exercises.making.worksheet import Design, key_entry, title_of
 from excelnn.exercises.naming import file_names
 from excelnn.files import write_bytes
 from excelnn.layout.names import Names
 from excelnn.layout.screen import DEFAULT, Screen
-from excelnn.phrases import listed, printable
+from excelnn.phrases import listed
 from excelnn.progress import Progress, silently, uncollected
 from excelnn.sources.load import load
 from excelnn.words import load_words
@@ -65,7 +63,7 @@ def exercise(
     folder, words, window = Path(output), load_words(lang), Screen.of(screen)
     if folder.exists() and not folder.is_dir():
         raise ExcelnnError(f"{folder} is a file. Give -o a folder, for the worksheets and the keys.")
-    class_list, earlier = _class_list(students), EarlierRun.at(folder, force=force)
+    class_list, earlier = class_list_of(students), EarlierRun.at(folder, force=force)
     with progress("Planning", 1) as advance:
         lesson = load(
             source, words, data=Path(data) if data else None, target=target, decimal=decimal, split=split
@@ -86,10 +84,7 @@ def exercise(
     earlier.check_goes_on(key)
 
     # Fitted to nobody's questions, so that no student's pages depend on who else is listed.
-    specimen = plan.set_for("specimen")
-    design = Design(plan.step.lesson, names, window, exam).fitted_to(
-        specimen, _entry("", Student(), "", specimen, "")
-    )
+    design = Design(lesson.title, names, window, exam).fitted_to(plan.set_for("specimen"))
     roll = told_apart(class_list.students, earlier.worksheets)
     handed_out = {each.student: each for each in earlier.worksheets}
     files = file_names(
@@ -109,7 +104,7 @@ def exercise(
             else:
                 # With `exam` among the secrets, practice on the same seed gives nothing away.
                 question_set = plan.set_for(key.seed, exam, name)
-                key.worksheets.append(entry := _entry(name, student, files[name], question_set, key.seed))
+                key.worksheets.append(entry := key_entry(name, student, files[name], question_set, key.seed))
                 if old and old.id != entry.id:
                     raise earlier.refusal()
                 waiting[paths[name]] = file = io.BytesIO()
@@ -146,22 +141,3 @@ def exercise(
             f"Someone has edited these, so they were kept (--force replaces them): {listed(edited)}."
         )
     return Exercised(paths, folder / KEY_FILE, answers, key.questions, facts)
-
-
-def _class_list(students: str | Path | Sequence[str] | None) -> ClassList:
-    if students is None:
-        return ClassList([Student()], [])
-    if isinstance(students, str | Path):
-        return read_class_list(Path(students))
-    names = [printable(name) for name in students]
-    if not names or not all(names):
-        raise ExcelnnError("students is empty, or holds an empty name. Give a name for each student.")
-    return ClassList([Student(name=name) for name in names], [])
-
-
-def _entry(name: str, student: Student, file: str, question_set: QuestionSet, seed: str) -> Worksheet:
-    """Its id changes with its numbers, and leads back neither to them nor to a secret seed."""
-    solutions = [question.solution for question in question_set.questions]
-    contents = repr((seed, name, [each.model_dump_json() for each in solutions]))
-    code = "W" + hashlib.sha256(contents.encode()).hexdigest()[:11].upper()
-    return Worksheet(id=code, student=name, file=file, solutions=solutions, listed=student, edition=EDITION)

@@ -33,6 +33,18 @@ class ClassList:
     facts: list[str]  # how it was read
 
 
+def class_list_of(students: str | Path | Sequence[str] | None) -> ClassList:
+    """From a file, or from the names themselves. With neither, it has one student, who may be anyone."""
+    if students is None:
+        return ClassList([Student()], [])
+    if isinstance(students, str | Path):
+        return read_class_list(Path(students))
+    names = [printable(name) for name in students]
+    if not names or not all(names):
+        raise ExcelnnError("students is empty, or holds an empty name. Give a name for each student.")
+    return ClassList([Student(name=name) for name in names], [])
+
+
 def read_class_list(path: Path) -> ClassList:
     numbered = {at: list(map(printable, row)) for at, row in enumerate(text_rows(path), 1)}
     numbered = {at: row for at, row in numbered.items() if any(row)}

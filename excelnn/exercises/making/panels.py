@@ -12,8 +12,8 @@ from excelnn.exercises.terms import Term, blanks
 from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import SMALL, THEME, TYPED, colour
-from excelnn.maths.blocks import Block
-from excelnn.maths.tasks import FEW, CellIndex, Numbers
+from excelnn.maths.blocks import Block, Floats
+from excelnn.maths.tasks import FEW, CellIndex
 from excelnn.words import Words
 from excelnn.xlsx.live import Live, function
 from excelnn.xlsx.style import Style
@@ -23,7 +23,6 @@ _WHOLE_MAP = 5  # a map up to this side is drawn whole, to show where the cells 
 _ECHO_FILL = "FFFCE8"
 _BLANK_BORDER = "7A6200"  # dark enough for a grey printer
 
-PutBlank = Callable[[str, Style, int, int, int], object]  # is given a name, style, width, row and column
 PutCell = Callable[[CellIndex, int, int, int], object]  # is given a block's cell, a width, row and column
 CellRows = list[list[CellIndex]]
 
@@ -33,10 +32,9 @@ class Panels:
     draft: PageDraft
     question: Question
     number: int
-    numbers: Numbers
-    picture: Block  # its unused cells are shown too, since they give nothing away
-    typed: Mapping[str, Live]  # earlier answers, once the pages are laid out
-    put_blank: PutBlank
+    sample: Floats  # its unused cells are shown too, since they give nothing away
+    typed: dict[str, Live]  # takes the cells to fill in, by name
+    as_numbers: Mapping[str, Live]  # those of earlier questions, once the pages are laid out
 
     def box(self) -> Box:
         """Long lists run across, one under the other. All else stands in one line."""
@@ -84,7 +82,7 @@ class Panels:
 
         def put(at: CellIndex, width: int, row: int, column: int) -> None:
             if at in blanks:
-                self.put_blank(blanks[at], style, width, row, column)
+                self.typed[blanks[at]] = self.draft.page.sheet.put(row, column, None, style, (1, width))
             else:
                 self._operand(target, {}, at, width, row, column)
 
@@ -122,10 +120,10 @@ class Panels:
     def _label(self, block: Block, cells: Mapping[CellIndex, object]) -> str:
         """Which map, filter or unit these cells belong to, if it is one."""
         names = self.draft.names
-        if len(block.axes) > 1 and self.picture.is_sequence:
-            along, sample = enumerate(zip(*cells, strict=True)), self.numbers[self.picture]
+        if len(block.axes) > 1 and names.network.sample.is_sequence:
+            along = enumerate(zip(*cells, strict=True))
             fixed = [(axis, at[0]) for axis, at in along if block.shape[axis] > 1 == len(set(at))]
-            return ", ".join(names.entry(block, axis, entry, sample) for axis, entry in fixed)
+            return ", ".join(names.entry(block, axis, entry, self.sample) for axis, entry in fixed)
         lasts = {cell[-1] for cell in cells if cell}
         if (
             len(lasts) != 1
@@ -143,8 +141,9 @@ class Panels:
         self, block: Block, shown: Mapping[CellIndex, Term], at: CellIndex, width: int, row: int, column: int
     ) -> None:
         put = partial(self.draft.page.sheet.put, row, column, size=(1, width))
+        is_sample = block is self.draft.names.network.sample
         if (term := shown.get(at)) is None:
-            number = self.numbers[block].item(at) if block is self.picture else None
+            number = self.sample.item(at) if is_sample else None
             fill = THEME.panel if number else None
             put(number, Style(max(self._size - 3, _SMALLEST), THEME.zero, fill=fill, border=THEME.rule))
             return
@@ -153,14 +152,14 @@ class Panels:
             self.draft.canvas.later(lambda: put(self._echo(term), style.but(fill=_ECHO_FILL, italic=True)))
             return
         shades = THEME.positive if term > 0 else THEME.negative
-        if block is self.picture and block.is_picture:
+        if is_sample and block.is_picture:
             shades, style = THEME.ink, style.but(line="medium")
         put(term, style.but(fill=shades[int(abs(term) >= 0.5)] if term else None))
 
     def _echo(self, term: Term) -> Live:
         """An earlier answer, or until there is one, its question's tag."""
         (name,) = blanks(term)
-        own, negated = self.typed[name], term != name
+        own, negated = self.as_numbers[name], term != name
         tag = "−" * negated + tag_of(name, self.draft.words)
         return function(
             "IF", tag, function("ISNUMBER", False, own), Live("-" * negated + own.formula, ""), tag

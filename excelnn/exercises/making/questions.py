@@ -48,18 +48,16 @@ class Question:
 class QuestionSet:
     """One student's questions on one step, each set in the light of those before it."""
 
-    def __init__(
-        self, numbers: Numbers, picture: Block, random: np.random.Generator, *, strict: bool
-    ) -> None:
+    def __init__(self, numbers: Numbers, sample: Block, random: np.random.Generator, *, strict: bool) -> None:
         """No answer that is worked out stands in its own question. If `strict`, nor anywhere else."""
-        self.numbers, self.picture, self._random, self._strict = numbers, picture, random, strict
+        self.numbers, self.sample, self._random, self._strict = numbers, numbers[sample], random, strict
         self.questions: list[Question] = []
         self._open: dict[Task, Mask] = {}
         self._asked: dict[tuple[Block, CellIndex], Term] = {}
         self._asked_values: set[float] = set()
         self._answers: dict[str, float] = {}
         self._hidden: set[float] = set()  # the answers that were not picked from numbers in sight
-        self._visible: set[float] = set(numbers[picture].flat)
+        self._visible: set[float] = set(self.sample.flat)
 
     def ask(self, tasks: Sequence[Task]) -> int:
         """Set a question for each task. Returns the place of one that these numbers spoil, or the count."""

@@ -1,11 +1,12 @@
 """A student's workbook: a few pages, each with two questions, one under the other."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Self
 
-from excelnn.exercises.key import ID_NAME, PLACES, STUDENT_NAME, Worksheet, answer_name
+from excelnn.exercises.key import EDITION, ID_NAME, PLACES, STUDENT_NAME, Student, Worksheet, answer_name
 from excelnn.exercises.making.panels import Panels, tag_of
 from excelnn.exercises.making.questions import Question, QuestionSet
 from excelnn.exercises.making.self_marking import CARRIED, RIGHT, SelfMarking, sayings
@@ -20,12 +21,10 @@ from excelnn.layout.inputs import validation
 from excelnn.layout.names import Names
 from excelnn.layout.page import Canvas, Page
 from excelnn.layout.screen import Screen
-from excelnn.layout.shading import highlight, look
+from excelnn.layout.shading import look
 from excelnn.layout.theme import SMALL, STRONG, THEME, TYPED, colour
-from excelnn.lesson import Lesson
 from excelnn.maths.tasks import Task
 from excelnn.xlsx.allowed import ANY_NUMBER
-from excelnn.xlsx.grid import address
 from excelnn.xlsx.live import Live, function, join
 from excelnn.xlsx.sheet import Book
 from excelnn.xlsx.style import Style
@@ -51,19 +50,29 @@ def _rule_of(task: Task, names: Names) -> str:
     return (names.words(key, **task.details) if key else rule(task.target, names)).replace("\n", "   ·   ")
 
 
+def key_entry(name: str, student: Student, file: str, question_set: QuestionSet, seed: str) -> Worksheet:
+    """Its id changes with its numbers, and leads back neither to them nor to a secret seed."""
+    solutions = [question.solution for question in question_set.questions]
+    contents = repr((seed, name, [each.model_dump_json() for each in solutions]))
+    code = "W" + hashlib.sha256(contents.encode()).hexdigest()[:11].upper()
+    return Worksheet(id=code, student=name, file=file, solutions=solutions, listed=student, edition=EDITION)
+
+
 @dataclass(frozen=True)
 class Design:
     """What a class's worksheets share."""
 
-    lesson: Lesson
+    title: str
     names: Names
     screen: Screen
     exam: bool
     sizes: Sequence[Size] = ()  # of each page's cells
 
-    def fitted_to(self, question_set: QuestionSet, entry: Worksheet) -> Self:
+    def fitted_to(self, specimen: QuestionSet) -> Self:
         """With the sizes that suit one worksheet, and so nearly all."""
-        return replace(self, sizes=_Writer(self, question_set, entry).lay_out())
+        return replace(
+            self, sizes=_Writer(self, specimen, key_entry("", Student(), "", specimen, "")).lay_out()
+        )
 
     def book(self, question_set: QuestionSet, entry: Worksheet) -> Book:
         return _Writer(self, question_set, entry).book()
@@ -71,14 +80,11 @@ class Design:
 
 class _Writer:
     def __init__(self, design: Design, question_set: QuestionSet, entry: Worksheet) -> None:
-        lesson, words = design.lesson, design.names.words
-        self.lesson, self.words, self.exam, self.sizes = lesson, words, design.exam, design.sizes
-        self.question_set, self.entry = question_set, entry
-        book = Book(lesson.title, words("language.font"))
-        self.canvas = Canvas(book, words, design.names, {}, {}, design.screen)
+        self.design, self.question_set, self.entry = design, question_set, entry
+        self.words, self.exam = design.names.words, design.exam
+        book = Book(design.title, self.words("language.font"))
+        self.canvas = Canvas(book, self.words, design.names, {}, {}, design.screen)
         self.self_marking = SelfMarking(entry)
-        # 0,5 is text to some programs, yet an answer.
-        self.allowed = validation(ANY_NUMBER, words)._replace(lenient=True)
         self.typed: dict[str, Live] = {}
         self.name = Live("", "")  # where the student types it, on a worksheet for anyone
 
@@ -97,10 +103,10 @@ class _Writer:
         pages = [canvas.add_page(words("exercise.tab", number=at + 1)) for at in range(len(groups))]
         for at, (page, group) in enumerate(zip(pages, groups, strict=True)):
             frame = Frame(
-                title=words("exercise.title", lesson=self.lesson.title, number=at + 1, count=len(pages)),
+                title=words("exercise.title", lesson=self.design.title, number=at + 1, count=len(pages)),
                 intro=self._intro([question for _, question in group]),
             )
-            usual = self.sizes[at] if self.sizes else None
+            usual = self.design.sizes[at] if self.design.sizes else None
             sizes.append(
                 compose(page, frame, partial(self._body, group), widest=1.6, tallest=58, usual=usual)
             )
@@ -115,6 +121,11 @@ class _Writer:
 
     def _wire(self, page: Page, question: Question) -> None:
         typed = {name: self.typed[name] for name in question.cells.values()}
+        for name, cell in typed.items():
+            self.canvas.book.define(answer_name(name), cell)
+        cells = " ".join(cell.on(page.sheet.name) for cell in typed.values()).replace("$", "")
+        # 0,5 is text to some programs, yet an answer.
+        page.sheet.validations.append((cells, validation(ANY_NUMBER, self.words)._replace(lenient=True)))
         self.self_marking.read(page, typed)
         if not self.exam:
             self.self_marking.judge(page, question.solution, typed)
@@ -158,26 +169,10 @@ class _Writer:
         earned = self.self_marking.earned
         return self.canvas.say("exercise.score", marks=function("SUM", 0, *earned), count=len(earned))
 
-    def _panels(self, draft: PageDraft, number: int, question: Question) -> Panels:
-        def place(name: str, style: Style, width: int, row: int, column: int) -> None:
-            self.typed[name] = draft.page.sheet.put(row, column, None, style, (1, width))
-            self.canvas.book.define(answer_name(name), self.typed[name])
-            draft.page.sheet.validations.append((address(row, column), self.allowed))
-
-        question_set = self.question_set
-        return Panels(
-            draft,
-            question,
-            number,
-            question_set.numbers,
-            question_set.picture,
-            self.self_marking.numbers,
-            place,
-        )
-
     def _card(self, draft: PageDraft, number: int, question: Question) -> Box:
         """A title and a rule; under them the sum, and beside it the feedback."""
-        panels = self._panels(draft, number, question).box()
+        sample, as_numbers = self.question_set.sample, self.self_marking.numbers
+        panels = Panels(draft, question, number, sample, self.typed, as_numbers).box()
         spare = max(draft.columns - panels.width, draft.across(_FEEDBACK))
         return above(
             self._title(draft, number, question.task),
@@ -203,12 +198,8 @@ class _Writer:
             return space(width=width)
         style, sentences = STRONG.but(size=12), sayings(question.solution, self.words)
         lacking = max(text_height(each, style, width * draft.cell_width) for each in sentences) - sum(rows)
-
-        def colour_it(row: int, column: int) -> None:
-            verdict = self.self_marking.verdict(question.solution)
-            lights = [(verdict > CARRIED, _MISSED), (verdict >= RIGHT, _EARNED)]
-            highlight(draft.page.sheet, address(row, column), lights)
-
         heights = [*rows, lacking] if lacking > 0 else rows
         said = draft.cell(lambda: self.self_marking.feedback(question.solution), style, heights, width)
-        return draft.then(said, colour_it)
+        verdict = partial(self.self_marking.verdict, question.solution)
+        missed = draft.lit(said, lambda: verdict() > CARRIED, _MISSED)
+        return draft.lit(missed, lambda: verdict() >= RIGHT, _EARNED)
