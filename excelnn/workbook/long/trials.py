@@ -1,6 +1,6 @@
 """The shown sample's loss under other weights: after the update, and with one weight moved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -37,11 +37,9 @@ class TrialSums:
             sheet.share(block, book.now[block], book.at_home(block))
         # Stand-ins, since the weights themselves differ from column to column here.
         self._unmoved = {weight: replace(weight) for weight in network.weights}
-        self.weights = self._one_list({stand_in: weight for weight, stand_in in self._unmoved.items()})
-        self.gradients = self._one_list({each: each for each in network.gradients.values()})
-        self.new = self._one_list(
-            {network.following[each]: network.following[each] for each in network.weights}
-        )
+        self.weights = self._one_list(network.weights)
+        self.gradients = self._one_list(network.gradients.values())
+        self.new = self._one_list(network.following[each] for each in network.weights)
         names = [
             name
             for weight in network.weights
@@ -56,17 +54,12 @@ class TrialSums:
     def _move(self, number: Live, change: Live) -> None:
         """Work out the trials, for the weight with this number."""
         book, sheet = self._book, self._sheet
-        contents: list[Content]
-        for block, moving in (
-            (self._chosen, [number] * (sheet.count - 1)),
-            (self._shift, [change, *self.shifts.tolist()]),
-        ):
-            contents = [0, *moving]
+        chosen: list[Content] = [0, *[number] * (sheet.count - 1)]
+        shifts: list[Content] = [0, change, *self.shifts.tolist()]
+        for block, contents in ((self._chosen, chosen), (self._shift, shifts)):
             row = sheet.areas[block]
-            row.values[:] = [
-                sheet.sheet.put(row.top, row.left + at, each, NUMBER).value
-                for at, each in enumerate(contents)
-            ]
+            for at, content in enumerate(contents):
+                row.values[at] = sheet.sheet.put(row.top, row.left + at, content, NUMBER).value
         columns = np.arange(STEPPED, sheet.count)
         for weight, stand_in in self._unmoved.items():
             numbers = sheet.places[stand_in].area.positions[0] - self.weights.top + 1
@@ -79,11 +72,8 @@ class TrialSums:
             sheet.write(area, columns, values[..., STEPPED:], sheet.printer(moved, area), {OWN: columns})
         sheet.work_out([book.network.loss])
 
-    def _one_list(self, originals: dict[Block, Block]) -> Area:
-        book = self._book
-        areas = [
-            self._sheet.share(block, book.now[original], book.at_home(original))
-            for block, original in originals.items()
-        ]
+    def _one_list(self, blocks: Iterable[Block]) -> Area:
+        book, share = self._book, self._sheet.share
+        areas = [share(self._unmoved.get(each, each), book.now[each], book.at_home(each)) for each in blocks]
         values = np.concatenate([area.values.transpose(area.grid.panels).ravel() for area in areas])
         return replace(areas[0], grid=Grid(values.shape, down=0), values=values)

@@ -42,8 +42,7 @@ class ChainLink(NamedTuple):
 
 def _from_the_data(network: Network) -> Block:
     """The first weight's gradient, before an L2 term adds to it."""
-    weight = network.weights[0]
-    return next(stage.deltas[weight] for stage in network.stages if weight in stage.weights)
+    return network.weighted[0].deltas[network.weights[0]]
 
 
 def links(network: Network) -> list[ChainLink]:
@@ -174,13 +173,6 @@ def chain(book: LessonBook, draft: PageDraft) -> Box:
             draft.cell(name, banner(role, 11), [draft.two_lines + 8], width),
         )
 
-    def link_heading(link: ChainLink, before: Block, width: int) -> Box:
-        source = next(iter(operands(link.factor)), None)
-        name, role = (names.caption(source), source.role) if source else ("", "forward")
-        if link is steps[-1] and _short_sum(link):
-            name += "\n" + words("chain.opened")
-        return heading(before, link.to, name, role, width)
-
     def shown(row: int, column: int) -> Live:
         return routes.if_filled(row, readable([*routes.factors(row), routes.total(row)][column], 3))
 
@@ -226,7 +218,12 @@ def chain(book: LessonBook, draft: PageDraft) -> Box:
         label = draft.cell(text, PLAIN.but(size=12, align="right"), [32], lead)
         return beside(label, draft.cell(result, number.but(fill=THEME.panel), [32], each))
 
-    heads = map(link_heading, steps, [weight, *(link.to for link in steps)], widths)
+    heads = []
+    for link, before, width in zip(steps, [weight, *(link.to for link in steps)], widths, strict=False):
+        source = next(iter(operands(link.factor)), None)
+        name, role = (names.caption(source), source.role) if source else ("", "forward")
+        opened = "\n" + words("chain.opened") if link is steps[-1] and _short_sum(link) else ""
+        heads.append(heading(before, link.to, name + opened, role, width))
     end = heading(weight, network.data_loss, words("chain.product"), "delta", each)
     return above(
         routes.spotlight.chooser(draft),

@@ -57,15 +57,12 @@ def _drawn(book: LessonBook, draft: PageDraft, source: str, pairs: list[list[Are
     network = book.network
 
     def figures(block: Block) -> list[Figure]:
-        own = Figure(draft, block, content=Copied(book.at_home(block), values=draft.canvas.values[block]))
-        if book.trains:
-            own = book.from_long(draft, block, "steps", int(book.history.starts[-1]))
+        final = book.final(block) if book.trains else None
+        numbers = np.asarray(final.values) if final else draft.canvas.values[block]
+        ours = Copied(partial(book.final, block) if final else book.at_home(block), values=numbers)
+        contents = {book.words("check.ours"): ours, source: Fixed(values=_theirs(book, block, numbers))}
         pairs.append(areas := list[Area]())
-        pair = [
-            Figure(draft, block, book.words("check.ours"), own.content, areas.append),
-            Figure(draft, block, source, Fixed(values=_theirs(book, block, own.numbers)), areas.append),
-        ]
-        pair = [each.styled(decimals=4) for each in pair]
+        pair = [Figure(draft, block, *each, areas.append).styled(decimals=4) for each in contents.items()]
         return [at_the_start(book, draft, block).styled(decimals=2), *pair] if book.trains else pair
 
     def line(blocks: list[Block]) -> Box:

@@ -1,14 +1,17 @@
 """The decision map: what a network with two inputs answers at every point of the plane."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside, shortened
+from excelnn.layout.choice import Coordinate
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import decimals
 from excelnn.layout.shading import CHOSEN
+from excelnn.layout.spotlight import within
 from excelnn.layout.theme import SMALL, THEME
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import map_ticks
@@ -16,7 +19,7 @@ from excelnn.workbook.pages.class_map import class_map
 from excelnn.workbook.pages.grids import CAPTION, grid_figure, whole_rows
 from excelnn.workbook.size import MAP_SIDE, MAP_TICKS
 from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import AND, OR, ROUND, Live, function, live, rounded
+from excelnn.xlsx.live import OR, ROUND, Live, live, rounded
 from excelnn.xlsx.sheet import Formulas
 
 _MOST_UNITS, _MOST_MARKS = 3, 12
@@ -27,16 +30,8 @@ def regions(book: LessonBook, draft: PageDraft) -> Box:
     hidden = network.stages[0].output
     units = range(hidden.size) if len(network.stages) > 1 and hidden.size <= _MOST_UNITS else ()
     # Beside the chart, the units' maps are small, and show their borders by colour alone.
-    maps = [
-        _map(
-            book,
-            draft,
-            results[hidden].row(unit),
-            words("map.unit", number=unit + 1),
-            numbers=not network.classifies,
-        )
-        for unit in units
-    ]
+    unit_map = partial(_map, book, draft, numbers=not network.classifies)
+    maps = [unit_map(results[hidden].row(unit), words("map.unit", number=unit + 1)) for unit in units]
     if not network.classifies or (not maps and network.output.size <= 2):
         name, last = book.names.outputs[-1], results[network.verdict[0]].row(network.output.size - 1)
         caption = words("map.chance" if network.classifies else "map.output", name=name)
@@ -93,13 +88,10 @@ def _map(
                 low, second = ticks[feature][:2]
                 return draft.page.work(ROUND((samples.cell(feature, sample) - low) / (second - low), 0))
 
-            column, down = function("COLUMN", 0) - area.left, area.top + MAP_TICKS - 1 - function("ROW", 0)
-            shown.lights.append(
-                (
-                    OR(*(AND(column.equals(tick(0, at)), down.equals(tick(1, at))) for at in range(count))),
-                    CHOSEN,
-                )
-            )
+            cells: list[list[Coordinate]] = [
+                [MAP_TICKS - 1 - tick(1, at), tick(0, at)] for at in range(count)
+            ]
+            shown.lights.append((OR(*(within(area, cell, cell) for cell in cells)), CHOSEN))
         per = f"/{unit}" * (unit > 1)
         return lambda: [
             f"ROUND(ROUND({cell}{per},10),{places})" for cell in row.addresses(area.sheet)[on_ticks].flat

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from excelnn.layout.boxes import Box, above, beside, space
-from excelnn.layout.contents import Copied
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.page import Page
 from excelnn.layout.spotlight import Spotlight
 from excelnn.layout.theme import PANEL, STRONG
 from excelnn.layout.traces import graph, marker
+from excelnn.layout.working import lines
 from excelnn.maths.blocks import Fold, factors
 from excelnn.workbook.amounts import Amount
 from excelnn.workbook.lesson_book import LessonBook
@@ -78,17 +78,6 @@ def predicts_one_amount(book: LessonBook) -> bool:
     return own_units and not network.classifies and network.output.size == 1
 
 
-def _unscaling(book: LessonBook, draft: PageDraft) -> Box:
-    network = book.network
-    output, offset, spread = (
-        Figure(draft, block, content=Copied(book.at_home(block)))
-        for block in (network.output, *network.target_scaling)
-    )
-    return draft.line(
-        output.named(), "×", spread.box(), "+", offset.box(), "=", Figure(draft, network.prediction).box()
-    )
-
-
 def has_answer(book: LessonBook) -> bool:
     """More to say than the last layer's bare numbers."""
     return book.network.classifies or bool(book.network.target_scaling) or predicts_one_amount(book)
@@ -96,13 +85,13 @@ def has_answer(book: LessonBook) -> bool:
 
 def answer(book: LessonBook, draft: PageDraft) -> Box | None:
     network, page, width = book.network, draft.page, min(draft.across(520), draft.columns)
-    lines = [bars(draft, partial(page.cell, network.output), width)] if network.classifies else []
+    parts = [bars(draft, partial(page.cell, network.output), width)] if network.classifies else []
     if network.target_scaling:
-        lines.append(_unscaling(book, draft))
+        parts += lines(draft, [network.prediction])
     if network.classifies or predicts_one_amount(book):
         sentence = draft.cell(partial(prediction, book, page), SENTENCE, draft.rows(52), width)
-        lines.insert(0 if network.output.size > FEW_BARS else len(lines), sentence)
-    return above(*lines, gap=8, centred=True) if lines else None
+        parts.insert(0 if network.output.size > FEW_BARS else len(parts), sentence)
+    return above(*parts, gap=8, centred=True) if parts else None
 
 
 def verdict(book: LessonBook, draft: PageDraft) -> Box:

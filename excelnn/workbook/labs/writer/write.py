@@ -31,8 +31,6 @@ def _slot(writing: Writing, draft: PageDraft, at: int, width: int) -> Box:
         area = Area(page.sheet.name, row, column, Grid((1,), down=0), number)
         allowed = one_of(book.lesson.data.vocabulary, may_be_empty=at >= writing.draw.lead)
         writing.asked[at] = page.work_many(number, drop_downs(page, area, allowed, style, width))
-        if allowed.may_be_empty:
-            page.sheet.cells[row, column] = None, page.sheet.cells[row, column][1]
         book.pad[writing.draw.given] = area  # like a pad's, these cells have no say in training
 
     title = banner("input", 11).but(shrink=True, border="FFFFFF")
@@ -93,10 +91,8 @@ def write(writing: Writing, draft: PageDraft) -> Box:
     draw = writing.draw
 
     def placed(cell: Live) -> None:
-        writing.typed_temperature, writing.temperature = (
-            cell,
-            cache(lambda: draft.page.work(tenths() / TENTHS)),
-        )
+        writing.typed_temperature = cell
+        writing.temperature = cache(lambda: draft.page.work(tenths() / TENTHS))
 
     control, tenths = draft.chooser(TENTHS, counting_to(HOTTEST, 0), [28], 280, placed)
     earlier = [_slot(writing, draft, at, draft.across(NAMES)) for at in range(draw.lead - 1)]
