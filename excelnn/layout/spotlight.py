@@ -59,6 +59,7 @@ class Spotlight:
     def __init__(self, page: Page, block: Block) -> None:
         self.page, self.block = page, block
         self._typed: Callable[[], Live] = lambda: live(0)
+        self._written = [block.expr or block]  # all that its sum may spell out
         self._listed = cache(self._terms_to_list)
 
     def chooser(self, draft: PageDraft, more: Box | None = None) -> Box:
@@ -79,11 +80,6 @@ class Spotlight:
         label = draft.cell(title, named, heights, draft.fitting(title, named)) if title else space()
         switch_on = partial(self._switch_on, marks=draft.cell_width >= _MARKED_WIDTH)
         return beside(label, draft.cell(switch_on, style, heights, draft.columns - label.width))
-
-    @property
-    def _written(self) -> list[Expr]:
-        """All that its sum may spell out."""
-        return [self.block.expr or self.block]
 
     def _while_on(self, light: Light) -> Light:
         return light

@@ -6,7 +6,7 @@ from excelnn.layout.choice import Choice
 from excelnn.layout.page import Page
 from excelnn.layout.shading import Light
 from excelnn.layout.spotlight import Spotlight
-from excelnn.maths.blocks import Block, Expr
+from excelnn.maths.blocks import Block
 from excelnn.maths.stage import Stage
 from excelnn.maths.times import as_one_table, at_every_time
 from excelnn.xlsx.live import AND, INDEX, Live, live
@@ -20,10 +20,7 @@ class _OverTimes(Spotlight):
     def __init__(self, page: Page, stage: Stage, block: Block) -> None:
         super().__init__(page, as_one_table(stage, block))
         self._times = [_AtOneTime(self, each, time) for time, each in enumerate(at_every_time(stage, block))]
-
-    @property
-    def _written(self) -> list[Expr]:
-        return [expr for each in self._times for expr in each._written]
+        self._written = [expr for each in self._times for expr in each._written]
 
     def _arithmetic(self, *, marks: bool) -> Live:
         sums = self.page.work_list([each._arithmetic(marks=marks) for each in self._times])

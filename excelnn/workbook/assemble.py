@@ -21,10 +21,9 @@ from excelnn.workbook.long.steps import add_steps
 from excelnn.workbook.long.trials import TrialSums
 from excelnn.workbook.outline import Outline
 from excelnn.workbook.pages import reference
-from excelnn.workbook.pages.start import GROUPS, Stop, start
+from excelnn.workbook.pages.start import GROUPS, start
 from excelnn.workbook.record import add_record_sheet, write_record
 from excelnn.workbook.status import status, try_this, warning
-from excelnn.xlsx.live import live
 
 
 def facts(history: History, words: Words) -> list[str]:
@@ -65,19 +64,17 @@ def assemble(
 
 def _add_pages(book: LessonBook, middle: Sequence[Chapter]) -> list[Chapter]:
     """An empty page for each chapter, with the first and last ones, which list all the others."""
-    stops: list[Stop] = []
     notes: list[list[str]] = []
     chapters: list[Chapter] = []
 
     def add(chapter: Chapter) -> None:
         chapters.append(chapter)
         tab = book.canvas.add_page(f"{len(chapters)} {_tab(book, chapter)}").sheet.name
-        stops.append(Stop(tab, chapter.group))
         parts = [_text(book, chapter.wording, part) for part in reference.NOTE_PARTS]
         if parts[0] and parts not in [row[1:] for row in notes]:
             notes.append([tab, *parts])
 
-    first = partial(start, book, stops, _text(book, "page.start", "hook"), facts(book.history, book.words))
+    first = partial(start, book, chapters, _text(book, "page.start", "hook"), facts(book.history, book.words))
     for chapter in (Chapter("page.start", "", first, TEXT), *middle):
         add(chapter)
     for topic, bodies in (("glossary", reference.glossary(book)), ("notes", reference.notes(book, notes))):
@@ -122,7 +119,6 @@ def _add_long_sheets(book: LessonBook, chapters: Sequence[Chapter], topics: set[
         add_epochs(book)
     if topics & {"hill", "update"}:
         book.trials = TrialSums(book)
-        book.trials.choice = lambda: (live(1), live(0))  # unless the hill chooses
     if nudges := [nudge for chapter in chapters for nudge in chapter.nudges]:
         book.nudges = NudgeSums(book, nudges)
     if book.lesson.data.held_out:

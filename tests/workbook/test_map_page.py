@@ -7,6 +7,7 @@ import pytest
 import excelnn
 from excelnn.readback.cells import stored
 from tests.spreadsheets import assert_same_cells, on_ironcalc
+from tests.workbook.own_lessons import flowers
 
 
 def prices(folder):
@@ -31,3 +32,11 @@ def test_the_map_needs_no_scrolling(tmp_path, source):
         <= 1366 - 126
     )
     assert_same_cells(on_ironcalc(path), stored(path))
+
+
+def test_an_axis_reads_0_where_its_steps_add_up_to_nearly_that(tmp_path):
+    """The flowers' second axis goes up from −2.4 in steps of 0.8."""
+    path = excelnn.build(flowers(), tmp_path / "book.xlsx").path
+    (sheet,) = (each for each in openpyxl.load_workbook(path) if each.title.endswith(" Map"))
+    (axis,) = (chart.y_axis for chart in sheet._charts)
+    assert (axis.majorUnit, axis.numFmt.formatCode.partition(";")[0]) == (0.8, "0.0")

@@ -12,7 +12,7 @@ from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, OWN, Columns
 from excelnn.workbook.size import trial_count
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.live import Live
+from excelnn.xlsx.live import Live, live
 from excelnn.xlsx.sheet import Content
 from excelnn.xlsx.texts import decoded
 
@@ -22,11 +22,11 @@ UPDATED, STEPPED, CURVE = range(3)  # the columns: all weights new; one of them 
 class TrialSums:
     """`weights`, `gradients`, `new` and `names` are lists of all weights, which find one by its number."""
 
-    choice: Callable[[], tuple[Live, Live]]  # set by the page that chooses: a weight's number and change
-
     def __init__(self, book: LessonBook) -> None:
         self._book, network = book, book.network
         self.shifts = np.linspace(-1.5, 1.5, trial_count(network) - CURVE).round(3)
+        # A weight's number and change. The page that chooses them, if there is one, sets its own.
+        self.choice: Callable[[], tuple[Live, Live]] = lambda: (live(1), live(0))
         book.canvas.later(lambda: self._move(*self.choice()))
         self._sheet = sheet = Columns(book, "trials", CURVE + len(self.shifts))
         self._chosen, self._shift = Block("chosen", "input", ()), Block("shift", "input", ())

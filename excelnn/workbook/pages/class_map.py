@@ -8,6 +8,7 @@ import numpy as np
 
 from excelnn.layout.boxes import Box, above
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.figures import number_format
 from excelnn.layout.frame import HEADER
 from excelnn.maths.blocks import Expr, call, const
 from excelnn.phrases import shortened
@@ -74,7 +75,7 @@ def _tidy(value: float) -> float:
 def _axis(name: str, low: float, high: float, step: float, extent: tuple[float, float]) -> ChartAxis:
     """With the step's decimals. LibreOffice adds up the steps, and would print 4.4E-16 in place of 0."""
     places = len(np.format_float_positional(step, trim="-").partition(".")[2])
-    return ChartAxis(name, low, high, f"{0:.{places}f}", step=step, extent=extent)
+    return ChartAxis(name, low, high, number_format(places), step=step, extent=extent)
 
 
 def _traces(book: LessonBook, draft: PageDraft, tile: int) -> list[Trace]:

@@ -10,8 +10,8 @@ from excelnn.layout.choice import Coordinate
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import decimals
+from excelnn.layout.lighting import on_cell
 from excelnn.layout.shading import CHOSEN
-from excelnn.layout.spotlight import within
 from excelnn.layout.theme import SMALL, THEME
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import map_ticks
@@ -91,7 +91,7 @@ def _map(
             cells: list[list[Coordinate]] = [
                 [MAP_TICKS - 1 - tick(1, at), tick(0, at)] for at in range(count)
             ]
-            shown.lights.append((OR(*(within(area, cell, cell) for cell in cells)), CHOSEN))
+            shown.lights.append((OR(*(on_cell(draft.page, area, cell) for cell in cells)), CHOSEN))
         per = f"/{unit}" * (unit > 1)
         return lambda: [
             f"ROUND(ROUND({cell}{per},10),{places})" for cell in row.addresses(area.sheet)[on_ticks].flat

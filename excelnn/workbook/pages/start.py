@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.frame import Link, link
 from excelnn.layout.theme import LINK, PANEL, PLAIN, STRONG, THEME, banner, marked
+from excelnn.workbook.chapter import Chapter
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.verdict import prediction, predicts_one_amount
 from excelnn.xlsx.allowed import Allowed, counting_to
@@ -28,18 +28,15 @@ _EXAMPLES, _LARGEST_EXAMPLE = 2, 8  # pictures, and their side
 _HOOK, _FACT = STRONG.but(size=16), PLAIN.but(size=10, colour=THEME.quiet)
 
 
-class Stop(NamedTuple):
-    sheet: str
-    group: str
-
-
-def start(book: LessonBook, stops: Sequence[Stop], hook: str, facts: Sequence[str], draft: PageDraft) -> Box:
+def start(
+    book: LessonBook, chapters: Sequence[Chapter], hook: str, facts: Sequence[str], draft: PageDraft
+) -> Box:
     pictures = [_picture(book, draft, at) for at in examples(book)]
     room = draft.columns - sum(box.width + 1 for box in pictures)
     heights = pictures[0].heights if pictures else [text_height(hook, _HOOK, room * draft.cell_width) + 16]
     asked = draft.cell(hook, _HOOK, heights, room)
     top = above(beside(*pictures, asked, gap=1), space([6]), _controls(book, draft))
-    parts = [top, _links(book, draft, stops), _legend(book, draft)]
+    parts = [top, _links(book, draft, chapters), _legend(book, draft)]
     if facts:
         parts.append(draft.text("\n".join(f"• {fact}" for fact in facts), draft.columns, _FACT))
     return above(*parts, gap=8)
@@ -74,16 +71,15 @@ def _picture(book: LessonBook, draft: PageDraft, at: int) -> Box:
     return above(cells, name)
 
 
-def _links(book: LessonBook, draft: PageDraft, stops: Sequence[Stop]) -> Box:
+def _links(book: LessonBook, draft: PageDraft, chapters: Sequence[Chapter]) -> Box:
     lead, rows = draft.across(150), list[Box]()
     width = (draft.columns - lead) // max((draft.columns - lead) // draft.across(105), 1)
     style = LINK.but(size=10, fill=THEME.panel, border="FFFFFF", line="thick")
+    tabs = [
+        (page.sheet.name, chapter.group) for page, chapter in zip(draft.canvas.pages, chapters, strict=True)
+    ]
     for group, role in GROUPS.items():
-        own = [
-            link(draft, Link(stop.sheet, stop.sheet), style, [24], width)
-            for stop in stops
-            if stop.group == group
-        ]
+        own = [link(draft, Link(tab, tab), style, [24], width) for tab, its in tabs if its == group]
         if lines := wrap(own, draft.columns - lead, 0):
             name = book.words(f"start.{group}", number=len(rows) + 1)
             heading = banner(role, 11).but(shrink=True, border="FFFFFF", line="thick")

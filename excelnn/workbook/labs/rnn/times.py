@@ -41,8 +41,8 @@ class Times:
         table = board.headed(block, board.numbers(block, lit=lit))
         if block is not self.bias:
             table = beside(board.level(board.names(names.labels(block.axes[0])), HEAD), table)
-        keys = dict(zip(self.stage.weights, ("from_word", "from_memory", "bias"), strict=True))
-        return board.captioned("weight", self.words(f"times.{keys[block]}"), table)
+        keys = "times.from_word", "times.from_memory", "times.bias"
+        return board.captioned("weight", self.words(keys[list(self.stage.weights).index(block)]), table)
 
     def row(self, lead: Box, boxes: Iterable[Box], between: Box = APART, end: Box = NOTHING) -> Box:
         """A box for each time, with `between` before each."""
