@@ -1,7 +1,8 @@
 """`grade`: from the worksheets that were handed in to marks, and to feedback for each student."""
 
+import gc
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from excelnn.errors import ExcelnnError
@@ -13,7 +14,7 @@ from excelnn.exercises.marking.mark_book import mark_book, marked_in
 from excelnn.exercises.marking.marks_csv import csv_rows, is_marks_csv, loses_marks, write_csv
 from excelnn.exercises.marking.named_cells import FEEDBACK_NAME, MARK_BOOK_NAME, named_values
 from excelnn.exercises.naming import file_names
-from excelnn.progress import Progress, silently
+from excelnn.progress import Progress, silently, uncollected
 from excelnn.words import load_words
 from excelnn.xlsx.package import check_replaceable, is_untouched, save
 
@@ -26,10 +27,11 @@ class Graded:
     questions: list[str]
     results: list[Result]  # one for each student, with or without a file
     problems: list[Problem]  # the gravest first
-    facts: list[str] = field(default_factory=list)  # the problems, with the routine ones only counted
-    feedback: dict[str, Path] = field(default_factory=dict)  # by student
+    facts: list[str]  # the problems, with the routine ones only counted
+    feedback: dict[str, Path]  # by student
 
 
+@uncollected()
 def grade(
     folder: str | Path,
     key: str | Path,
@@ -82,6 +84,7 @@ def grade(
         with progress("Writing feedback", len(marked)) as advance:
             for each in marked:
                 save(feedback_book(the_key, each, words), letters[each.student], force=force)
+                gc.collect(0)  # its skeleton, which is full of cycles
                 advance(1)
     facts = [f"{subject}: {text}" for subject, text in summary(problems, words)]
     return Graded(path, the_key.questions, results, problems, facts, letters)

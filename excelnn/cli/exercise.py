@@ -1,6 +1,5 @@
 """The commands that make worksheets and mark them."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,6 @@ from excelnn.cli import options as shared
 from excelnn.cli.options import PATH
 from excelnn.cli.terminal import progress
 from excelnn.exercises.making.topics import TOPICS, USUAL_QUESTIONS
-
-
-def _collect_cycles() -> None:
-    """Every student's workbook leaves some. Looking as often as Python would takes a sixth of the time."""
-    gc.set_threshold(30_000, 1)
-    gc.enable()
 
 
 @click.command()
@@ -68,7 +61,6 @@ def exercise(source: str | None, output: Path, topics: tuple[str, ...], **option
 @shared.force
 def grade(folder: Path, key: Path, output: Path, **options: Any) -> None:
     """Mark the worksheets in FOLDER, or in a .zip from Moodle or Canvas."""
-    _collect_cycles()
     graded = excelnn.grade(folder, key, output, progress=progress, **options)
     for fact in graded.facts:
         click.echo(fact)

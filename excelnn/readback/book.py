@@ -14,7 +14,7 @@ from excelnn.maths.schedule import Batch, Schedule, batch_starts
 from excelnn.progress import Advance
 from excelnn.readback.cells import CellArray, SheetValues, formula_cells, numbers, padded, stored
 from excelnn.readback.engines import Engine
-from excelnn.record import FORMAT, SHEET, Locations, Record, Region, Version, unpack
+from excelnn.record import FORMAT, SHEET, Record, Region, Version, unpack
 
 READING_STAGES = 3
 _MOVED = 5  # formulas that are gone, and as many new ones elsewhere on their sheet
@@ -87,8 +87,9 @@ class SavedBook:
         record = self.record
         typed = {name: self.numbers(place.region) for name, place in record.typed.items()}
         train = record.train and record.train.model_copy(update={"learning_rate": float(typed["rate"])})
+        x, *y = (np.moveaxis(typed[name], -1, 0) for name in ("sample", "label", "target") if name in typed)
         data = Data(
-            self._samples(record.typed),
+            Samples(x, y[0] if y else None),
             scaling=Scaling(typed["offset"], typed["spread"]) if "offset" in typed else None,
             target_scaling=(
                 Scaling(typed["target_offset"], typed["target_spread"]) if "target_offset" in typed else None
@@ -105,14 +106,6 @@ class SavedBook:
     @cached_property
     def blocks(self) -> dict[str, Block]:
         return self.lesson.network.blocks
-
-    def _samples(self, places: Locations) -> Samples:
-        x, *y = (
-            np.moveaxis(self.numbers(places[name].region), -1, 0)
-            for name in ("sample", "label", "target")
-            if name in places
-        )
-        return Samples(x, y[0] if y else None)
 
     @cached_property
     def batches(self) -> list[Batch]:

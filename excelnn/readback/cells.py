@@ -1,6 +1,7 @@
 """What the cells of a saved workbook hold."""
 
 import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -81,13 +82,18 @@ def formula_cells(path: Path) -> dict[str, Mask]:
     return masks
 
 
+def parsed_workbook(archive: zipfile.ZipFile) -> Any:
+    """openpyxl's reading of the list of sheets, the defined names and the settings, without any cells."""
+    parser = WorkbookParser(archive, "xl/workbook.xml", keep_links=False)
+    with warnings.catch_warnings(action="ignore"):
+        parser.parse()
+    return parser
+
+
 def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     """Each worksheet's name, and its file within the archive."""
-    parser: Any = WorkbookParser(archive, "xl/workbook.xml", keep_links=False)
-    parser.parse()
-    return {
-        sheet.name: link.target for sheet, link in parser.find_sheets() if link.Type.endswith("/worksheet")
-    }
+    sheets = parsed_workbook(archive).find_sheets()
+    return {sheet.name: link.target for sheet, link in sheets if link.Type.endswith("/worksheet")}
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """From all files to one marked worksheet for each student, and what went wrong on the way."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -116,6 +117,7 @@ def _read_all(
                 works.append(work)
         except Unmarkable as reason:
             failures.append((upload.name, str(reason)))
+        gc.collect(0)  # what read that file, which is full of cycles
         advance(1)
     return works, failures
 

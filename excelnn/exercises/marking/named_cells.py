@@ -1,7 +1,6 @@
 """What stands in the cells that we named, in a workbook saved as .xlsx or .ods."""
 
 import re
-import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -10,14 +9,13 @@ from typing import Any
 from xml.etree import ElementTree
 
 from numpy.typing import NDArray
-from openpyxl.reader.workbook import WorkbookParser
 from openpyxl.utils import coordinate_to_tuple
 
 from excelnn.errors import ExcelnnError
 from excelnn.exercises.key import ID_NAME, STUDENT_NAME, answer_name
 from excelnn.exercises.marking.files import LARGEST
 from excelnn.files import check_archive
-from excelnn.readback.cells import formula_cells, stored
+from excelnn.readback.cells import formula_cells, parsed_workbook, stored
 from excelnn.record import CellAddress
 
 # The defined names by which we know what `grade` wrote.
@@ -62,12 +60,11 @@ def named_values(path: Path) -> dict[str, object]:
 
 def defined_cells(path: Path) -> dict[str, CellAddress]:
     """The cell of each of our names in an .xlsx."""
-    with zipfile.ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
-        parser = WorkbookParser(archive, "xl/workbook.xml", keep_links=False)
-        parser.parse()
+    with zipfile.ZipFile(path) as archive:
+        names = parsed_workbook(archive).defined_names.definedName
     return {
         each.name: (sheet.replace("''", "'"), *coordinate_to_tuple(cells.replace("$", "").partition(":")[0]))
-        for each in parser.defined_names.definedName  # type: ignore[attr-defined]
+        for each in names
         if each.name.startswith(_OURS) and "#REF!" not in each.value
         for sheet, cells in each.destinations
     }
