@@ -45,15 +45,9 @@ def files_of(name: str) -> Files:
 
 def contents_book(words: Words, screen: Screen) -> Book:
     book = Book(words("course.title"), words("language.font"))
-    sheet = add_table(
-        book,
-        words("course.tab"),
-        words("course.title"),
-        words("course.intro"),
-        [words(f"course.{column}") for column in _WIDEST],
-        [_row(name, words) for name in COURSE],
-        list(_WIDEST.values()),
-    )
+    heads = [words(f"course.{column}") for column in _WIDEST]
+    rows = [_row(name, words) for name in COURSE]
+    sheet = add_table(book, words, "course", heads, rows, list(_WIDEST.values()))
     for row, name in enumerate(COURSE, FIRST_ROW):
         for column, path in files_of(name)._asdict().items():
             sheet.linked_files[row, list(_WIDEST).index(column) + 1] = str(path)

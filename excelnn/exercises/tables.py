@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from excelnn.layout.boxes import longest_word, text_height, text_width
 from excelnn.layout.theme import PLAIN, STRONG, THEME, banner
+from excelnn.words import Words
 from excelnn.xlsx.grid import span
 from excelnn.xlsx.live import Live
 from excelnn.xlsx.sheet import Book, Content, Sheet
@@ -24,14 +25,15 @@ Entry = Content | tuple[Content, Style]
 
 def add_table(
     book: Book,
-    tab: str,
-    title: str,
-    intro: str,
+    words: Words,
+    topic: str,
     heads: Sequence[str],
     rows: Sequence[Sequence[Entry]],
     widest: Sequence[int] = (),
+    **details: object,
 ) -> Sheet:
-    """Text wraps in a column that would be wider than its `widest`, in pixels."""
+    """`topic` is its table in the wording. Text wraps at each column's `widest`, in pixels."""
+    tab, title, intro = (words(f"{topic}.{part}", **details) for part in ("tab", "title", "intro"))
     sheet = book.add(tab)
     table: list[list[tuple[Content, Style]]] = [
         [(head, _HEAD) for head in heads],

@@ -46,6 +46,10 @@ def to_places(number: float) -> float:
     return float(rounded(live(number), PLACES).value) if math.isfinite(number) else number
 
 
+def results_of(working: Sequence[Term], answers: Mapping[str, float]) -> list[float]:
+    return [to_places(value(term, answers)) for term in working]
+
+
 def earlier_cells(solution: Solution) -> list[str]:
     """The cells of earlier questions that this one carries on from."""
     return list(dict.fromkeys(cell for term in solution.working for cell in blanks(term)))

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from excelnn.exercises.key import PLACES, Key, Solution
 from excelnn.exercises.tables import Entry, add_table
-from excelnn.exercises.terms import value
-from excelnn.exercises.verdicts import to_places
+from excelnn.exercises.verdicts import results_of
 from excelnn.exercises.working import (
     answer_cell,
     listed_answers,
@@ -28,33 +27,16 @@ def answer_book(key: Key, words: Words) -> Book:
         answers.append([name, *(answer_cell(one.answers.values()) for one in each.solutions), each.id])
         for title, solution in zip(titles, each.solutions, strict=True):
             workings.append([name, title, *_worked(solution, right, words)])
-    add_table(
-        book,
-        words("marks.key.tab"),
-        words("marks.key.title", lesson=key.title),
-        words("marks.key.intro", places=PLACES),
-        [student, *titles, words("marks.key.code")],
-        answers,
-    )
-    add_table(
-        book,
-        tab=words("marks.working.tab"),
-        title=words("marks.working.title"),
-        intro=words("marks.working.intro"),
-        heads=[
-            student,
-            *map(words, ("marks.question", "marks.working.sum", "marks.answer", "marks.working.mistakes")),
-        ],
-        rows=workings,
-    )
+    heads = [student, *titles, words("marks.key.code")]
+    add_table(book, words, "marks.key", heads, answers, lesson=key.title, places=PLACES)
+    heads = [words(f"marks.{head}") for head in ("question", "working.sum", "answer", "working.mistakes")]
+    add_table(book, words, "marks.working", [student, *heads], workings)
     return book
 
 
 def _worked(solution: Solution, answers: Mapping[str, float], words: Words) -> list[Entry]:
     mistakes = "\n".join(
-        verdict_text(each.name, words)
-        + ": "
-        + listed_answers(to_places(value(term, answers)) for term in each.working)
+        f"{verdict_text(each.name, words)}: {listed_answers(results_of(each.working, answers))}"
         for each in solution.mistakes
     )
     return [written_working(solution, answers), answer_cell(solution.answers.values()), mistakes]

@@ -9,14 +9,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from excelnn.exercises.key import PLACES, Solution, Worksheet
-from excelnn.exercises.terms import Term, formula, value
+from excelnn.exercises.terms import Term, formula
 from excelnn.exercises.verdicts import (
     EVIDENCE,
     TELLING,
     TOLERANCE,
     UNIT,
     earlier_cells,
-    to_places,
+    results_of,
     with_other_numbers,
 )
 from excelnn.layout.page import Page
@@ -89,7 +89,7 @@ class SelfMarking:
             ]
 
         def matches(working: Sequence[Term]) -> str:
-            return self._fingerprint(shown, [to_places(value(term, self._answers)) for term in working])
+            return self._fingerprint(shown, results_of(working, self._answers))
 
         findings: list[tuple[str, object]] = [(matches(solution.working), RIGHT)]
         if earlier:

@@ -8,7 +8,7 @@ from excelnn.exercises.marking.collect import Result
 from excelnn.exercises.marking.named_cells import FEEDBACK_NAME
 from excelnn.exercises.tables import EARNED_FILL, FIRST_ROW, MISSED_FILL, NUMBER, TEXT, Entry, add_table
 from excelnn.exercises.terms import value
-from excelnn.exercises.verdicts import Mark, earlier_cells, to_places
+from excelnn.exercises.verdicts import Mark, earlier_cells, results_of, to_places
 from excelnn.exercises.working import (
     answer_cell,
     listed_answers,
@@ -46,16 +46,10 @@ def feedback_book(key: Key, result: Result, words: Words) -> Book:
             question_titles(key, words), worksheet.solutions, result.marks, strict=True
         )
     ]
-    heads = ("question", "feedback.given", "answer", "feedback.mark", "detail.verdict", "working.sum")
-    sheet = add_table(
-        book,
-        words("marks.feedback.tab"),
-        words("marks.feedback.title", student=result.student, total=result.total, count=len(rows)),
-        words("marks.feedback.intro", lesson=key.title),
-        [words(f"marks.{head}") for head in heads],
-        rows,
-        widest=_WIDEST,
-    )
+    keys = ("question", "feedback.given", "answer", "feedback.mark", "detail.verdict", "working.sum")
+    heads = [words(f"marks.{each}") for each in keys]
+    details = {"student": result.student, "total": result.total, "count": len(rows), "lesson": key.title}
+    sheet = add_table(book, words, "marks.feedback", heads, rows, _WIDEST, **details)
     code = sheet.put(
         FIRST_ROW + len(rows) + 1, 1, worksheet.id, TEXT.but(size=9, colour=THEME.quiet, border=None)
     )
@@ -84,7 +78,5 @@ def _working(
 
 def _worked(solution: Solution, answers: Mapping[str, float]) -> str:
     working = written_working(solution, answers)
-    result = listed_answers(to_places(value(term, answers)) + 0.0 for term in solution.working).replace(
-        "-", "−"
-    )
+    result = listed_answers(results_of(solution.working, answers)).replace("-", "−")
     return working if working == result else f"{working} = {result}"

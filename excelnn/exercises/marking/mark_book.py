@@ -48,8 +48,7 @@ def mark_book(key: Key, results: Sequence[Result], problems: Sequence[Problem], 
     book, titles = Book(key.title, words("language.font")), question_titles(key, words)
 
     def table(topic: str, heads: Sequence[str], rows: Sequence[Sequence[Entry]]) -> None:
-        tab, title, intro = (words(f"marks.{topic}.{part}") for part in ("tab", "title", "intro"))
-        add_table(book, tab, title, intro, [words(f"marks.{head}") for head in heads], rows)
+        add_table(book, words, f"marks.{topic}", [words(f"marks.{head}") for head in heads], rows)
 
     _add_marks(book, key, results, problems, words)
     table(
@@ -130,14 +129,8 @@ def _add_marks(
         *(words(f"marks.book.{name}") for name in ("share", *details, "note")),
         words("marks.key.code"),
     ]
-    sheet = add_table(
-        book,
-        words("marks.book.tab"),
-        words("marks.book.title", lesson=key.title),
-        words("marks.book.intro"),
-        [words("marks.student"), *question_titles(key, words), *ends],
-        rows,
-    )
+    heads = [words("marks.student"), *question_titles(key, words), *ends]
+    sheet = add_table(book, words, "marks.book", heads, rows, lesson=key.title)
     sheet.frozen = (FIRST_ROW - 1, 1)
     first = address(FIRST_ROW, 2)
     missed = Live(f"AND(ISNUMBER({first}),{first}=0)", False), look(MISSED_FILL, THEME.warning)
