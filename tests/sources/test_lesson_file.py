@@ -56,6 +56,20 @@ def test_cases_keep_their_numbers(path):
             assert lesson.weights[f"{layer}.{part}"].tolist() == values
 
 
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("[sheets]\nomitt = []", "sheets.omitt is not a key here. Did you mean omit?"),
+        ("[sheets]\nepochs = 3", "sheets.epochs is not a key here. Move it under [train]."),
+        ("[pad]\nthiken = 0", "pad.thiken is not a key here. Did you mean thicken?"),
+        ("decimals = 2", "data.decimals is not a key here. Move it under [sheets]."),
+    ],
+)
+def test_a_stray_key_is_named_in_every_section(read, more, message):
+    with pytest.raises(ExcelnnError, match=re.escape(message)):
+        read(more=more)
+
+
 def test_the_starter_and_the_manuals_examples_learn(tmp_path):
     manual = (ROOT / "docs/lesson-file.md").read_text(encoding="utf-8")
     examples = [text for text in re.findall(r"```toml\n(title.*?)```", manual, re.S) if "[train]" in text]

@@ -1,26 +1,24 @@
 """Saying in a teacher's words why a lesson file does not fit its schema."""
 
 import re
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from excelnn import limits
 from excelnn.maths.layers import LAYERS
-from excelnn.maths.model import Model
-from excelnn.maths.optimizers import Train
 from excelnn.phrases import key_path, shown, suggestion
 from excelnn.sources.data.options import OwnScale
-from excelnn.sources.lesson_file.schema import DataSection, LessonFile, PadSection
+from excelnn.sources.lesson_file.schema import LessonFile
 
 KeyPath = tuple[str | int, ...]
 
-_SECTIONS: dict[str, type[BaseModel]] = {
-    "model": Model,
-    "train": Train,
-    "data": DataSection,
-    "pad": PadSection,
+_SECTIONS = {
+    name: kind
+    for name, field in LessonFile.model_fields.items()
+    for kind in get_args(field.annotation) or [field.annotation]
+    if isinstance(kind, type) and issubclass(kind, BaseModel)
 }
 
 _SIZE = "a whole number from 1, or two of them as [down, across]"
