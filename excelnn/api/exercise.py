@@ -2,6 +2,7 @@
 
 import gc
 import io
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -95,7 +96,7 @@ def exercise(
     is_edited = partial(must_be_kept, force=force)
 
     # Worksheets wait until their key is written, so that none is ever without one.
-    waiting, skeleton = {}, None
+    waiting, skeleton = deque[tuple[Path, io.BytesIO]](), None
     with progress("Writing", len(roll)) as advance:
         for name, student in roll.items():
             old = handed_out.get(name)
@@ -107,7 +108,7 @@ def exercise(
                 key.worksheets.append(entry := key_entry(name, student, files[name], question_set, key.seed))
                 if old and old.id != entry.id:
                     raise earlier.refusal()
-                waiting[paths[name]] = file = io.BytesIO()
+                waiting.append((paths[name], file := io.BytesIO()))
                 skeleton = write_book(design.book(question_set, entry), file, like=skeleton)
                 gc.collect(0)  # that book, which is full of cycles
             advance(1)
@@ -115,7 +116,8 @@ def exercise(
         key.worksheets.extend(absent)
         set_aside = earlier.set_key_aside(key)
         write_key(key, folder / KEY_FILE)
-        for path, file in waiting.items():
+        while waiting:
+            path, file = waiting.popleft()
             if not is_edited(path):
                 write_bytes(path, file.getvalue())
     if not is_edited(answers):

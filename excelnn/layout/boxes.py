@@ -135,7 +135,3 @@ def least_width(text: str, style: Style, lines: int) -> int:
     while text_lines(text, style, width) > lines + text.count("\n"):
         width += max(4, width // 30)
     return width
-
-
-def shortened(text: str, letters: int) -> str:
-    return text if len(text) <= letters else f"{text[: letters - 1]}…"

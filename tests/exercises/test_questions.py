@@ -1,17 +1,20 @@
 """The questions, before any workbook is written."""
 
 import math
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from excelnn import ExcelnnError
 from excelnn.exercises.making.plan import make_plan
 from excelnn.exercises.making.step import PracticeStep
 from excelnn.exercises.terms import blanks, unfold, value
+from excelnn.exercises.verdicts import to_places
 from excelnn.maths.evaluate import Program
 from tests.exercises.tools import plan_of
 from tests.strategies import lessons, random_lesson
@@ -155,3 +158,10 @@ def test_the_teacher_chooses_topics_and_how_many(topics, count, kinds):
 def test_what_cannot_be_asked_is_refused(source, topics, count, message):
     with pytest.raises(ExcelnnError, match=message):
         plan_of(source, topics, count)
+
+
+@settings(derandomize=True)
+@given(st.integers(-(10**9), 10**9), st.sampled_from([3, 4, 7]))
+def test_a_half_is_rounded_away_from_zero(digits, places):
+    exact = Decimal(digits * 5).scaleb(-places)
+    assert to_places(float(exact)) == float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP))

@@ -113,6 +113,17 @@ def test_numbers_follow_from_the_seed_and_the_name_alone(tmp_path):
     assert first != answers("d", ["Student 2"], seed=5, exam=True)
 
 
+def test_a_seed_gives_the_numbers_that_this_edition_has_always_given(made):
+    """Else a class that was handed out could not be added to. If they must change, raise EDITION."""
+    entry = keyed(made, "Student 1")
+    assert (entry.edition, entry.id) == (2, "W961C07B763B")
+
+
+def test_a_worksheet_is_the_same_file_whoever_else_is_listed(made, tmp_path):
+    alone = excelnn.exercise(output=tmp_path, students=["Student 7"])
+    assert alone.worksheets["Student 7"].read_bytes() == made.worksheets["Student 7"].read_bytes()
+
+
 def test_an_exam_draws_a_secret_seed_and_keeps_it(tmp_path):
     quick(tmp_path / "teacher", exam=True)
     before = contents(tmp_path / "teacher")

@@ -1,5 +1,6 @@
 """What is put into a sheet is what other programs find there."""
 
+import io
 import re
 import zipfile
 from itertools import pairwise
@@ -14,7 +15,7 @@ import excelnn
 from excelnn.readback.cells import stored
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import ROUND, join
-from excelnn.xlsx.package import save
+from excelnn.xlsx.package import save, write_book
 from excelnn.xlsx.sheet import Book, Patch
 from excelnn.xlsx.style import Style
 from excelnn.xlsx.texts import decoded, encoded
@@ -142,3 +143,20 @@ def test_a_large_patch_is_cut_into_bands_that_keep_each_cells_own_formula(sheet,
     for each in bands:
         assert decoded(each.formulas().ravel()) == [f"{number}" for number in each.values.flat]
         assert (each.values == values[(each.rows - 2, each.columns - 3)[:: 1 - 2 * down]]).all()
+
+
+def test_a_skeleton_serves_only_books_that_are_set_up_alike():
+    def written(number, pixels, like=None):
+        book, file = Book("", "Arial"), io.BytesIO()
+        sheet = book.add("It's <one>")
+        sheet.set_widths(1, 1, pixels)
+        book.define("amount", sheet.put(number, 1, number, Style()))
+        return write_book(book, file, like=like), file
+
+    first, _ = written(1, 70)
+    for pixels in (70, 140):
+        skeleton, file = written(2, pixels, first)
+        assert (skeleton is first) == (pixels == 70)
+        read = openpyxl.load_workbook(file)
+        assert read.active.column_dimensions["A"].width == pixels / 7
+        assert read.defined_names["amount"].value == "'It''s <one>'!$A$2"

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside, shortened
+from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.choice import Coordinate
 from excelnn.layout.contents import Computed
 from excelnn.layout.draft import PageDraft
@@ -13,6 +13,7 @@ from excelnn.layout.figures import decimals
 from excelnn.layout.lighting import on_cell
 from excelnn.layout.shading import CHOSEN
 from excelnn.layout.theme import SMALL, THEME
+from excelnn.phrases import shortened
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.forward import map_ticks
 from excelnn.workbook.pages.class_map import class_map
