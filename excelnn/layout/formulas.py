@@ -153,15 +153,17 @@ class _Printer:
             rectangles = cover(
                 [(rows[example], columns[example]) for rows, columns in spread], present[example]
             )
+            ends = (*(along[:, np.newaxis] for along in at), np.array(rectangles or [(0, 0)]).ravel())
+            spelt = [
+                spliced(*operand.address(rows[ends], columns[ends]), shape=(len(cells), len(ends[-1])))
+                for operand, (rows, columns) in zip(operands, spread, strict=True)
+            ]
             pieces: Pieces = []
-            for first, last in rectangles:
-                corners = (first,) if first == last else (first, last)
+            for place, (first, last) in enumerate(rectangles):
                 sides: Pieces = []
-                for operand, (rows, columns) in zip(operands, spread, strict=True):
-                    sides += ["*" if first == last else ",", operand.sheet]
-                    for corner in corners:
-                        ends = np.asarray(rows[(*at, corner)]), np.asarray(columns[(*at, corner)])
-                        sides += ["" if corner == first else ":", *operand.address(*ends)]
+                for operand, corners in zip(operands, spelt, strict=True):
+                    sides += ["*" if first == last else ",", operand.sheet, corners[:, 2 * place]]
+                    sides += [] if first == last else [":", corners[:, 2 * place + 1]]
                 if len(operands) == 1:
                     pieces += [",", *sides[1:]]
                 else:

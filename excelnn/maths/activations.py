@@ -118,7 +118,7 @@ class Relu(CellByCell):
         sums = [
             block
             for block, read in reading.items()
-            if read == [delta] or (delta in read and not delta.axes[1:])
+            if read == (delta,) or (delta in read and not delta.axes[1:])
         ]
 
         def stops_a_delta(numbers: Numbers) -> Any:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -271,8 +271,9 @@ def readings(expr: Expr) -> list[tuple[Block | Ref, Fold | None]]:
     return [(leaf, expr if isinstance(expr, Fold) else None) for leaf in leaves(expr)]
 
 
-def operands(expr: Expr) -> list[Block]:
-    return list(dict.fromkeys(leaf.block if isinstance(leaf, Ref) else leaf for leaf in leaves(expr)))
+@lru_cache(maxsize=2_000)
+def operands(expr: Expr) -> tuple[Block, ...]:
+    return tuple(dict.fromkeys(leaf.block if isinstance(leaf, Ref) else leaf for leaf in leaves(expr)))
 
 
 def needed(targets: Iterable[Block], given: Iterable[Block] = ()) -> list[Block]:

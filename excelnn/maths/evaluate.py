@@ -48,11 +48,14 @@ class Tape:
     For a small network, that saves a third of the time.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, fixed: Iterable[Floats] = ()) -> None:
+        self._fixed = {id(each): each for each in fixed}  # what follows from these alone is done only once
         self._calls: list[Callable[[], object]] = []
 
     def record(self, function: Callable[..., Any], *arguments: Any) -> Any:
         result = np.array(function(*arguments))
+        if self._fixed.keys() >= set(map(id, arguments)):
+            return result
         if not isinstance(function, np.ufunc):
             self._calls.append(lambda: result.__setitem__(..., function(*arguments)))
             return result

@@ -80,7 +80,7 @@ def _is_spare(block: Block, expr: Expr, readers: dict[Block, Expr]) -> bool:
         if any(_cells_named(formula) + _cells_named(expr) > _READABLE for formula in readers.values()):
             return False
     uses = (each for formula in readers.values() for each in readings(formula))
-    return all(_fits(expr, cells, fold) for cells, fold in uses if operands(cells) == [block])
+    return all(_fits(expr, cells, fold) for cells, fold in uses if operands(cells) == (block,))
 
 
 def _fits(expr: Expr, cells: Block | Ref, fold: Fold | None) -> bool:

@@ -102,7 +102,7 @@ def _recorded_step(
     network: Network, fixed: Values, state: Floats, example: Values, scores: list[Block]
 ) -> Callable[[Values], Values]:
     """It takes samples and dice shaped like the `example`, and changes `state` in place."""
-    tape, gradients = Tape(), list(network.gradients.values())
+    tape, gradients = Tape(fixed.values()), list(network.gradients.values())
     values = fixed | _parted(network, state) | {block: each.copy() for block, each in example.items()}
     values = Program([*gradients, *scores])(values, tape.record)
     values |= means_of(network, values, np.array([0, example[network.sample].shape[-1]]), tape.record)

@@ -192,7 +192,7 @@ def N(cell: Live) -> Live:
 def _extreme(name: str, arguments: tuple[Operand, ...]) -> Live:
     pick = name.lower()
     values = [live(each).value for each in arguments]
-    ends = [getattr(value, pick)() if hasattr(value, pick) else value for value in values]
+    ends = [getattr(value, pick)() if getattr(value, "ndim", 0) else value for value in values]
     return function(name, max(ends) if name == "MAX" else min(ends), *arguments)
 
 

@@ -26,7 +26,7 @@ from excelnn.workbook.watch import blank_errors
 from excelnn.xlsx.grid import Area, Grid, letters, span
 from excelnn.xlsx.sheet import AnyFormulas, Patch, Sheet
 from excelnn.xlsx.style import Style
-from excelnn.xlsx.texts import Texts, encoded, spliced, windows
+from excelnn.xlsx.texts import Texts, encoded, spliced
 
 OWN, OTHER = "\x01" * 3, "\x02" * 3  # slots in a printed formula, each as wide as the letters of any column
 _LABELS, _SHARED, _FIRST = 1, 2, 3
@@ -253,10 +253,11 @@ def _once(printed: AnyFormulas) -> Texts:
 
 def _fill(printed: AnyFormulas, which: Ints, rows: Ints, fillings: Mapping[str, Texts]) -> Texts:
     before, after = (np.where(rows % _ALIKE, b"", bracket) for bracket in (b"(", b")"))
-    once, count = spliced(before, _once(printed)[which], after), len(fillings[OWN])
-    filled, width = once.repeat(count), once.itemsize
+    once = spliced(before, _once(printed)[which], after)
+    filled, width = once[:, np.newaxis].repeat(len(fillings[OWN]), 1), once.itemsize
+    # By row, by the byte at which a slot may start, and by column.
+    shape, strides = (len(once), width - len(OWN) + 1, filled.shape[1]), (filled.strides[0], 1, width)
+    slots = np.ndarray(shape, f"S{len(OWN)}", filled, 0, strides)
     for slot, columns in fillings.items():
-        row, place = np.divmod(np.flatnonzero(once.view(np.uint8) == ord(slot[0]))[:: len(slot)], width)
-        starts = (row * count * width + place)[:, np.newaxis] + np.arange(count) * width
-        windows(filled, len(slot))[starts] = columns.astype(f"S{len(slot)}")
+        slots[np.divmod(np.flatnonzero(once.view(np.uint8) == ord(slot[0]))[:: len(slot)], width)] = columns
     return filled
