@@ -45,7 +45,7 @@ def apply(name: str, *numbers: float) -> float:
 class Tape:
     """Records what numpy is asked to do, to do it again in the same arrays once the given ones have changed.
 
-    For a small network, that saves a third of the time.
+    For a small network, that saves over half of the time.
     """
 
     def __init__(self, fixed: Iterable[Floats] = ()) -> None:
@@ -54,21 +54,25 @@ class Tape:
 
     def record(self, function: Callable[..., Any], *arguments: Any) -> Any:
         result = np.array(function(*arguments))
-        if self._fixed.keys() >= set(map(id, arguments)):
-            return result
-        if not isinstance(function, np.ufunc):
-            self._calls.append(lambda: result.__setitem__(..., function(*arguments)))
-            return result
-        if (
-            not function.signature
-        ):  # it takes a third of the time where a lone number has no axes to broadcast
-            arguments = tuple(each.reshape(()) if each.size == 1 else each for each in arguments)
-        self._calls.append(partial(function, *arguments, out=result))
+        if not self._fixed.keys() >= set(map(id, arguments)):
+            self._calls.append(_into(result, function, arguments))
         return result
 
     def play(self) -> None:
         for each in self._calls:
             each()
+
+
+def _into(result: Floats, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[[], object]:
+    """A small call takes twice as long if it must broadcast, or names `out`, as `maximum` requires."""
+    if function is np.ndarray.take:
+        return partial(function, *arguments, result, "clip")
+    if not isinstance(function, np.ufunc):
+        return lambda: result.__setitem__(..., function(*arguments))
+    lean = (each.reshape(()) if each.size == 1 and not function.signature else each for each in arguments)
+    return (
+        partial(function, *lean, out=result) if function is np.maximum else partial(function, *lean, result)
+    )
 
 
 class Program:
