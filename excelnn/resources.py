@@ -29,5 +29,5 @@ COURSE = {
     "words": Slot(40, "rabbit"),
     "rnn": Slot(50, "words"),
     "attention": Slot(90, "words"),
-    "gpt": Slot(60, "attention"),
+    "gpt": Slot(75, "attention"),
 }

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.theme import PLAIN, THEME, banner
@@ -14,13 +16,13 @@ class Column(NamedTuple):
     cells: Sequence[Text]
     strong: bool = False
     prose: bool = False
+    number_format: str = PLAIN.number_format
 
 
 def table(draft: PageDraft, columns: Sequence[Column], rows: Sequence[int], head: int = 46) -> Box:
     """`rows` and `head` are heights, in pixels."""
-    shares = [column.share for column in columns]
-    widths = [round(draft.columns * share / sum(shares)) for share in shares]
-    widths[shares.index(max(shares))] += draft.columns - sum(widths)
+    shares = np.cumsum([0, *(column.share for column in columns)])
+    widths = np.diff((shares * draft.columns / shares[-1]).round()).astype(int).tolist()
 
     def box(column: Column, width: int) -> Box:
         style = PLAIN.but(
@@ -28,6 +30,7 @@ def table(draft: PageDraft, columns: Sequence[Column], rows: Sequence[int], head
             align="left" if column.prose else "center",
             bold=column.strong,
             border=THEME.rule,
+            number_format=column.number_format,
         )
         heading = draft.cell(
             column.heading, banner("input", 11).but(border="FFFFFF"), draft.rows(head), width

@@ -143,21 +143,24 @@ def test_each_step_moves_the_attention_to_the_animal(lesson, step):
     assert f"on {animal} goes from {100 * before[at]:.3g}% to {100 * after[at]:.3g}%" in text
 
 
-@claims("page.trade.try", "page.trade.answer")
+@claims("page.trade.try", "page.trade.answer", "page.price.try")
 @pytest.mark.parametrize("step", [1, 2, 3, 59])
 def test_a_raised_score_is_a_trade(lesson, step):
     lesson.go_to(step)
     shares, deltas = (lesson[f"attention1.{name}"][0, -1] for name in ("share", "score_delta"))
     at, rows = deltas.argmin(), lesson.rows("Give and take")[1:5]
-    before, gain, _, payment, after, measured = np.array([numbers_in(" ".join(row)) for row in rows]).T
+    before, gain, _, after, payment, measured = np.array([numbers_in(" ".join(row)) for row in rows]).T
     assert_allclose(before, [*shares, 1], atol=6e-5)
     assert_allclose(gain[:3], np.eye(3)[at] * shares / 100, atol=6e-6)
     assert_allclose(payment, -before * gain[-1], atol=1e-4)
     raised = shares * np.exp(np.eye(3)[at] / 100)
     assert_allclose([after[:3], measured[:3]], [raised / raised.sum()] * 2, atol=7e-5)
 
-    *_, amount, difference = numbers_in(lesson.text("Compare").partition("Both together")[2].splitlines()[0])
-    assert amount == gain[-1]
+    *_, gained, _, paid = numbers_in(" ".join(lesson.rows("Worth it")[4]))
+    told = lesson.text("Worth it").partition("Both together")[2]
+    *_, amount, difference, both = numbers_in(told.splitlines()[0])
+    assert amount == gain[-1] and "so the trade is worth it" in told
+    assert_allclose([gained + paid, amount * difference], both, rtol=0.03, atol=3e-6)
     assert shares[at] * difference == pytest.approx(deltas[at], abs=1e-4)
     story = lesson.text("More or less").partition("Raise the score of")[2].splitlines()[:2]
     assert_allclose(numbers_in(" ".join(story)), [shares[at], difference, deltas[at]], atol=6e-4)

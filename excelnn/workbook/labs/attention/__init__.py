@@ -9,12 +9,11 @@ from excelnn.maths.blocks import needed
 from excelnn.maths.layers.attention import attention_parts
 from excelnn.workbook.chapter import TEXT, Chapter
 from excelnn.workbook.labs import Lab
-from excelnn.workbook.labs.attention import arrows, figures, heat, readings
+from excelnn.workbook.labs.attention import arrows, figures, heat, readings, trade
 from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.ideas import explained, following
 from excelnn.workbook.labs.attention.puzzle import puzzle
 from excelnn.workbook.labs.attention.remarks import remarked
-from excelnn.workbook.labs.attention.trade import trade
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.pages.board.outline import with_word_numbers
 from excelnn.workbook.size import cells
@@ -44,7 +43,7 @@ class Attending(Lab):
         network = self.lesson.network
         passes = min(samples_held, heat.MOST_SENTENCES) + 1
         forward_pass = cells(needed([network.output], network.weights))
-        return passes * forward_pass, 220 + (120 + 2 * samples_held) * network.sample.size
+        return passes * forward_pass, 250 + (140 + 2 * samples_held) * network.sample.size
 
     def arrange(self, book: LessonBook, chapters: list[Chapter]) -> list[Chapter]:
         (stage,) = book.network.chain[1].held
@@ -69,8 +68,8 @@ def _in_place_of(chapter: Chapter, head: Head, examples: list[heat.Example]) -> 
         yield chapter
         yield Chapter("page.match", "forward", partial(arrows.match, head), TEXT, [stage])
     elif wording == "attending.average.backward":
-        body = partial(trade, head)
-        yield Chapter("page.trade", "backward", body, TEXT, [stage], part_of="backward")
+        for key, sheet in (("page.trade", trade.give_and_take), ("page.price", trade.worth_it)):
+            yield Chapter(key, "backward", partial(sheet, head), TEXT, [stage], part_of="backward")
         yield chapter
     elif wording == "attending.turn_query.backward" and head.parts.key.shape[-1] == 2:
         yield chapter

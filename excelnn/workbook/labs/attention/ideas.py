@@ -9,6 +9,7 @@ from excelnn.layout.boxes import Box
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.examples import example
 from excelnn.layout.page import Page
+from excelnn.maths.axes import indices
 from excelnn.maths.blocks import Block, Expr, call
 from excelnn.maths.stage import Way
 from excelnn.workbook.chapter import Chapter
@@ -90,4 +91,7 @@ def _merit(head: Head, page: Page, lit: Block) -> Expr:
         merit = parts.share
     elif lit in (parts.share_delta, parts.score_delta):
         merit = -(parts.gap if lit is parts.share_delta else lit) * parts.mask
+    elif lit is parts.value_delta:  # the part that the last word wishes most of
+        wish = parts.mix_delta.at(0, head.places[-1], indices(lit.axes)[-1])
+        merit = call("ABS", wish) + merit * 0.001
     return merit * head.only_row(page, row)

@@ -6,8 +6,6 @@ from excelnn.workbook.labs.attention.arrows import push
 from excelnn.workbook.labs.attention.head import Head, largest, spelled
 from excelnn.xlsx.live import ABS, IF, Live, factor, join, percent, readable
 
-NUDGE = 0.01  # to a score, as the wording has it
-
 
 def _say(head: Head, topic: str, **details: Live) -> Live:
     return head.book.say(f"attending.{topic}.reading", asker=head.asker, **details)
@@ -30,7 +28,7 @@ def _shares(head: Head, page: Page, between: str) -> Live:
     )
 
 
-def _towards(head: Head, page: Page, place: Live, *blocks: Block) -> list[Live]:
+def towards(head: Head, page: Page, place: Live, *blocks: Block) -> list[Live]:
     """Of each, the cell in which the last word looks at this one."""
     return [page.work(page.cell(each, 0, head.last, place)) for each in blocks]
 
@@ -96,26 +94,16 @@ def worth(head: Head, page: Page) -> Live:
 
 def average(head: Head, page: Page) -> Live:
     best, parts = most_helpful(head, page), head.parts
-    shares, deltas = (head.row(page, each) for each in (parts.share, parts.share_delta))
-    share, own, gap = _towards(head, page, best, parts.share, parts.share_delta, parts.gap)
+    own, gap = towards(head, page, best, parts.share_delta, parts.gap)
+    mean = page.work(head.row(page, parts.shared)[0])
     head.outline(page, parts.gap, best)
-    return _say(
-        head,
-        "average",
-        word=_word(head, best),
-        amount=page.work(readable(page.work(share * NUDGE), 5)),
-        own=page.work(factor(own, 4)),
-        terms=head.listed(
-            page, lambda at: join(percent(shares[at], 1), "% × ", factor(deltas[at], 4)), " + "
-        ),
-        average=page.work(factor(page.work(head.row(page, parts.shared)[0]), 4)),
-        difference=factor(gap, 4),
-    )
+    difference = join(readable(own, 4), " − ", factor(mean, 4), " = ", readable(gap, 4))
+    return _say(head, "average", word=_word(head, best), difference=difference)
 
 
 def shift(head: Head, page: Page) -> Live:
     best, parts = most_helpful(head, page), head.parts
-    share, gap, delta = _towards(head, page, best, parts.share, parts.gap, parts.score_delta)
+    share, gap, delta = towards(head, page, best, parts.share, parts.gap, parts.score_delta)
     numbers = {"share": readable(share, 3), "gap": factor(gap), "delta": readable(delta, 3)}
     return _say(head, "shift", word=_word(head, best), **numbers)
 

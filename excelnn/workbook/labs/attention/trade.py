@@ -1,82 +1,126 @@
-"""What softmax does with a raised score: that word gains attention, and the whole row pays for it."""
+"""What softmax does with a raised score: that word gains, the whole row pays, and the loss moves."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from excelnn.layout.boxes import Box, above
-from excelnn.layout.draft import PageDraft
-from excelnn.layout.page import Page
+from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.tables import Column, table
 from excelnn.workbook.labs.attention.head import Head
-from excelnn.workbook.labs.attention.readings import NUDGE, most_helpful
+from excelnn.workbook.labs.attention.readings import most_helpful, towards
 from excelnn.workbook.labs.attention.remarks import remarks
-from excelnn.xlsx.live import IF, Live, function, join, percent, readable
+from excelnn.xlsx.live import IF, Live, factor, function, join, percent, readable, rounded
 
-_DECIMALS, _HEIGHT = 5, 170
+_NUDGE = 0.01  # to the score, as the wording has it
+_HEIGHT = 160  # pixels, of a table's rows together
+
+Numbers = Callable[[], list[Live]]  # one for each word, and then their total
 
 
-def trade(head: Head, draft: PageDraft) -> Box:
-    book, page = head.book, draft.page
-    raised = cache(lambda: most_helpful(head, page))
+def give_and_take(head: Head, draft: PageDraft) -> Box:
+    trade, page = _Trade(head, draft), draft.page
+    # Softmax once more, which owes nothing to the two stages.
+    powers = trade.worked(
+        lambda at: head.row(page, head.parts.power)[at] * IF(trade.raised().equals(at), math.exp(_NUDGE), 1)
+    )
+    columns = [
+        trade.column("before", trade.before),
+        trade.column("gain", trade.gain, signed=True),
+        trade.column("grown", trade.grown),
+        trade.column("after", trade.after),
+        trade.column("payment", trade.payment, signed=True),
+        trade.column("measured", trade.worked(lambda at: powers()[at] / powers()[-1])),
+    ]
 
-    def worked(each: Callable[[int], Live]) -> Callable[[], list[Live]]:
-        """For each word, and then their total."""
+    def payer(at: int) -> Live:
+        details = {"word": head.sentence.word(at), "share": percent(trade.before()[at])}
+        return head.book.say("attending.trade.payer", **details)
+
+    def reading() -> Live:
+        (share,) = towards(head, page, trade.raised(), head.parts.share)
+        return trade.say("trade.reading", share=readable(share, 3), shares=head.listed(page, payer, ", "))
+
+    return trade.sheet("trade", columns, reading)
+
+
+def worth_it(head: Head, draft: PageDraft) -> Box:
+    trade, page, parts = _Trade(head, draft), draft.page, head.parts
+    deltas = cache(lambda: [*map(page.work, head.row(page, parts.share_delta)), page.work(" ")])
+    gained = trade.worked(lambda at: trade.gain()[at] * deltas()[at])
+    paid = trade.worked(lambda at: trade.payment()[at] * deltas()[at])
+    columns = [
+        trade.column("delta", deltas, 4),
+        trade.column("gain_again", trade.gain, signed=True, strong=False),
+        trade.column("gained", gained, 6, signed=True),
+        trade.column("payment_again", trade.payment, signed=True, strong=False),
+        trade.column("paid", paid, 6, signed=True),
+    ]
+
+    def term(at: int) -> Live:
+        return join(percent(trade.before()[at], 1), "% × ", factor(deltas()[at], 4))
+
+    def reading() -> Live:
+        own, gap = towards(head, page, trade.raised(), parts.share_delta, parts.gap)
+        average = page.work(head.row(page, parts.shared)[0])
+        numbers = {"own": own, "average": average, "difference": gap}
+        spelled = {name: page.work(factor(each, 4)) for name, each in numbers.items()}
+        totals = {"gained": gained()[-1], "paid": paid()[-1], "both": page.work(gained()[-1] + paid()[-1])}
+        spelled |= {name: page.work(readable(each, 6)) for name, each in totals.items()}
+        verdict = IF(
+            gap * 1e12 < -1, draft.words("attending.price.falls"), draft.words("attending.price.stays")
+        )
+        return trade.say("price.reading", terms=head.listed(page, term, " + "), verdict=verdict, **spelled)
+
+    return trade.sheet("price", columns, reading)
+
+
+class _Trade:
+    """In the last word's row, with the score raised that helps most."""
+
+    def __init__(self, head: Head, draft: PageDraft) -> None:
+        self._head, self._draft = head, draft
+        self.raised = cache(lambda: most_helpful(head, draft.page))
+        self.before = self.worked(lambda at: head.row(draft.page, head.parts.share)[at])
+        self.gain = self.worked(lambda at: IF(self.raised().equals(at), self.before()[at] * _NUDGE, 0))
+        self.grown = self.worked(lambda at: self.before()[at] + self.gain()[at])
+        self.after = self.worked(lambda at: self.grown()[at] / self.grown()[-1])
+        self.payment = self.worked(lambda at: self.after()[at] - self.grown()[at])
+        self._amount = cache(lambda: draft.page.work(readable(self.gain()[-1], 5)))
+
+    def worked(self, each: Callable[[int], Live]) -> Numbers:
+        page, places = self._draft.page, self._head.places
 
         @cache
         def numbers() -> list[Live]:
-            cells = page.work_list([each(at) for at in head.places])
-            total = function("SUM", cells.values.sum(), cells.all)
-            return [*map(cells.cell, head.places), page.work(total)]
+            cells = page.work_list([each(at) for at in places])
+            return [*map(cells.cell, places), page.work(function("SUM", cells.values.sum(), cells.all))]
 
         return numbers
 
-    before = worked(lambda at: head.row(page, head.parts.share)[at])
-    gain = worked(lambda at: IF(raised().equals(at), before()[at] * NUDGE, 0))
-    grown = worked(lambda at: before()[at] + gain()[at])
-    after = worked(lambda at: grown()[at] / grown()[-1])
-    payment = worked(lambda at: after()[at] - grown()[at])
-    # Softmax once more, which owes nothing to the two stages.
-    powers = worked(
-        lambda at: head.row(page, head.parts.power)[at] * IF(raised().equals(at), math.exp(NUDGE), 1)
-    )
-    measured = worked(lambda at: powers()[at] / powers()[-1])
+    def say(self, key: str, **details: Live) -> Live:
+        head, total = self._head, rounded(self.grown()[-1], 5)
+        words = {"word": head.sentence.word(self.raised()), "asker": head.asker}
+        return head.book.say(f"attending.{key}", amount=self._amount(), total=total, **words, **details)
 
-    def column(key: str, numbers: Callable[[], list[Live]]) -> Column:
-        def text(at: int) -> Live:
-            number, is_move = numbers()[at], numbers in (gain, payment)
-            digits = readable(number, _DECIMALS)
-            return head.if_seen(at, join(IF(number * 1e290 > 1, "+", ""), digits) if is_move else digits)
+    def column(
+        self, key: str, numbers: Numbers, places: int = 5, *, signed: bool = False, strong: bool = True
+    ) -> Column:
+        def number(at: int) -> Live:
+            cell = numbers()[at]
+            return self._head.if_seen(at, cell if isinstance(cell.value, str) else rounded(cell, places))
 
-        cells = [partial(text, at) for at in (*head.places, -1)]
-        return Column(
-            partial(say, key), 9 if numbers in (grown, after) else 8, cells, strong=numbers in (gain, payment)
-        )
+        digits, cells = f"0.{'0' * places}", [partial(number, at) for at in (*self._head.places, -1)]
+        shown = f"{'+' * signed}{digits};-{digits};0"
+        return Column(partial(self.say, f"trade.{key}"), 1, cells, signed and strong, number_format=shown)
 
-    def say(key: str, **details: Live) -> Live:
-        word, total = head.sentence.word(raised()), readable(grown()[-1], _DECIMALS)
-        return book.say(f"attending.trade.{key}", word=word, asker=head.asker, total=total, **details)
+    def sheet(self, topic: str, columns: Sequence[Column], reading: Callable[[], Live]) -> Box:
+        head, draft = self._head, self._draft
 
-    def reading(page: Page) -> Live:
-        share = page.work(page.cell(head.parts.share, 0, head.last, raised()))
-        amount, shares = readable(gain()[-1], _DECIMALS), head.listed(page, payer, ", ")
-        return say("reading", share=readable(share, 3), gain=page.work(amount), shares=shares)
+        def word(at: int) -> Live:
+            return head.if_seen(at, head.sentence.word(at))
 
-    def payer(at: int) -> Live:
-        return book.say("attending.trade.payer", word=head.sentence.word(at), share=percent(before()[at]))
-
-    words = [partial(lambda at: head.if_seen(at, head.sentence.word(at)), at) for at in head.places]
-    numbers = {
-        "before": before,
-        "gain": gain,
-        "grown": grown,
-        "payment": payment,
-        "after": after,
-        "measured": measured,
-    }
-    columns = [
-        Column(partial(say, "word"), 7, [*words, book.words("attending.trade.total")], strong=True),
-        *(column(*each) for each in numbers.items()),
-    ]
-    rows = [max(_HEIGHT // (len(words) + 1), 24)] * (len(words) + 1)
-    return above(table(draft, columns, rows, 70), remarks(draft, "trade", reading), gap=14)
+        words: list[Text] = [*(partial(word, at) for at in head.places), draft.words("attending.trade.total")]
+        first = Column(partial(self.say, "trade.word"), 1, words, strong=True)
+        numbers = table(draft, [first, *columns], [max(_HEIGHT // len(words), 24)] * len(words), 64)
+        return above(numbers, remarks(draft, topic, lambda _: reading()), gap=14)
