@@ -10,7 +10,7 @@ from excelnn.layout.tables import Column, table
 from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.readings import most_helpful, towards
 from excelnn.workbook.labs.attention.remarks import remarks
-from excelnn.xlsx.live import IF, Live, factor, function, join, percent, readable, rounded
+from excelnn.xlsx.live import IF, Live, factor, function, percent, readable, rounded
 
 _NUDGE = 0.01  # to the score, as the wording has it
 _HEIGHT = 160  # pixels, of a table's rows together
@@ -20,16 +20,18 @@ Numbers = Callable[[], list[Live]]  # one for each word, and then their total
 
 def give_and_take(head: Head, draft: PageDraft) -> Box:
     trade, page = _Trade(head, draft), draft.page
+    after = trade.worked(lambda at: trade.grown()[at] / trade.grown()[-1])
+    payment = trade.worked(lambda at: after()[at] - trade.grown()[at])
     # Softmax once more, which owes nothing to the two stages.
     powers = trade.worked(
         lambda at: head.row(page, head.parts.power)[at] * IF(trade.raised().equals(at), math.exp(_NUDGE), 1)
     )
     columns = [
         trade.column("before", trade.before),
-        trade.column("gain", trade.gain, signed=True),
+        trade.column("gain", trade.gain, strong=True),
         trade.column("grown", trade.grown),
-        trade.column("after", trade.after),
-        trade.column("payment", trade.payment, signed=True),
+        trade.column("after", after),
+        trade.column("payment", payment, strong=True),
         trade.column("measured", trade.worked(lambda at: powers()[at] / powers()[-1])),
     ]
 
@@ -47,30 +49,27 @@ def give_and_take(head: Head, draft: PageDraft) -> Box:
 def worth_it(head: Head, draft: PageDraft) -> Box:
     trade, page, parts = _Trade(head, draft), draft.page, head.parts
     deltas = cache(lambda: [*map(page.work, head.row(page, parts.share_delta)), page.work(" ")])
-    gained = trade.worked(lambda at: trade.gain()[at] * deltas()[at])
-    paid = trade.worked(lambda at: trade.payment()[at] * deltas()[at])
+    payment = trade.worked(lambda at: -trade.before()[at] * trade.gain()[-1])
+    paid = trade.worked(lambda at: payment()[at] * deltas()[at])
+    weighted = trade.worked(lambda at: trade.before()[at] * deltas()[at])
     columns = [
+        trade.column("share", trade.before, 4),
         trade.column("delta", deltas, 4),
-        trade.column("gain_again", trade.gain, signed=True, strong=False),
-        trade.column("gained", gained, 6, signed=True),
-        trade.column("payment_again", trade.payment, signed=True, strong=False),
-        trade.column("paid", paid, 6, signed=True),
+        trade.column("payment_again", payment),
+        trade.column("paid", paid, 6, strong=True),
+        trade.column("weighted", weighted, 4, strong=True),
     ]
-
-    def term(at: int) -> Live:
-        return join(percent(trade.before()[at], 1), "% × ", factor(deltas()[at], 4))
 
     def reading() -> Live:
         own, gap = towards(head, page, trade.raised(), parts.share_delta, parts.gap)
-        average = page.work(head.row(page, parts.shared)[0])
-        numbers = {"own": own, "average": average, "difference": gap}
-        spelled = {name: page.work(factor(each, 4)) for name, each in numbers.items()}
-        totals = {"gained": gained()[-1], "paid": paid()[-1], "both": page.work(gained()[-1] + paid()[-1])}
-        spelled |= {name: page.work(readable(each, 6)) for name, each in totals.items()}
+        amount, factors = trade.gain()[-1], {"own": own, "average": weighted()[-1], "difference": gap}
+        totals = {"gained": amount * own, "paid": paid()[-1], "both": amount * gap}
+        spelled = {name: page.work(factor(each, 4)) for name, each in factors.items()}
+        spelled |= {name: page.work(readable(page.work(each), 6)) for name, each in totals.items()}
         verdict = IF(
             gap * 1e12 < -1, draft.words("attending.price.falls"), draft.words("attending.price.stays")
         )
-        return trade.say("price.reading", terms=head.listed(page, term, " + "), verdict=verdict, **spelled)
+        return trade.say("price.reading", verdict=verdict, **spelled)
 
     return trade.sheet("price", columns, reading)
 
@@ -84,8 +83,6 @@ class _Trade:
         self.before = self.worked(lambda at: head.row(draft.page, head.parts.share)[at])
         self.gain = self.worked(lambda at: IF(self.raised().equals(at), self.before()[at] * _NUDGE, 0))
         self.grown = self.worked(lambda at: self.before()[at] + self.gain()[at])
-        self.after = self.worked(lambda at: self.grown()[at] / self.grown()[-1])
-        self.payment = self.worked(lambda at: self.after()[at] - self.grown()[at])
         self._amount = cache(lambda: draft.page.work(readable(self.gain()[-1], 5)))
 
     def worked(self, each: Callable[[int], Live]) -> Numbers:
@@ -103,16 +100,14 @@ class _Trade:
         words = {"word": head.sentence.word(self.raised()), "asker": head.asker}
         return head.book.say(f"attending.{key}", amount=self._amount(), total=total, **words, **details)
 
-    def column(
-        self, key: str, numbers: Numbers, places: int = 5, *, signed: bool = False, strong: bool = True
-    ) -> Column:
+    def column(self, key: str, numbers: Numbers, places: int = 5, *, strong: bool = False) -> Column:
         def number(at: int) -> Live:
             cell = numbers()[at]
             return self._head.if_seen(at, cell if isinstance(cell.value, str) else rounded(cell, places))
 
         digits, cells = f"0.{'0' * places}", [partial(number, at) for at in (*self._head.places, -1)]
-        shown = f"{'+' * signed}{digits};-{digits};0"
-        return Column(partial(self.say, f"trade.{key}"), 1, cells, signed and strong, number_format=shown)
+        shown = f"{'+' * strong}{digits};-{digits};0"
+        return Column(partial(self.say, f"trade.{key}"), 1, cells, strong, number_format=shown)
 
     def sheet(self, topic: str, columns: Sequence[Column], reading: Callable[[], Live]) -> Box:
         head, draft = self._head, self._draft
