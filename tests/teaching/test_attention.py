@@ -156,13 +156,14 @@ def test_a_raised_score_is_a_trade(lesson, step):
     raised = shares * np.exp(np.eye(3)[at] / 100)
     assert_allclose([after[:3], measured[:3]], [raised / raised.sum()] * 2, atol=7e-5)
 
-    *_, paid, average = numbers_in(" ".join(lesson.rows("Worth it")[4]))
-    own = lesson["attention1.share_delta"][0, -1]
-    assert_allclose([paid / -gain[-1], average], shares @ own, rtol=0.01, atol=2e-4)
-    told = lesson.text("Worth it").partition("Both together")[2]
-    *_, amount, difference, both = numbers_in(told.splitlines()[0])
-    assert amount == gain[-1] and "so the trade is worth it" in told
-    assert_allclose([amount * own[at] + paid, amount * difference], both, rtol=0.03, atol=3e-6)
+    *lines, (_, _, total) = (numbers_in(" ".join(row)) for row in lesson.rows("Worth it")[1:6])
+    _, change, own, moved = np.transpose(lines)
+    assert_allclose(change, [gain[-1], *payment[:3]], atol=1e-4)
+    assert_allclose(own, lesson["attention1.share_delta"][0, -1, [at, 0, 1, 2]], atol=6e-5)
+    assert_allclose([*moved, total], [*change * own, deltas[at] / 100], atol=4e-6)
+    told = lesson.text("Worth it")
+    difference = numbers_in(told.partition("The square bracket")[2].splitlines()[0])[0]
+    assert "so the trade is worth it" in told
     assert shares[at] * difference == pytest.approx(deltas[at], abs=1e-4)
     story = lesson.text("More or less").partition("Raise the score of")[2].splitlines()[:2]
     assert_allclose(numbers_in(" ".join(story)), [shares[at], difference, deltas[at]], atol=6e-4)

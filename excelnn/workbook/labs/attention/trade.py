@@ -10,112 +10,148 @@ from excelnn.layout.tables import Column, table
 from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.readings import most_helpful, towards
 from excelnn.workbook.labs.attention.remarks import remarks
-from excelnn.xlsx.live import IF, Live, factor, function, percent, readable, rounded
+from excelnn.xlsx.live import IF, Live, factor, function, join, live, percent, readable, rounded
 
 _NUDGE = 0.01  # to the score, as the wording has it
-_HEIGHT = 160  # pixels, of a table's rows together
+_HEIGHT = 170  # pixels, of a table's rows together
 
-Numbers = Callable[[], list[Live]]  # one for each word, and then their total
+Numbers = Callable[[], list[Live]]  # one for each line of a table, and then their total
 
 
 def give_and_take(head: Head, draft: PageDraft) -> Box:
-    trade, page = _Trade(head, draft), draft.page
-    after = trade.worked(lambda at: trade.grown()[at] / trade.grown()[-1])
-    payment = trade.worked(lambda at: after()[at] - trade.grown()[at])
+    trade = _Trade(head, draft, head.places)
+    before = trade.worked(trade.share)
+    gain = trade.worked(lambda at: IF(trade.raised().equals(at), trade.amount(), 0))
+    grown = trade.worked(lambda at: before()[at] + gain()[at])
+    after = trade.worked(lambda at: grown()[at] / grown()[-1])
     # Softmax once more, which owes nothing to the two stages.
-    powers = trade.worked(
-        lambda at: head.row(page, head.parts.power)[at] * IF(trade.raised().equals(at), math.exp(_NUDGE), 1)
-    )
+    power = cache(lambda: head.row(draft.page, head.parts.power))
+    powers = trade.worked(lambda at: power()[at] * IF(trade.raised().equals(at), math.exp(_NUDGE), 1))
     columns = [
-        trade.column("before", trade.before),
-        trade.column("gain", trade.gain, strong=True),
-        trade.column("grown", trade.grown),
+        trade.column("before", before),
+        trade.column("gain", gain, signed=True, strong=True),
+        trade.column("grown", grown),
         trade.column("after", after),
-        trade.column("payment", payment, strong=True),
+        trade.column("payment", trade.worked(lambda at: after()[at] - grown()[at]), signed=True, strong=True),
         trade.column("measured", trade.worked(lambda at: powers()[at] / powers()[-1])),
     ]
 
     def payer(at: int) -> Live:
-        details = {"word": head.sentence.word(at), "share": percent(trade.before()[at])}
-        return head.book.say("attending.trade.payer", **details)
+        return head.book.say(
+            "attending.trade.payer", word=head.sentence.word(at), share=percent(before()[at])
+        )
 
     def reading() -> Live:
-        (share,) = towards(head, page, trade.raised(), head.parts.share)
-        return trade.say("trade.reading", share=readable(share, 3), shares=head.listed(page, payer, ", "))
+        shares = head.listed(draft.page, payer, ", ")
+        return trade.say("trade.reading", share=readable(trade.amount() / _NUDGE, 3), shares=shares)
 
-    return trade.sheet("trade", columns, reading)
+    return trade.sheet("trade", head.sentence.word, columns, reading)
 
 
 def worth_it(head: Head, draft: PageDraft) -> Box:
-    trade, page, parts = _Trade(head, draft), draft.page, head.parts
-    deltas = cache(lambda: [*map(page.work, head.row(page, parts.share_delta)), page.work(" ")])
-    payment = trade.worked(lambda at: -trade.before()[at] * trade.gain()[-1])
-    paid = trade.worked(lambda at: payment()[at] * deltas()[at])
-    weighted = trade.worked(lambda at: trade.before()[at] * deltas()[at])
+    """Line −1 is the gain, and the others are the payments."""
+    trade, page, parts = _Trade(head, draft, range(-1, len(head.places))), draft.page, head.parts
+
+    def place(line: int) -> int | Live:
+        return line if line >= 0 else trade.raised()
+
+    def delta(line: int) -> Live:
+        return page.cell(parts.share_delta, 0, head.last, place(line))
+
+    def part(line: int) -> Live:
+        return -trade.share(line) if line >= 0 else live(1)
+
     columns = [
-        trade.column("share", trade.before, 4),
-        trade.column("delta", deltas, 4),
-        trade.column("payment_again", payment),
-        trade.column("paid", paid, 6, strong=True),
-        trade.column("weighted", weighted, 4, strong=True),
+        trade.column("part", trade.worked(part), 3, signed=True),
+        trade.column("change", trade.worked(lambda at: trade.amount() * part(at)), signed=True),
+        trade.column("delta", trade.worked(delta), 4, totalled=False),
+        trade.column(
+            "moved",
+            trade.worked(lambda at: trade.amount() * part(at) * delta(at)),
+            6,
+            signed=True,
+            strong=True,
+        ),
     ]
+
+    def who(line: int) -> Live:
+        key = "pays" if line >= 0 else "gains"
+        return head.book.say(f"attending.price.{key}", word=head.sentence.word(place(line)))
+
+    def term(at: int) -> Live:
+        return join(readable(trade.share(at), 3), " × ", factor(page.work(delta(at)), 4))
 
     def reading() -> Live:
         own, gap = towards(head, page, trade.raised(), parts.share_delta, parts.gap)
-        amount, factors = trade.gain()[-1], {"own": own, "average": weighted()[-1], "difference": gap}
-        totals = {"gained": amount * own, "paid": paid()[-1], "both": amount * gap}
-        spelled = {name: page.work(factor(each, 4)) for name, each in factors.items()}
-        spelled |= {name: page.work(readable(page.work(each), 6)) for name, each in totals.items()}
-        verdict = IF(
-            gap * 1e12 < -1, draft.words("attending.price.falls"), draft.words("attending.price.stays")
+        numbers = {"own": own, "average": page.work(head.row(page, parts.shared)[0]), "difference": gap}
+        falls, stays = (draft.words(f"attending.price.{key}") for key in ("falls", "stays"))
+        return trade.say(
+            "price.reading",
+            terms=head.listed(page, term, " + "),
+            both=page.work(readable(page.work(trade.amount() * gap), 6)),
+            verdict=IF(gap * 1e12 < -1, falls, stays),
+            **{name: page.work(readable(each, 4)) for name, each in numbers.items()},
         )
-        return trade.say("price.reading", verdict=verdict, **spelled)
 
-    return trade.sheet("price", columns, reading)
+    return trade.sheet("price", who, columns, reading)
 
 
 class _Trade:
-    """In the last word's row, with the score raised that helps most."""
+    """A table on the last word's row, when the score is raised that helps most."""
 
-    def __init__(self, head: Head, draft: PageDraft) -> None:
-        self._head, self._draft = head, draft
-        self.raised = cache(lambda: most_helpful(head, draft.page))
-        self.before = self.worked(lambda at: head.row(draft.page, head.parts.share)[at])
-        self.gain = self.worked(lambda at: IF(self.raised().equals(at), self.before()[at] * _NUDGE, 0))
-        self.grown = self.worked(lambda at: self.before()[at] + self.gain()[at])
-        self._amount = cache(lambda: draft.page.work(readable(self.gain()[-1], 5)))
+    def __init__(self, head: Head, draft: PageDraft, lines: range) -> None:
+        self._head, self._draft, self._lines, page = head, draft, lines, draft.page
+        self.raised = cache(lambda: most_helpful(head, page))
+        self.amount = cache(lambda: page.work(self.share(self.raised()) * _NUDGE))
+        self._spelled = cache(lambda: page.work(readable(self.amount(), 5)))
+
+    def share(self, place: int | Live) -> Live:
+        return self._draft.page.cell(self._head.parts.share, 0, self._head.last, place)
 
     def worked(self, each: Callable[[int], Live]) -> Numbers:
-        page, places = self._draft.page, self._head.places
+        page = self._draft.page
 
         @cache
         def numbers() -> list[Live]:
-            cells = page.work_list([each(at) for at in places])
-            return [*map(cells.cell, places), page.work(function("SUM", cells.values.sum(), cells.all))]
+            cells = page.work_list([each(line) for line in self._lines])
+            total = page.work(function("SUM", cells.values.sum(), cells.all))
+            return [*map(cells.cell, range(len(self._lines))), total]
 
         return numbers
 
     def say(self, key: str, **details: Live) -> Live:
-        head, total = self._head, rounded(self.grown()[-1], 5)
+        head, total = self._head, rounded(self.amount() + 1, 5)
         words = {"word": head.sentence.word(self.raised()), "asker": head.asker}
-        return head.book.say(f"attending.{key}", amount=self._amount(), total=total, **words, **details)
+        return head.book.say(f"attending.{key}", amount=self._spelled(), total=total, **words, **details)
 
-    def column(self, key: str, numbers: Numbers, places: int = 5, *, strong: bool = False) -> Column:
-        def number(at: int) -> Live:
-            cell = numbers()[at]
-            return self._head.if_seen(at, cell if isinstance(cell.value, str) else rounded(cell, places))
+    def column(
+        self,
+        key: str,
+        numbers: Numbers,
+        places: int = 5,
+        *,
+        signed: bool = False,
+        strong: bool = False,
+        totalled: bool = True,
+    ) -> Column:
+        cells = self._cells(lambda line: rounded(numbers()[self._lines.index(line)], places))
+        cells.append((lambda: rounded(numbers()[-1], places)) if totalled else "")
+        digits = f"0.{'0' * places}"
+        return Column(
+            partial(self.say, f"trade.{key}"),
+            1,
+            cells,
+            strong,
+            number_format=f"{'+' * signed}{digits};-{digits};0",
+        )
 
-        digits, cells = f"0.{'0' * places}", [partial(number, at) for at in (*self._head.places, -1)]
-        shown = f"{'+' * strong}{digits};-{digits};0"
-        return Column(partial(self.say, f"trade.{key}"), 1, cells, strong, number_format=shown)
+    def _cells(self, content: Callable[[int], Live]) -> list[Text]:
+        return [partial(lambda at: self._head.if_seen(at, content(at)), line) for line in self._lines]
 
-    def sheet(self, topic: str, columns: Sequence[Column], reading: Callable[[], Live]) -> Box:
-        head, draft = self._head, self._draft
-
-        def word(at: int) -> Live:
-            return head.if_seen(at, head.sentence.word(at))
-
-        words: list[Text] = [*(partial(word, at) for at in head.places), draft.words("attending.trade.total")]
-        first = Column(partial(self.say, "trade.word"), 1, words, strong=True)
-        numbers = table(draft, [first, *columns], [max(_HEIGHT // len(words), 24)] * len(words), 64)
+    def sheet(
+        self, topic: str, name: Callable[[int], Live], columns: Sequence[Column], reading: Callable[[], Live]
+    ) -> Box:
+        draft, names = self._draft, [*self._cells(name), self._draft.words("attending.trade.total")]
+        first = Column(partial(self.say, f"{topic}.word"), 1, names, strong=True)
+        numbers = table(draft, [first, *columns], [max(_HEIGHT // len(names), 24)] * len(names), 60)
         return above(numbers, remarks(draft, topic, lambda _: reading()), gap=14)
