@@ -143,9 +143,6 @@ class Page:
         values = np.array([total.value for total in totals[1:]])
         return Area(self.sheet.name, top, WORKINGS, Grid(values.shape, down=0), values)
 
-    def fixed(self, block: Block, values: Floats) -> Area:
-        return self.work_many(values)
-
     def room(self, values: Floats, grid: Grid | None = None) -> Area:
         """Cells in the hidden column for an array of any shape, still to be filled."""
         grid = grid or Grid(values.shape, panels=tuple(range(values.ndim)))

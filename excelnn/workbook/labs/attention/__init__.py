@@ -62,7 +62,7 @@ def _in_place_of(chapter: Chapter, head: Head, examples: list[heat.Example]) -> 
         yield with_word_numbers(book, chapter)
         yield Chapter("page.puzzle", "forward", partial(puzzle, book, examples), TEXT)
     elif wording == f"{table}.forward":
-        body = partial(figures.word_rows, book, first)
+        body = partial(figures.word_rows, first)
         yield replace(chapter, wording="page.word_rows", body=body, equations=())
     elif wording == "attending.key.forward" and head.parts.key.shape[-1] == 2:
         yield chapter

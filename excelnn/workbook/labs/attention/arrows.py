@@ -8,7 +8,7 @@ from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, STRONG, THEME, colour
-from excelnn.layout.traces import arrow_length
+from excelnn.layout.traces import arrow_length, line, marker
 from excelnn.workbook.labs.attention.head import Head, spelled
 from excelnn.workbook.labs.attention.remarks import remarks
 from excelnn.xlsx.charts import ChartAxis, Trace
@@ -95,15 +95,10 @@ def _traces(head: Head, page: Page, pushed: bool) -> list[Trace]:
         """Its label lies beyond its tip, or `aside` of it."""
         beyond = aside or way
         length = arrow_length(page, beyond)
-        x, y = (page.work_list([at, at + each]) for at, each in zip(start, way, strict=True))
-        label_x, label_y = (
-            page.work(ends.cell(1) + each / length * gap)
-            for ends, each, gap in zip((x, y), beyond, _BEYOND, strict=True)
-        )
-        return [
-            Trace(x.all, y.all, shade, width, 9),
-            Trace(label_x, label_y, "FFFFFF", 0, 2, page.work(name), 11),
-        ]
+        end = [page.work(at + each) for at, each in zip(start, way, strict=True)]
+        label = [at + each / length * gap for at, each, gap in zip(end, beyond, _BEYOND, strict=True)]
+        named = marker(page, label, "FFFFFF", 2, name, name_size=11, name_at="ctr")
+        return [line(page, [start, end], shade, width, dot=9), named]
 
     tip = [page.work(each / longest) for each in query]
     aside = [-push(head, page)[1], push(head, page)[0]] if pushed else []  # clear of the push
@@ -116,5 +111,5 @@ def _traces(head: Head, page: Page, pushed: bool) -> list[Trace]:
         found += arrow(
             tip, [each / length * _PUSH for each in way], say("attending.turn.name"), colour("delta"), 4
         )
-    edges, zeros = (page.work_list(each).all for each in ([-_EDGE, _EDGE], [0, 0]))
-    return [*found, Trace(edges, zeros, THEME.rule, 1), Trace(zeros, edges, THEME.rule, 1)]
+    axes = [(-_EDGE, 0), (_EDGE, 0)], [(0, -_EDGE), (0, _EDGE)]
+    return [*found, *(line(page, ends, THEME.rule, 1) for ends in axes)]

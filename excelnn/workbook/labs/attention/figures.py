@@ -11,8 +11,9 @@ from excelnn.maths.blocks import Block
 from excelnn.maths.stage import Stage
 from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.lesson_book import LessonBook
+from excelnn.workbook.pages.board.marks import with_right_words, with_used_rows
 from excelnn.xlsx.grid import Area, span
-from excelnn.xlsx.live import ABS, AND, INDEX, MAX, OR, live
+from excelnn.xlsx.live import ABS, AND, MAX, live
 
 _DOT = DOTTED._replace(number_format='"·";"·"')  # with no minus sign before it
 
@@ -26,17 +27,10 @@ def _lit(draft: PageDraft, block: Block, figures: Box) -> Box:
     return above(above(spotlight.chooser(draft), spotlight.sum(draft)), figures, gap=8, centred=True)
 
 
-def word_rows(book: LessonBook, stage: Stage, draft: PageDraft) -> Box:
+def word_rows(stage: Stage, draft: PageDraft) -> Box:
     """Picking them from the table, for a class that knows how that is a product."""
-    page, sample = draft.page, book.network.sample
-
-    def outline(area: Area) -> None:
-        row, _ = own_place(area)
-        used = (row.equals(page.work(page.cell(sample, at))) for at in range(sample.size))
-        page.shown[area].lights.append((OR(*used), FEEDS))
-
     (table,) = stage.weights
-    figure = Figure(draft, table).then(outline)
+    figure = with_used_rows(Figure(draft, table))
     return draft.line(figure.styled(decimals=3).named(), "→", Figure(draft, stage.result).named())
 
 
@@ -94,14 +88,8 @@ def adding(head: Head, shortcut: Stage, draft: PageDraft) -> Box:
 
 def guess(book: LessonBook, draft: PageDraft) -> Box:
     """The dense layer and softmax at a glance, for a class that knows them."""
-    network, page = book.network, draft.page
-
-    def outline(area: Area) -> None:
-        row, column = own_place(area)
-        wanted = page.work_list([page.cell(network.answer, at) for at in range(network.answer.size)])
-        page.shown[area].lights.append((column.equals(INDEX(wanted.all, row + 1)), CHOSEN))
-
-    chances = Figure(draft, network.output).then(outline)
+    network = book.network
+    chances = with_right_words(Figure(draft, network.output))
     return draft.line(Figure(draft, network.chain[-1].input).named(), "→", _box(chances.from_0_to_1()))
 
 

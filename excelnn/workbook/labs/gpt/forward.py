@@ -6,32 +6,21 @@ from excelnn.layout.boxes import Box, above, beside, shifted, space
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure
-from excelnn.layout.lighting import on_cell
-from excelnn.layout.shading import CHOSEN, FEEDS
 from excelnn.layout.theme import PANEL, STRONG, THEME, colour, marked
 from excelnn.maths.blocks import Block
 from excelnn.maths.layers.layer_norm import norm_parts
 from excelnn.maths.stage import Stage
 from excelnn.workbook.labs.gpt.tour import HEAD, Tour, heads, tabled
-from excelnn.xlsx.grid import Area
-from excelnn.xlsx.live import Live, function, readable
+from excelnn.workbook.pages.board.marks import with_right_words, with_used_rows
+from excelnn.xlsx.live import Live, readable
 
 _ARROW = STRONG.but(size=12, align="center", colour=THEME.quiet, shrink=True)
 
 
 def words(tour: Tour, draft: PageDraft) -> Box:
     """The rows that the sentence uses are outlined in the table."""
-    book, stage, page = tour.book, tour.parts.words, draft.page
-    (table,) = stage.weights
-
-    def outline(area: Area) -> None:
-        used = function("COUNTIF", 0, page.work_list(numbers()).all, function("ROW", 0) - area.top)
-        page.shown[area].lights.append((used > 0, FEEDS))
-
-    def numbers() -> list[Live]:
-        return [page.cell(book.network.sample, at) for at in range(book.network.sample.size)]
-
-    known = tour.figure(draft, table).then(outline)
+    stage = tour.parts.words
+    known = with_used_rows(tour.figure(draft, next(iter(stage.weights))))
     return draft.line(tabled(known, named=True), "→", tour.table(draft, stage.output, named=True))
 
 
@@ -163,14 +152,10 @@ def next_word(tour: Tour, draft: PageDraft) -> Box:
     positions, each = range(network.sample.size), network.scoring.by_position
     assert each
 
-    def outline(area: Area) -> None:
-        for at in positions:
-            page.shown[area].lights.append((on_cell(page, area, [at, page.cell(network.answer, at)]), CHOSEN))
-
     def wanted(at: int) -> Live:
         return book.vocabulary.word(page.cell(network.answer, at))
 
-    chances = tour.figure(draft, network.output).then(outline)
+    chances = with_right_words(tour.figure(draft, network.output))
     width, style = draft.across(100), STRONG.but(size=13, align="center", shrink=True)
     right = above(
         draft.caption("input", draft.words("gpt.right_word"), width),

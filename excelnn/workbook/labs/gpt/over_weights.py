@@ -62,7 +62,7 @@ def _over(
     back = _deltas(draft, stage.back, f"{key}.sent")
     said = draft.cell(lambda: remark(spotlight.choice.at[0]), PANEL.but(size=12), given.heights, back.width)
     lines = above(draft.line(given, "", said), draft.line(weights, "→", back), gap=8)
-    return above(top, lines, gap=8, centred=True)
+    return draft.under(top, lines)
 
 
 def _right_words_delta(tour: Tour, page: Page, position: Coordinate) -> Live:

@@ -83,7 +83,7 @@ class Tour:
 
         def start(weight: Block) -> Area:
             if book.history.first:  # the live steps begin later
-                return book.canvas.pages[0].fixed(weight, book.lesson.weights[weight.name])
+                return book.canvas.pages[0].work_many(book.lesson.weights[weight.name])
             return book.long["steps"][weight].column(0)
 
         return Rerun(book, self.longest, book.twins(book.network.weights, start))
@@ -117,14 +117,12 @@ class Tour:
         position = indices(block.axes)[block.axes.index(network.sample.axes[0])]
         merit = network.without_padding(block, strength(block) * const(np.where(position == place, 1, 1e-6)))
         choose = draft.then(space(), lambda row, column: example(draft.page, block, merit))
-        top = above(choose, spotlight.chooser(draft), spotlight.sum(draft))
-        draft.above_pictures += sum(top.heights)
-        return spotlight, top
+        return spotlight, above(choose, spotlight.chooser(draft), spotlight.sum(draft))
 
     def lit(self, draft: PageDraft, block: Block, *lines: Box) -> Box:
         """Under a spotlight on the word that the map follows."""
         _, top = self.spotlight(draft, block, self.lasts[0])
-        return above(top, above(*lines, gap=8), gap=8, centred=True)
+        return draft.under(top, above(*lines, gap=8))
 
     def table(self, draft: PageDraft, block: Block, *, named: bool = False) -> Box:
         """With the names of its columns, and if it is `named`, of its rows."""
