@@ -149,7 +149,7 @@ def test_a_raised_score_is_a_trade(lesson, step):
     lesson.go_to(step)
     shares, deltas = (lesson[f"attention1.{name}"][0, -1] for name in ("share", "score_delta"))
     at, rows = deltas.argmin(), lesson.rows("Give and take")[1:5]
-    before, gain, _, after, payment, measured = np.array([numbers_in(" ".join(row)) for row in rows]).T
+    before, gain, _, after, measured, payment = np.array([numbers_in(" ".join(row)) for row in rows]).T
     assert_allclose(before, [*shares, 1], atol=6e-5)
     assert_allclose(gain[:3], np.eye(3)[at] * shares / 100, atol=6e-6)
     assert_allclose(payment, -before * gain[-1], atol=1e-4)

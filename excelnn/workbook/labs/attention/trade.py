@@ -32,8 +32,8 @@ def give_and_take(head: Head, draft: PageDraft) -> Box:
         trade.column("gain", gain, signed=True, strong=True),
         trade.column("grown", grown),
         trade.column("after", after),
-        trade.column("payment", trade.worked(lambda at: after()[at] - grown()[at]), signed=True, strong=True),
         trade.column("measured", trade.worked(lambda at: powers()[at] / powers()[-1])),
+        trade.column("payment", trade.worked(lambda at: after()[at] - grown()[at]), signed=True, strong=True),
     ]
 
     def payer(at: int) -> Live:
