@@ -62,6 +62,13 @@ def test_one_column_of_names(saved, encoding, names):
     assert text_rows(saved("\n".join(names), encoding)) == [[name] for name in names]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize(("usual", "last"), [("plain words", "Käfer"), ("서울특별시 부산", "end")])
+def test_the_encoding_of_a_long_file(saved, encoding, usual, last):
+    rows = text_rows(saved(f"{usual},a\n" * 60_000 + f"{last},b\n", encoding))
+    assert (rows[0], rows[-1]) == ([usual, "a"], [last, "b"])
+
+
 def test_a_workbook_is_read_from_its_largest_sheet(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["About this file"])

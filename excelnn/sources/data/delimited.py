@@ -4,10 +4,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+
+import chardet
 
 from excelnn import limits
 from excelnn.errors import ExcelnnError
@@ -17,13 +17,14 @@ RowText = str  # a record with a line for each cell, which is far quicker to pas
 
 # What spreadsheets save in. Given every encoding there is, a short file is easily mistaken for a rare one.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "cp949", "big5", "gb18030"),
 )
 _SEPARATORS = "\t;|,"  # the comma last: it may be a decimal comma
 _SAMPLE_LINES = 100
 _SAMPLE_PIECES = 20  # of a line
 _SAMPLE_CHARACTERS = 200_000
+_SAMPLE_STRETCHES = 5  # of as many bytes, from which the encoding is told
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+\.?([eE][-+]?\d+)?|\?")
 _ONE_GROUPED_NUMBER = re.compile(r"-?\d{1,3}( \d{3})+([.,]\d+)?")
 _END_OF_FILE = "\x1a"  # of old programs
@@ -32,15 +33,13 @@ _END_OF_FILE = "\x1a"  # of old programs
 def encoding_of(
     path: Path, kind: str = "a table of text", remedy: str = "Save it as CSV UTF-8, or as xlsx."
 ) -> str:
-    # Most files are UTF-8, which is told without holding them whole.
-    with suppress(UnicodeDecodeError), path.open(encoding="utf-8", newline="") as file:
-        if not any("\0" in piece for piece in iter(partial(file.read, _SAMPLE_CHARACTERS), "")):
-            return "utf-8-sig"
-    import chardet
-
-    data = path.read_bytes().removesuffix(_END_OF_FILE.encode())
+    with path.open("rb") as file:
+        # Later stretches of plain ASCII say nothing of the encoding, and may be most of a large file.
+        stretches = enumerate(iter(lambda: file.read(_SAMPLE_CHARACTERS), b""))
+        telling = (each for at, each in stretches if not (at and each.isascii()))
+        data = b"".join(islice(telling, _SAMPLE_STRETCHES)).removesuffix(_END_OF_FILE.encode())
     guess = chardet.detect(
-        data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, prefer_superset=True
+        data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, compat_names=False
     )
     if not guess["encoding"]:
         raise ExcelnnError(f"{path} is not {kind}. {remedy}")
@@ -48,7 +47,7 @@ def encoding_of(
 
 
 def is_a_guess(encoding: str) -> bool:
-    return not encoding.lower().startswith("utf")
+    return not encoding.lower().startswith(("ascii", "utf"))
 
 
 def row_of(record: Fields) -> RowText:
