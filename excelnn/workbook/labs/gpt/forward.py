@@ -65,7 +65,9 @@ def second_shortcut(tour: Tour, draft: PageDraft) -> Box:
     return _shortcut(tour, draft, tour.parts.second_shortcut, "by_hidden")
 
 
-def _strip(tour: Tour, draft: PageDraft, block: Block, sign: str, lead: int) -> Box:
+def _strip(
+    tour: Tour, draft: PageDraft, block: Block, sign: str, lead: int, scale: Block | None = None
+) -> Box:
     """A weight for each column of the table that it stands under."""
     label = draft.cell(
         f"{sign} {marked(block.role, tour.name(block))}",
@@ -73,7 +75,7 @@ def _strip(tour: Tour, draft: PageDraft, block: Block, sign: str, lead: int) -> 
         [draft.cell_height],
         lead,
     )
-    return beside(label, tour.figure(draft, block).arranged(across=True).cells())
+    return beside(label, tour.figure(draft, block).styled(scale=scale).arranged(across=True).cells())
 
 
 def norm(tour: Tour, draft: PageDraft) -> Box:
@@ -120,7 +122,9 @@ def _product(tour: Tour, draft: PageDraft, stage: Stage, before: Stage | None = 
     lead = max(rows.width, draft.across(84))
     gap = space(width=max(lead - sign, 0) if before else 0)
     named = tabled(figure, named=True)
-    top = above(shifted(named, lead - rows.width), *(_strip(tour, draft, each, "+", lead) for each in added))
+    top = above(
+        shifted(named, lead - rows.width), *(_strip(tour, draft, each, "+", lead, table) for each in added)
+    )
     corner = space(width=inputs.width + gap.width + sign - lead)
     if before:
         arrow = draft.cell(draft.words("gpt.normed"), _ARROW, [draft.cell_height], before.input.shape[-1])

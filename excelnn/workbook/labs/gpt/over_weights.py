@@ -58,7 +58,10 @@ def _over(
     places = 3 if stage is tour.parts.scoring else 4
     given = _deltas(draft, stage.deltas[stage.result], f"{key}.given", places)
     weights = tour.table(draft, next(iter(stage.weights)), named=True)
-    spotlight, top = tour.spotlight(draft, stage.back, BACK_FROM)
+    # Of the findings, one whose delta will pass the gate on the next sheet.
+    widening = tour.parts.widening
+    passed = widening.deltas[widening.result] if stage is tour.parts.narrowing else None
+    spotlight, top = tour.spotlight(draft, stage.back, BACK_FROM, passed)
     back = _deltas(draft, stage.back, f"{key}.sent")
     said = draft.cell(lambda: remark(spotlight.choice.at[0]), PANEL.but(size=12), given.heights, back.width)
     lines = above(draft.line(given, "", said), draft.line(weights, "→", back), gap=8)

@@ -111,11 +111,15 @@ class Tour:
     def figure(self, draft: PageDraft, block: Block) -> Figure:
         return Figure(draft, block, self.name(block)).styled(decimals=2)
 
-    def spotlight(self, draft: PageDraft, block: Block, place: int) -> tuple[Spotlight, Box]:
-        """Left to itself, it stays on the word at this place."""
+    def spotlight(
+        self, draft: PageDraft, block: Block, place: int, by: Block | None = None
+    ) -> tuple[Spotlight, Box]:
+        """Left to itself, it takes this word's strongest cell, in the block itself or else in `by`."""
         spotlight, network = Spotlight(draft.page, block), self.book.network
         position = indices(block.axes)[block.axes.index(network.sample.axes[0])]
-        merit = network.without_padding(block, strength(block) * const(np.where(position == place, 1, 1e-6)))
+        merit = network.without_padding(
+            block, strength(by or block) * const(np.where(position == place, 1, 1e-6))
+        )
         choose = draft.then(space(), lambda row, column: example(draft.page, block, merit))
         return spotlight, above(choose, spotlight.chooser(draft), spotlight.sum(draft))
 

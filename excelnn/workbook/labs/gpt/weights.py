@@ -25,5 +25,4 @@ def starting_weights(book: LessonBook, draft: PageDraft) -> Box:
         return [above(draft.cell(book.names.layer(stage), title, [20], each.width), each) for each in groups]
 
     boxes = [box for stage in book.network.weighted for box in layer(stage)]
-    # Side by side, tables of like height waste the least room.
-    return above(*wrap(sorted(boxes, key=lambda box: -len(box.heights)), draft.columns, 0), gap=8)
+    return above(*wrap(boxes, draft.columns, 0), gap=6)
