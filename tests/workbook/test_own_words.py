@@ -212,11 +212,12 @@ def test_the_map_has_a_region_and_named_points_for_each_class(built, tmp_path):
         )
         return np.column_stack([x, y])[y >= chart.y_axis.scaling.min]
 
-    assert [each.tx.v for each in chart.series[6:]] == ["<=5", "A*", "A"]
-    assert [entry.idx for entry in chart.legend.legendEntry if entry.delete] == list(range(6))
+    assert [each.tx.v for each in chart.series[:3]] == ["<=5", "A*", "A"]
+    assert [entry.idx for entry in chart.legend.legendEntry if entry.delete] == list(range(3, 9))
     assert len({each.marker.spPr.solidFill.srgbClr for each in chart.series}) == 6
     grid, guess = (read(cells, record.long["map"][name]) for name in ("sample", "guess"))
     inner = ((grid > grid.min(1, keepdims=True)) & (grid < grid.max(1, keepdims=True))).all(0)
     for at in range(3):
         assert_array_equal(points(chart.series[3 + at]), grid.T[(guess == at) & inner])
-        assert_array_equal(points(chart.series[6 + at]), samples.x[labels == at])
+        for drawn in (chart.series[at], chart.series[-1 - at]):  # on top in LibreOffice, and in Excel
+            assert_array_equal(points(drawn), samples.x[labels == at])
