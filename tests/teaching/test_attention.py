@@ -169,6 +169,12 @@ def test_a_raised_score_is_a_trade(lesson, step):
     assert_allclose(numbers_in(" ".join(story)), [shares[at], difference, deltas[at]], atol=6e-4)
 
 
+def test_late_in_training_no_line_of_the_trade_reads_0(lesson):
+    lesson.go_to(LAST)
+    moved = [numbers_in(row[-1])[0] for row in lesson.rows("Worth it")[1:6]]
+    assert all(moved) and min(map(abs, moved)) < 5e-7
+
+
 @pytest.mark.parametrize("step", [1, 59, LAST])
 def test_every_backward_rule_is_measured_on_a_cell_with_something_to_see(lesson, step):
     lesson.go_to(step)

@@ -10,7 +10,7 @@ from excelnn.layout.tables import Column, table
 from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.readings import most_helpful, towards
 from excelnn.workbook.labs.attention.remarks import remarks
-from excelnn.xlsx.live import IF, Live, factor, function, join, live, percent, readable, rounded
+from excelnn.xlsx.live import ABS, AND, IF, Live, factor, function, join, live, percent, readable, rounded
 
 _NUDGE = 0.01  # to the score, as the wording has it
 _HEIGHT = 170  # pixels, of a table's rows together
@@ -134,8 +134,14 @@ class _Trade:
         strong: bool = False,
         totalled: bool = True,
     ) -> Column:
-        cells = self._cells(lambda line: rounded(numbers()[self._lines.index(line)], places))
-        cells.append((lambda: rounded(numbers()[-1], places)) if totalled else "")
+        def shown(at: int) -> Live:
+            """What would round to 0, and is more than noise, reads 3E-07."""
+            number = numbers()[at]
+            is_tiny = AND(ABS(number) * 1e12 > 1, ABS(number) * 10**places < 0.5)
+            return IF(is_tiny, readable(number, places), rounded(number, places))
+
+        cells = self._cells(lambda line: shown(self._lines.index(line)))
+        cells.append(partial(shown, -1) if totalled else "")
         digits = f"0.{'0' * places}"
         return Column(
             partial(self.say, f"trade.{key}"),
