@@ -169,8 +169,8 @@ def test_a_raised_score_is_a_trade(lesson, step):
     assert_allclose(numbers_in(" ".join(story)), [shares[at], difference, deltas[at]], atol=6e-4)
 
 
-def test_late_in_training_no_line_of_the_trade_reads_0(lesson):
-    lesson.go_to(LAST)
+def test_no_tiny_line_of_the_trade_reads_0(lesson):
+    lesson.type("attention1.output_kernel", 1e-4)
     moved = [numbers_in(row[-1])[0] for row in lesson.rows("Worth it")[1:6]]
     assert all(moved) and min(map(abs, moved)) < 5e-7
 
