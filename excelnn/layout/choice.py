@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from excelnn.layout.page import Page
+from excelnn.layout.page import Page, listed
 from excelnn.maths.axes import Axis, indices, listing
 from excelnn.maths.blocks import Block, Expr, Fold, call, const, factors, reindexed, squeezed
+from excelnn.maths.terms import echoes, for_each_term, passing
 from excelnn.xlsx.live import (
     INDEX,
     MAX,
@@ -32,10 +33,10 @@ def clearest(page: Page, block: Block, merit: Expr) -> tuple[Live, Live]:
     And whether any cell has merit.
     """
     order, count = listing(block.axes), min(block.size, CANDIDATES)
-    listed = np.unravel_index(np.arange(count), [block.shape[axis] for axis in order])
+    first = np.unravel_index(np.arange(count), [block.shape[axis] for axis in order])
     axes = (Axis("cell", count),)
     merits = Block(
-        "merit", "forward", axes, reindexed(merit, [listed[order.index(at)] for at in range(len(order))])
+        "merit", "forward", axes, reindexed(merit, [first[order.index(at)] for at in range(len(order))])
     )
     cells = page.area(merits).all
     top = page.as_block(largest_size(cells))
@@ -61,14 +62,10 @@ def _telling(block: Block, size: Expr) -> Expr:
     if not (isinstance(fold, Fold) and factors(fold)[1:] and fold.terms <= _ALL_IN_VIEW):
         return size
 
-    def count(test: Expr) -> Block:
-        return Block("count", "forward", block.axes, Fold("SUM", call("IF", test, 1, 0)))
-
-    whole = reindexed(call("ABS", block), [along[..., np.newaxis] for along in indices(block.axes)])
+    whole = call("ABS", for_each_term(block, block.axes))
     delta = next((ref for ref in factors(fold) if ref.block.of), fold.body)
-    terms = count(call(">", call("ABS", fold.body) * 1e6, whole))
-    echoes = count(call(">", whole / 1e6, call("ABS", call("ABS", delta) - whole)))
-    return size * terms * call("IF", call("=", echoes, terms), 0.5, 1)
+    terms = passing(call(">", call("ABS", fold.body) * 1e6, whole), block.axes)
+    return size * terms * call("IF", call("=", echoes(block, delta), terms), 0.5, 1)
 
 
 @dataclass
@@ -82,12 +79,9 @@ class Choice:
 
     @classmethod
     def numbered(cls, page: Page, block: Block, number: Live) -> Self:
-        number, at, stride = page.work(number), dict[int, Coordinate](), 1
-        for axis in reversed(listing(block.axes)):
-            size = block.shape[axis]
-            at[axis] = page.work((number - 1) // stride % size) if size > 1 else 0
-            stride *= size
-        return cls(page, block, number, [at[axis] for axis in range(len(at))])
+        number = page.work(number)
+        along = zip(listed(block).coordinates(number - 1, live(0)), block.shape, strict=True)
+        return cls(page, block, number, [page.work(at) if size > 1 else 0 for at, size in along])
 
     @property
     def name(self) -> Live:

@@ -190,11 +190,6 @@ def pieces_of(expr: Expr) -> list[Ref]:
     return pieces if len(pieces) == len(found) > 1 and np.max(sum(each.inside for each in pieces)) < 2 else []
 
 
-def winner(candidates: Ref, best: Expr) -> Fold:
-    """The place of the first candidate that equals the best."""
-    return Fold("FIRST", call(">=", candidates, best - MARGIN))
-
-
 def factors(fold: Fold) -> tuple[Ref, ...]:
     """The cells that a fold takes as they are, or the two whose products it adds up. Else nothing."""
     match fold:

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from excelnn.maths.axes import Shape, indices
+from excelnn.maths.axes import Shape
 from excelnn.maths.blocks import (
     MARGIN,
     Block,
@@ -24,6 +24,7 @@ from excelnn.maths.blocks import (
     squeezed,
 )
 from excelnn.maths.stage import Stage
+from excelnn.maths.terms import for_each_term, winner
 
 Share = tuple[Block, Expr]  # an operand, and the part of a delta that goes to it
 Keep = Callable[[Expr], Block]  # gives a block of its own to working that one formula cannot hold
@@ -124,16 +125,13 @@ def derived(block: Block, delta: Block, keep: Keep) -> Iterator[Share]:
             yield as_ref(expr).block, _to_readers(as_ref(expr), share, shape, present)
 
     def to_terms(fold: Fold, share: Expr) -> Expr:
-        def for_each_term(expr: Expr) -> Expr:
-            return reindexed(expr, [along[..., np.newaxis] for along in indices(block.axes)])
-
+        share = for_each_term(share, block.axes)
         if fold.name == "MAX":  # the first of the largest takes all
-            best = block if fold is block.expr else keep(fold)
-            first = keep(Fold("FIRST", call(">=", fold.body, for_each_term(best) - MARGIN)))
-            has_won = call("=", for_each_term(first), const(np.arange(fold.terms) + 1))
-            return call("IF", has_won, for_each_term(share), 0)
+            first = keep(winner(fold.body, block if fold is block.expr else keep(fold)))
+            has_won = call("=", for_each_term(first, block.axes), const(np.arange(fold.terms) + 1))
+            return call("IF", has_won, share, 0)
         count = fold.terms if fold.present.all() else squeezed(fold.present.sum(-1, keepdims=True))
-        return for_each_term(share) / const(count) if fold.name == "AVERAGE" else for_each_term(share)
+        return share / const(count) if fold.name == "AVERAGE" else share
 
     assert block.expr
     return pull(block.expr, delta, block.shape, np.array(True))

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 
 from excelnn.maths.axes import indices
 from excelnn.maths.blocks import Block, Expr, Fold, Ref, along_last, call, const, dot, summed
+from excelnn.maths.padding import mean_over_positions
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import FEW, StandIns, Task
 
@@ -35,9 +36,7 @@ class Loss(ABC):
             self.by_position = Block(
                 "position_loss", "forward", summed(target), total, "ℓ", self._words("position_loss")
             )
-            total = Fold("AVERAGE", self.by_position.at(*indices((), self.by_position.axes)))
-            if self.padding:
-                total = self.padding.mean(self.by_position)
+            total = mean_over_positions(self.by_position, self.padding)
         name = "loss" if is_whole else "data_loss"
         self.loss = Block(name, "forward", (), total, "L", self._words("loss"))
 

@@ -6,22 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from excelnn.maths.axes import Axes, indices
-from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, call, const, needed, winner
+from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, call, const, needed
 from excelnn.maths.decay import l2_term, total_gradient, total_loss
 from excelnn.maths.derive import go_back
 from excelnn.maths.evaluate import Values
 from excelnn.maths.losses import LOSS_AFTER, LOSSES
 from excelnn.maths.model import Model, chain
 from excelnn.maths.optimizers import OPTIMIZERS, Train
+from excelnn.maths.padding import mean_over_positions
 from excelnn.maths.settings import SETTINGS, Setup
 from excelnn.maths.stage import Stage
+from excelnn.maths.terms import for_each_term, winner
 
 _FACES = 1_000  # of a die
-
-
-def for_each_output(answer: Block, output: Block) -> Expr:
-    """What belongs to a whole answer, such as its class, beside each of that answer's outputs."""
-    return answer.at(*indices(output.axes)[:-1]) if answer.axes else answer
 
 
 class Network:
@@ -64,12 +61,10 @@ class Network:
         self.dice = [block for stage in self.stages for block in stage.dice]
 
         axes = self.output.axes
-        self.answer = (
-            Block("label", "input", axes[:-1])
-            if labelled
-            else Block("target", "input", axes, symbol="" if scales_targets else "y")
-        )
-        self.target = self._one_hot() if labelled else self.answer
+        self.answer = self.target = Block("target", "input", axes, symbol="" if scales_targets else "y")
+        if labelled:
+            self.answer, wording = Block("label", "input", axes[:-1]), ("block.labelled.target",)
+            self.target = Block("target", "forward", axes, self.one_hot(self.answer), "y", wording)
         if scales_targets:
             names = ("target_offset", "target_spread")
             offset, spread = self.target_scaling = [Block(name, "input", axes) for name in names]
@@ -111,9 +106,7 @@ class Network:
         self.right = Block("right", "forward", positions, call("IF", call("=", self.guess, self.truth), 1, 0))
         if positions:
             hits = replace(self.right, name="hits", wording=("block.right",))
-            share: Expr = Fold("AVERAGE", hits.at(*indices((), positions)))
-            if self.padding:
-                share = self.padding.mean(hits)
+            share = mean_over_positions(hits, self.padding)
             self.right = Block("right", "forward", (), share, wording=("block.share_right",))
 
     def _backward(self) -> None:
@@ -144,11 +137,10 @@ class Network:
                     )
                 self.optimizer.update(stage, weight, self.step_gradient(weight))
 
-    def _one_hot(self) -> Block:
-        # A single output stands for class 1.
-        classes = np.arange(self.model.outputs) if self.model.outputs > 1 else [1]
-        wanted = call("IF", call("=", for_each_output(self.answer, self.output), const(classes)), 1, 0)
-        return Block("target", "forward", self.output.axes, wanted, "y", ("block.labelled.target",))
+    def one_hot(self, classes: Block) -> Expr:
+        """A single output stands for class 1."""
+        numbers = np.arange(self.model.outputs) if self.model.outputs > 1 else [1]
+        return call("IF", call("=", for_each_term(classes, classes.axes), const(numbers)), 1, 0)
 
     def _class_of(self, scores: Block) -> Expr:
         positions = scores.axes[:-1]
@@ -158,7 +150,7 @@ class Network:
         best = Block(
             f"{scores.name}_best", "forward", positions, Fold("MAX", candidates), wording=("block.best",)
         )
-        return winner(candidates, for_each_output(best, scores)) - 1
+        return winner(candidates, best) - 1
 
     def throw(self, step: int, samples: int) -> Values:
         """The dice of a step, from 0. They are the same whenever they are asked for."""

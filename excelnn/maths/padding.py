@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from excelnn.maths.axes import Axes, indices
-from excelnn.maths.blocks import Block, Expr, Ref, dot
+from excelnn.maths.blocks import Block, Expr, Fold, Ref, dot
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,10 @@ class Padding:
         """`real`, beside each cell of a sequence."""
         return self.real.at(indices(axes)[0])
 
-    def mean(self, block: Block) -> Expr:
-        """Of one number at each position, over those that are real."""
-        at = indices((), block.axes)
-        return dot(block.at(*at), self.real.at(at[0])) / self.length
+
+def mean_over_positions(block: Block, padding: Padding | None) -> Expr:
+    """Of one number at each position, over those that are real."""
+    at = indices((), block.axes)
+    if not padding:
+        return Fold("AVERAGE", block.at(*at))
+    return dot(block.at(*at), padding.real.at(at[0])) / padding.length

@@ -5,8 +5,9 @@ from functools import reduce
 
 import numpy as np
 
-from excelnn.maths.axes import Axes, indices, shape_of
+from excelnn.maths.axes import Axes, shape_of
 from excelnn.maths.blocks import Block, Call, Const, Expr, Floats, Fold, Ref, call, reindexed, without_asides
+from excelnn.maths.terms import one_term
 
 CELL_BY_CELL = 16  # terms; LibreOffice opens and recomputes a short sum far quicker without ranges
 
@@ -52,16 +53,12 @@ def _by_winners(fold: Fold, axes: Axes, winner: Ref, place: Floats, rivals: int)
     choices: list[Expr] = []
     for window in dict.fromkeys(windows[0].tolist()):
         terms = np.flatnonzero(windows[0] == window).tolist()
-        options = {places[0, term]: _term(fold.body, axes, term) for term in terms}
+        options = {places[0, term]: one_term(fold.body, axes, term) for term in terms}
         if len(options) < len(terms):
             return fold
-        chosen = _term(winner, axes, terms[0])
+        chosen = one_term(winner, axes, terms[0])
         choices.append(call("CHOOSE", chosen, *(options.get(at + 1, 0) for at in range(rivals))))
     return reduce(Expr.__add__, choices)
-
-
-def _term(body: Expr, axes: Axes, term: int) -> Expr:
-    return reindexed(body, [*indices(axes), np.array(term)])
 
 
 def _unless_zero(expr: Expr, axes: Axes) -> Expr | None:
@@ -72,7 +69,7 @@ def _unless_zero(expr: Expr, axes: Axes) -> Expr | None:
         case Call("IF", (Call("=") as equality, _, Const(otherwise))) if not otherwise.any():
             return equality
         case Fold("SUM", body) if axes and expr.terms == 1 and (test := _unless_zero(body, ())):
-            return _term(test, axes, 0)
+            return one_term(test, axes, 0)
         case Block(role="delta", expr=Expr() as inner):
             return _unless_zero(without_asides(inner), expr.axes)
         case Ref(block, coordinates) if expr.inside.all() and (test := _unless_zero(block, ())):

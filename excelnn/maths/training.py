@@ -7,9 +7,9 @@ from operator import call as at_once
 import numpy as np
 
 from excelnn.errors import ExcelnnError
-from excelnn.maths.blocks import MARGIN, Block, Expr, Floats, Ints, call, const
+from excelnn.maths.blocks import MARGIN, Block, Expr, Floats, Ints, call
 from excelnn.maths.evaluate import Do, Program, Tape, Values, reshaped
-from excelnn.maths.network import Network, for_each_output
+from excelnn.maths.network import Network
 from excelnn.maths.schedule import Batch, batch_means
 from excelnn.progress import Advance
 
@@ -126,8 +126,7 @@ def own_answer(network: Network) -> Block:
     if network.labelled:
         expr = network.guess
     elif network.has_classes and output.shape[-1] > 1:
-        guess = for_each_output(network.guess, output)
-        expr = call("IF", call("=", guess, const(np.arange(output.shape[-1]))), 1, 0)
+        expr = network.one_hot(network.guess)
     elif network.has_classes or not network.model.takes_amounts:  # each sigmoid answers a question of its own
         expr = call("IF", call(">", output, 0.5 + MARGIN), 1, 0)
     else:

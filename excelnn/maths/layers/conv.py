@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from excelnn import limits
-from excelnn.maths.axes import WHOLE, Axis, Shape, indices
+from excelnn.maths.axes import Axis, Shape, indices
 from excelnn.maths.blocks import MARGIN, Block, Expr, Fold, call, const, dot, factors
 from excelnn.maths.code import Code, in_turn, invoke, unless
 from excelnn.maths.layers.base import Weighted
@@ -15,6 +15,7 @@ from excelnn.maths.layers.windows import Margins, PaddingName, Slide, picture_ax
 from excelnn.maths.options import Count, Pair
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import Task
+from excelnn.maths.terms import echoes, for_each_term, passing
 
 _BY_HAND = 150  # products, few enough to follow one by one
 
@@ -109,14 +110,10 @@ class Conv2D(Weighted):
             block.of is stage["kernel"] and isinstance(fold, Fold) and fold.terms * block.size <= _BY_HAND
         ):
             return None
-        (pixel, delta), whole = factors(fold), call("ABS", block.at(*indices(block.axes, over=(WHOLE,))[:-1]))
-
-        def count(test: Expr) -> Block:
-            return Block("count", "forward", block.axes, Fold("SUM", call("IF", test, 1, 0)))
-
-        blanks = count(call(">", call("IF", call("=", pixel, 0), call("ABS", delta), 0) * 1e6, whole))
-        echoes = count(call(">", whole / 1e6, call("ABS", call("ABS", fold.body) - whole)))
-        clear = call("IF", call("=", echoes, 0), call("IF", call(">", blanks, 0), 1, 0.1), 0)
+        (pixel, delta), whole = factors(fold), call("ABS", for_each_term(block, block.axes))
+        on_blank = call("IF", call("=", pixel, 0), call("ABS", delta), 0)
+        merit = call("IF", call(">", passing(call(">", on_blank * 1e6, whole), block.axes), 0), 1, 0.1)
+        clear = call("IF", call("=", echoes(block, fold.body), 0), merit, 0)
         return Block("clear", "forward", block.axes, clear)
 
     def refine(self, task: Task) -> Task | None:

@@ -7,11 +7,12 @@ from typing import Any, Literal
 import numpy as np
 
 from excelnn.maths.axes import indices
-from excelnn.maths.blocks import CLEAR, Block, Expr, Fold, Ref, call, const, dot, reindexed, winner
+from excelnn.maths.blocks import CLEAR, Block, Expr, Fold, call, const
 from excelnn.maths.code import Code
 from excelnn.maths.layers.windows import Pool, Slide, picture_axes, torch_margins
 from excelnn.maths.stage import Stage
 from excelnn.maths.tasks import CellIndex, Task
+from excelnn.maths.terms import for_each_term, one_term, winner
 
 
 class MaxPool(Pool):
@@ -20,16 +21,15 @@ class MaxPool(Pool):
     def build(self, stage: Stage, x: Block) -> Block:
         axes, windows = self.windows(stage, x)
         z = stage.add("z", axes, Fold("MAX", windows))
-        stage.add("winner", axes, winner(windows, _for_each_term(z)))
+        stage.add("winner", axes, winner(windows, z))
         window, place = self._holders(x)
         has_won = call("=", stage["winner"].at(*window), const(place))
         if self.overlaps:  # a cell may win several windows
             stage.add("won", x.axes, Fold("SUM", call("IF", has_won, 1, 0)))
             stage.rules[z] = lambda delta: {x: Fold("SUM", call("IF", has_won, delta.at(*window), 0))}
         else:
-            in_its_window = reindexed(has_won, [*indices(x.axes), np.array(0)])
-            won = stage.add("won", x.axes, call("IF", in_its_window, 1, 0), aside=True)
-            stage.rules[z] = lambda delta: {x: dot(_for_each_term(won), delta.at(*window))}
+            won = stage.add("won", x.axes, call("IF", one_term(has_won, x.axes, 0), 1, 0), aside=True)
+            stage.rules[z] = lambda delta: {x: Fold("SUM", for_each_term(won, x.axes) * delta.at(*window))}
         return z
 
     def _holders(self, x: Block) -> tuple[tuple[Any, Any, Any], Any]:
@@ -46,7 +46,7 @@ class MaxPool(Pool):
     def clear_cells(self, stage: Stage, block: Block) -> Block | None:
         """Those of windows with one clear winner."""
         z, (axes, windows) = stage.result, self.windows(stage, stage.input)
-        rivals = Fold("SUM", call("IF", call(">=", windows, _for_each_term(z) - CLEAR), 1, 0))
+        rivals = Fold("SUM", call("IF", call(">=", windows, for_each_term(z, axes) - CLEAR), 1, 0))
         alone = Block("alone", "forward", axes, call("IF", call("=", rivals, 1), 1, 0))
         if block is z:
             return alone
@@ -57,7 +57,7 @@ class MaxPool(Pool):
         x, z = stage.input, stage.result
         if self.overlaps or math.prod(self.pool_size) == 1:
             return None
-        best = reindexed(z.at(*self._holders(x)[0]), [*indices(x.axes), np.array(0)])
+        best = one_term(z.at(*self._holders(x)[0]), x.axes, 0)
         return call("IF", call(">", best, x + CLEAR), 1 + call("ABS", x), 0)
 
     def refine(self, task: Task) -> Task | None:
@@ -85,10 +85,6 @@ class MaxPool(Pool):
 def winners(stage: Stage) -> Block | None:
     """Of max pooling: how many windows each cell of its input has won."""
     return stage["won"] if isinstance(stage.layer, MaxPool) else None
-
-
-def _for_each_term(z: Block) -> Ref:
-    return z.at(*(along[..., np.newaxis] for along in indices(z.axes)))
 
 
 def _holder(slide: Slide, cell: Any, back: Any) -> tuple[Any, Any]:
