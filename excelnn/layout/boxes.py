@@ -71,6 +71,10 @@ def above(*boxes: Box, gap: int = 0, centred: bool = False) -> Box:
     return Box(tuple(heights), width, draw, operator_rows)
 
 
+def tiled(rows: int, columns: int, box: Callable[[int, int], Box], gap: int = 0) -> Box:
+    return above(*(beside(*(box(row, at) for at in range(columns)), gap=gap) for row in range(rows)))
+
+
 def shifted(box: Box, columns: int) -> Box:
     return beside(space(width=columns), box)
 

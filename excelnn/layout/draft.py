@@ -296,6 +296,3 @@ class PageDraft:
         """The body's pictures have that much less of the first screen."""
         self.above_pictures += sum(top.heights)
         return above(top, body, gap=gap, centred=True)
-
-    def gap(self, pixels: int = 30) -> Box:
-        return space(width=self.across(pixels))

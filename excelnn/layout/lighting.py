@@ -8,22 +8,29 @@ from collections.abc import Sequence
 from excelnn.layout.choice import Coordinate
 from excelnn.layout.figures import own_place
 from excelnn.layout.page import Page
+from excelnn.maths.axes import Shape
 from excelnn.xlsx.grid import ROW_STRIDE, Area
 from excelnn.xlsx.live import AND, IF, Live, function, live
 
 Corner = Sequence[Coordinate]
 
 
+def inside(at: Corner, shape: Shape) -> list[Live]:
+    """The tests of whether an array of this shape has the cell."""
+    return [
+        test for each, size in zip(at, shape, strict=True) for test in (live(each) >= 0, live(each) < size)
+    ]
+
+
+def is_at(position: Live) -> Live:
+    """Whether the cell being coloured is the one with this number: its row × `ROW_STRIDE` + its column."""
+    return (function("ROW", 0) * ROW_STRIDE + function("COLUMN", 0)).equals(position)
+
+
 def on_cell(page: Page, area: Area, at: Corner, *when: Live) -> Live:
     """One cell, if the area has it. Its place is worked out once, in the hidden column."""
-    row, column = area.grid.locate(at)
-    exists = (
-        test
-        for each, size in zip(at, area.grid.shape, strict=True)
-        for test in (live(each) >= 0, live(each) < size)
-    )
-    place = IF(AND(live(1), *when, *exists), (row + area.top) * ROW_STRIDE + column + area.left, 0)
-    return (function("ROW", 0) * ROW_STRIDE + function("COLUMN", 0)).equals(page.work(place))
+    (row, column), is_lit = area.grid.locate(at), AND(live(1), *when, *inside(at, area.grid.shape))
+    return is_at(page.work(IF(is_lit, (row + area.top) * ROW_STRIDE + column + area.left, 0)))
 
 
 def _is_same(one: Coordinate, other: Coordinate) -> bool:

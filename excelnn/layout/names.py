@@ -24,7 +24,7 @@ class Names:
         inputs, outputs = network.sample.axes[-1], network.output.axes[-1]
         self.pictures = network.sample.is_picture
         self.classes = list(data.classes) or [
-            words("name.class", number=at) for at in range(max(outputs.size, 2))
+            words("name.class", number=at) for at in range(lesson.model.classes)
         ]
         self.features = list(data.features) or self._numbered(inputs.kind, inputs.size)
         if inputs.kind == "channel" and inputs.size == 3:

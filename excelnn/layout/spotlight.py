@@ -18,7 +18,7 @@ from excelnn.layout.figures import decimals, number_format
 from excelnn.layout.lighting import on_cell, within
 from excelnn.layout.page import Page
 from excelnn.layout.sentence import words_along
-from excelnn.layout.shading import CHOSEN, FEEDS, Light, numbered
+from excelnn.layout.shading import CHOSEN, FEEDS, numbered
 from excelnn.layout.theme import PANEL, colour
 from excelnn.maths.blocks import Block, Call, Const, Expr, Fold, Ref, as_ref, factors, nodes, readings
 from excelnn.maths.evaluate import apply
@@ -56,8 +56,9 @@ WhichTerm = tuple[Coordinate, ...]  # within a fold, which of its terms; else no
 class Spotlight:
     """The block must be worked out on the page."""
 
-    def __init__(self, page: Page, block: Block) -> None:
-        self.page, self.block = page, block
+    def __init__(self, page: Page, block: Block, *when: Live) -> None:
+        """It lights cells only `when` these hold."""
+        self.page, self.block, self._when = page, block, when
         self._typed: Callable[[], Live] = lambda: live(0)
         self._written = [block.expr or block]  # all that its sum may spell out
         self._listed = cache(self._terms_to_list)
@@ -81,14 +82,11 @@ class Spotlight:
         switch_on = partial(self._switch_on, marks=draft.cell_width >= _MARKED_WIDTH)
         return beside(label, draft.cell(switch_on, style, heights, draft.columns - label.width))
 
-    def _while_on(self, light: Light) -> Light:
-        return light
-
     def outline(self, area: Area, look: Accent = CHOSEN) -> None:
         """The chosen cell, in a figure of the same shape."""
         lights = self.page.shown[area].lights
         self.page.canvas.later(
-            lambda: lights.insert(0, self._while_on((on_cell(self.page, area, self.choice.at), look)))
+            lambda: lights.insert(0, (on_cell(self.page, area, self.choice.at, *self._when), look))
         )
 
     @cached_property
@@ -138,10 +136,10 @@ class Spotlight:
         self.outline(self._home)
         for leaf, fold in readings(expr):
             if (area := self._area(ref := as_ref(leaf))) in self.page.shown:
-                boxes = self._rectangles(ref, fold)
-                self.page.shown[area].lights += [
-                    self._while_on((within(self.page, area, *each), FEEDS)) for each in boxes
-                ]
+                for low, high in self._rectangles(ref, fold):
+                    self.page.shown[area].lights.append(
+                        (within(self.page, area, low, high, *self._when), FEEDS)
+                    )
         if marks and isinstance(expr, Fold) and self._delta_in(expr) and expr.terms <= _MOST_SINGLY:
             self._number_the_pairs(expr)
         return self._spell(expr)

@@ -1,15 +1,12 @@
 """The spotlight on a recurrent layer's sheets: its cells are counted time by time, and any can be chosen."""
 
-from functools import cached_property
-
 from excelnn.layout.choice import Choice
 from excelnn.layout.page import Page
-from excelnn.layout.shading import Light
 from excelnn.layout.spotlight import Spotlight
 from excelnn.maths.blocks import Block
 from excelnn.maths.stage import Stage
 from excelnn.maths.times import as_one_table, at_every_time
-from excelnn.xlsx.live import AND, INDEX, Live, live
+from excelnn.xlsx.live import INDEX, Live, live
 
 
 def spotlight_on(page: Page, stage: Stage, block: Block) -> Spotlight:
@@ -19,23 +16,13 @@ def spotlight_on(page: Page, stage: Stage, block: Block) -> Spotlight:
 class _OverTimes(Spotlight):
     def __init__(self, page: Page, stage: Stage, block: Block) -> None:
         super().__init__(page, as_one_table(stage, block))
-        self._times = [_AtOneTime(self, each, time) for time, each in enumerate(at_every_time(stage, block))]
-        self._written = [expr for each in self._times for expr in each._written]
+        self._times = at_every_time(stage, block)
+        self._written = [each.expr or each for each in self._times]
 
     def _arithmetic(self, *, marks: bool) -> Live:
-        sums = self.page.work_list([each._arithmetic(marks=marks) for each in self._times])
-        return INDEX(sums.all, live(self.choice.at[-1]) + 1)
-
-
-class _AtOneTime(Spotlight):
-    def __init__(self, whole: _OverTimes, block: Block, time: int) -> None:
-        super().__init__(whole.page, block)
-        self._whole, self._time = whole, time
-
-    @cached_property
-    def choice(self) -> Choice:
-        entry = self._whole.choice.at[0]
-        return Choice(self.page, self.block, live(entry) + 1, [entry])
-
-    def _while_on(self, light: Light) -> Light:
-        return AND(live(self._whole.choice.at[-1]).equals(self._time), light[0]), light[1]
+        (entry, time), sums = self.choice.at, []
+        for at, block in enumerate(self._times):
+            at_one_time = Spotlight(self.page, block, live(time).equals(at))
+            at_one_time.choice = Choice(self.page, block, live(entry) + 1, [entry])
+            sums.append(at_one_time._arithmetic(marks=marks))
+        return INDEX(self.page.work_list(sums).all, live(time) + 1)

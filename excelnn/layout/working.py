@@ -145,15 +145,12 @@ def _line(draft: PageDraft, group: Sequence[Equation], show: Show, beneath: Mapp
     while rest and rest[0].operands == [terms[-1][1]] and rest[0].result.axes == table.axes[1:]:
         terms.append((rest[0].sign, rest.pop(0).result))
     across = [(at, sign, block) for at, (sign, block) in enumerate(terms) if block.axes == table.axes[1:]]
-    items = [item for sign, block in terms if block.axes != table.axes[1:] for item in (sign, box(block))][1:]
-    tables = [
-        at
-        for at, (_, block) in enumerate(b for b in terms if b[1].axes != table.axes[1:])
-        if block.axes == table.axes
-    ]
+    upright = [(sign, block) for sign, block in terms if block.axes != table.axes[1:]]
+    items = [item for sign, block in upright for item in (sign, box(block))][1:]
     # The strips end where the last table does.
-    end = draft.line(*items[: 2 * tables[-1] + 1])
-    inset = (draft.line(items[2 * tables[-1]]).width - table.shape[1]) // 2 if tables[-1] else 0
+    last = 2 * max(at for at, (_, block) in enumerate(upright) if block.axes == table.axes)
+    end = draft.line(*items[: last + 1])
+    inset = (draft.line(items[last]).width - table.shape[1]) // 2 if last else 0
     strips = [figure(block).strip(0, sign) for _, sign, block in across]
     lead = max([end.width - inset, *(strip.width for strip in strips)]) - table.shape[1]
     is_long = table.shape[0] > _LONG_TABLE  # under which nobody would find the result

@@ -34,7 +34,7 @@ class Section:
     @property
     def is_over_time(self) -> bool:
         """It shows a recurrent layer's times side by side, and no equations."""
-        return any(self.lit in blocks.values() for blocks in self.stages[0].times.values())
+        return bool(at_every_time(self.stages[0], self.lit))
 
 
 class Sections:

@@ -20,6 +20,7 @@ from excelnn.maths.times import as_one_table
 from excelnn.maths.what_if import what_if
 from excelnn.workbook.labs import labs_for
 from excelnn.workbook.sections import Section, Sections, nudged_blocks
+from excelnn.workbook.watch import ONE_BY_ONE
 
 # Up to these sizes, a network gets a sheet, or a fuller form of it.
 FEW_OUTPUTS, RIPPLE_CELLS, VOTES, CHECK_DRAWS = 20, 100, 12, 30
@@ -30,7 +31,6 @@ SCORE_BUDGET = 100_000  # formulas
 
 # As the sheets have them.
 _EXAMPLE_CELLS, _SMALL_NUDGES, _ERROR_ROWS = 64, 8, 12
-_ONE_BY_ONE = 1_000  # typed cells of one area that each get a test
 
 
 def written(targets: list[Block], given: list[Block]) -> list[Block]:
@@ -160,7 +160,7 @@ def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
         tried = cells(written([*network.verdict, *network.scores], []))
         count += shared + 2 * weights + forward + cells(network.dice) + trials * (weights + tried)
     if lesson.train and network.model.input == (2,) and not (network.sample.is_sequence or "map" in omitted):
-        classes = max(network.output.size, 2) if network.classifies else 0
+        classes = network.model.classes if network.classifies else 0
         count += shared + MAP_SIDE**2 * cells(predicted(network, network.verdict)) + 4 * MAP_TICKS**2
         count += classes * (MAP_SIDE**2 + min(samples_held, MAP_SAMPLES))
     return count
@@ -187,7 +187,7 @@ def _for_typed_cells(lesson: Lesson, samples_held: int) -> int:
 def _tests(shape: Shape) -> int:
     """A large area is tested a tile at a time, with a tile or more for each picture, and then within one."""
     size, width = math.prod(shape), math.prod(shape[1:2])
-    return size if size <= _ONE_BY_ONE else math.prod(shape[2:]) + 4 * math.isqrt(size) + width
+    return size if size <= ONE_BY_ONE else math.prod(shape[2:]) + 4 * math.isqrt(size) + width
 
 
 def _on_pages(lesson: Lesson, sections: Sections) -> Iterator[Block]:

@@ -10,6 +10,7 @@ from math import isqrt
 import numpy as np
 
 from excelnn.layout.inputs import word_number
+from excelnn.layout.lighting import is_at
 from excelnn.layout.page import WORKINGS, Canvas, Page
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import THEME
@@ -19,7 +20,7 @@ from excelnn.xlsx.live import IF, INT, ISERROR, MIN, Live, clamped, function, jo
 from excelnn.xlsx.sheet import Sheet
 
 _NONE = 10**11
-_ONE_BY_ONE = 1_000  # cells of an area; a larger one is tested a tile at a time
+ONE_BY_ONE = 1_000  # cells of an area; a larger one is tested a tile at a time
 _FAULTY = look(THEME.warning, "FFFFFF")
 _BLANK = look(THEME.panel, THEME.panel)
 
@@ -38,8 +39,7 @@ class Watch:
     def paint(self) -> None:
         """The faulty cell turns red. Called before any other colouring, which it must overrule."""
         for each in self._watched:
-            here = function("ROW", 0) * ROW_STRIDE + function("COLUMN", 0)
-            highlight(each.page.sheet, each.area.bands, [(here.equals(each.position), _FAULTY)])
+            highlight(each.page.sheet, each.area.bands, [(is_at(each.position), _FAULTY)])
         for page in self.canvas.pages:
             columns = max(each.last for each in page.sheet.widths.values())
             blank_errors(page.sheet, 1, WORKINGS + 1, max(page.sheet.heights), columns - WORKINGS)
@@ -80,7 +80,7 @@ class _Watched:
     def __init__(self, page: Page, area: Area, allowed: Allowed) -> None:
         self.page, self.area, self.allowed = page, area, allowed
         rows, columns = (along.ravel().tolist() for along in area.positions)
-        if allowed.words or allowed.whole or len(rows) <= _ONE_BY_ONE:
+        if allowed.words or allowed.whole or len(rows) <= ONE_BY_ONE:
             test, cells = self._cell_test(), area.addresses(area.sheet).ravel()
             self.position = self._first([test.format(cell) for cell in cells], rows, columns)
             self.faulty = self.position < _NONE

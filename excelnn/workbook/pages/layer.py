@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.boxes import Box, above, beside, tiled
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.figures import Figure
 from excelnn.layout.lighting import within
@@ -136,8 +136,7 @@ def _kernel(section: Section, spotlight: Spotlight, draft: PageDraft) -> dict[Bl
         row, column, _, filter_ = (live(at) + 1 for at in spotlight.choice.at)
         return draft.canvas.say("figure.nudged", row=row, column=column, filter=filter_)
 
-    grid = above(*(beside(*(weight(row, column) for column in range(width))) for row in range(height)))
-    grid = above(draft.caption("weight", draft.names.caption(weights), width), grid)
+    grid = above(draft.caption("weight", draft.names.caption(weights), width), tiled(height, width, weight))
     room = max(picture.shape[1] - grid.width, 1)
     return {picture: beside(grid, draft.cell(sentence, PLAIN.but(size=11), grid.heights, room))}
 

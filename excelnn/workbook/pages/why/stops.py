@@ -7,7 +7,7 @@ from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.choice import Coordinate
 from excelnn.layout.draft import PageDraft, Text
 from excelnn.layout.figures import Figure
-from excelnn.layout.lighting import on_cell, within
+from excelnn.layout.lighting import inside, on_cell, within
 from excelnn.layout.shading import look
 from excelnn.layout.spotlight import MARKS, Spotlight
 from excelnn.layout.theme import PANEL, PLAIN, THEME, colour
@@ -16,7 +16,7 @@ from excelnn.maths.stage import Stage
 from excelnn.workbook.size import FEW_STOPS, SMALL_PICTURE
 from excelnn.xlsx.charts import paler
 from excelnn.xlsx.grid import Area, address
-from excelnn.xlsx.live import AND, IF, Live, factor, join, live, readable
+from excelnn.xlsx.live import AND, IF, Live, factor, join, readable
 from excelnn.xlsx.style import Style
 
 _SIDE, _FEW_FILTERS = 2, 3
@@ -41,13 +41,7 @@ def stops(stage: Stage, parts: WayBackParts, draft: PageDraft) -> Box:
         at = [
             pixel - 1 + shift for pixel, shift in zip(spotlight.choice.at, divmod(stop, _SIDE), strict=False)
         ]
-        return at, AND(
-            *(
-                test
-                for each, size in zip(at, z.shape, strict=False)
-                for test in (live(each) >= 0, live(each) < size)
-            )
-        )
+        return at, AND(*inside(at, z.shape[:2]))
 
     def picture(stop: int) -> Box:
         def light(area: Area) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from string import ascii_lowercase
 
-from excelnn.layout.boxes import Box, above, beside
+from excelnn.layout.boxes import Box, above, tiled
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.theme import SMALL, THEME, banner
 from excelnn.maths.blocks import Block
@@ -37,12 +37,7 @@ def turning(weights: Block, draft: PageDraft) -> Box:
         return ascii_lowercase[row * width + column] if 0 <= row < height and 0 <= column < width else ""
 
     def grid(rows: int, columns: int, cell: Callable[[int, int], tuple[str, Style]]) -> Box:
-        return above(
-            *(
-                beside(*(draft.cell(*cell(row, column), [draft.cell_height], 1) for column in range(columns)))
-                for row in range(rows)
-            )
-        )
+        return tiled(rows, columns, lambda *at: draft.cell(*cell(*at), [draft.cell_height], 1))
 
     def stop(down: int, across: int) -> Box:
         def cell(row: int, column: int) -> tuple[str, Style]:
@@ -59,9 +54,7 @@ def turning(weights: Block, draft: PageDraft) -> Box:
         return above(caption, box, centred=True)
 
     letters = grid(height, width, lambda row, column: (letter(row, column), weight))
-    stops = above(
-        *(beside(*(stop(down, across) for across in range(width)), gap=1) for down in range(height))
-    )
+    stops = tiled(height, width, stop, gap=1)
     turned = grid(height, width, lambda row, column: (letter(height - 1 - row, width - 1 - column), met))
     return draft.line(
         titled("weights", "weight", letters),
