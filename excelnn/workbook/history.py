@@ -30,9 +30,10 @@ class Stretch:
         self.starts = batch_starts(batches)  # each step's first column, and the end
         self.column_steps = np.repeat(np.arange(len(steps)), np.diff(self.starts))
         self.column_samples = np.array([sample for batch in batches for sample in batch])
-        self.trace = history.fixed | pick(history.samples, self.column_samples)
+        self.taken = pick(history.samples, self.column_samples)  # with their dice
         if network.dice:
-            self.trace |= stack(list(map(network.throw, steps, map(len, batches))))
+            self.taken |= stack(list(map(network.throw, steps, map(len, batches))))
+        self.trace = history.fixed | self.taken
         if blocks:
             weights = pick({block: states[block] for block in network.weights}, self.column_steps)
             self.trace |= for_each(network, blocks, self.trace | weights)
@@ -135,28 +136,23 @@ class History:
         return self.live.starts
 
     @property
-    def opening(self) -> tuple[int, int]:
-        """The step, and the place in its batch, that the workbook opens on. Step -1 is the pad."""
-        return -1 if self.lesson.data.placeholder else 0, 0
+    def opening(self) -> int:
+        """The step that the workbook opens on, at the first place in its batch. Step -1 is the pad."""
+        return -1 if self.lesson.data.placeholder else 0
 
     def stretch_of(self, step: int) -> Stretch:
         return self.kept if step < self.first else self.live
 
     def values_at(self, step: int, member: int = 0) -> Values:
         """Every block of a live or kept step, for one sample. Without training, a step is just a sample."""
-        sample, state = max(step, 0), self.start  # a placeholder is what the pad holds
         if self.steps:
-            stretch, sample = self.stretch_of(step), self.schedule.batch(step)[member]
-            state = pick(stretch.states | stretch.means, [stretch.steps.tolist().index(step)])
-        thrown = (
-            self.network.throw(step, len(self.schedule.batch(step)))
-            if self.steps
-            else self.network.throw(0, 1)
-        )
+            at = (stretch := self.stretch_of(step)).steps.tolist().index(step)
+            column = stretch.starts[at] + member
+            given = pick(stretch.states | stretch.means, [at]) | pick(stretch.taken, [column])
+        else:  # a placeholder is what the pad holds
+            given = self.start | self.network.throw(0, 1) | pick(self.samples, [max(step, 0)])
         with np.errstate(all="ignore"):
-            return Program(self.wanted)(
-                self.fixed | state | pick(thrown, [member]) | pick(self.samples, [sample])
-            )
+            return Program(self.wanted)(self.fixed | given)
 
     @cached_property
     def wanted(self) -> list[Block]:

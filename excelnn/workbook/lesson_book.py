@@ -46,7 +46,7 @@ class LessonBook:
         self.history, self.lesson, self.network, self.words = history, history.lesson, history.network, words
         self.trains, self.scored = bool(history.steps), scored(self.lesson)
         self.names = Names(self.lesson, words)
-        self.now = history.values_at(*history.opening)
+        self.now = history.values_at(history.opening)
         late = history.values_at(history.steps - 1) if self.trains else self.now
         file = Book(self.lesson.title, words("language.font"))
         self.canvas = Canvas(file, words, self.names, single(self.now), single(late))
@@ -102,7 +102,7 @@ class LessonBook:
         if self.lesson.follows_pad:
             pad = self.long["pad"][block] if block is self.network.sample else self.series["pad_answer"]
             return _either(self.step.equals(0), pad.addresses(page.sheet.name).ravel().tolist, typed, page)
-        return self._or_kept(typed, block, page, lambda: self._kept_column + self._member)
+        return self._or_kept(typed, block, page, self._member)
 
     def _fetch_state(self, block: Block, page: Page) -> Formulas:
         if not self.trains:  # an optimizer's memory, before any step
@@ -113,14 +113,13 @@ class LessonBook:
     def fetch_step(self, block: Block, page: Page, member: Live | int = 0) -> Formulas:
         """A block of the step shown, as the long sheets have it for one sample of the batch."""
         live = page.fetch(self.long["steps"][block], self.gate() * (self.column + member))
-        return self._or_kept(live, block, page, lambda: self._kept_column + member)
+        return self._or_kept(live, block, page, member)
 
-    def _or_kept(self, live: Formulas, block: Block, page: Page, column: Callable[[], Live]) -> Formulas:
+    def _or_kept(self, live: Formulas, block: Block, page: Page, member: Live | int) -> Formulas:
         if not self.history.first:
             return live
-        return _either(
-            self.as_built, page.fetch(self.long["kept"][block], self.gate() * column()), live, page
-        )
+        kept = page.fetch(self.long["kept"][block], self.gate() * (self._kept_column + member))
+        return _either(self.as_built, kept, live, page)
 
     def gate(self, topic: str = "") -> Live:
         """A factor of 1, which is an error while a typed cell that a long sheet depends on is faulty."""

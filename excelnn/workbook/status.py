@@ -45,10 +45,8 @@ def _step(book: LessonBook) -> Live:
 
 def try_this(book: LessonBook, wording: str, text: str) -> str:
     """A page's suggestion, led by the step from which it works."""
-    if text and wording in _EDITS_A_SAMPLE and book.history.first:
+    if text and wording in _EDITS_A_SAMPLE and (book.history.first or book.lesson.data.placeholder):
         return book.words("frame.try_from", step=book.history.first + 1, text=text)
-    if text and wording in _EDITS_A_SAMPLE and book.lesson.data.placeholder:
-        return book.words("frame.try_from", step=1, text=text)
     return text
 
 

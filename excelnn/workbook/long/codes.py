@@ -1,7 +1,5 @@
 """An autoencoder's sums: every picture's code and copy, and the picture of a code that the user chooses."""
 
-from functools import partial
-
 import numpy as np
 
 from excelnn.maths.blocks import Block, needed
@@ -44,10 +42,8 @@ class CodeSums:
         return sheet
 
     def _forward(self, topic: str, result: Block, *, trained: bool) -> dict[Block, Area]:
-        book, sample = self._book, self._book.network.sample
         sheet = self._sheet(topic, self.count, needed([result]), trained=trained)
-        values = book.lesson.sample_values(book.history.held_samples)[sample][..., : self.count]
-        sheet.feed(sample, values, partial(book.typed.__getitem__, sample), np.arange(self.count))
+        sheet.feed(np.arange(self.count), answers=False)
         sheet.work_out([result])
         return sheet.areas
 

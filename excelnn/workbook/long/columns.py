@@ -18,7 +18,7 @@ from excelnn.maths.axes import listing
 from excelnn.maths.blocks import Block, Expr, Floats, Fold, Ints, factors, nodes, without_asides
 from excelnn.maths.evaluate import Values
 from excelnn.maths.shortcuts import CELL_BY_CELL
-from excelnn.maths.training import for_each
+from excelnn.maths.training import for_each, pick
 from excelnn.workbook.history import Stretch
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.size import written
@@ -100,9 +100,14 @@ class Columns:
 
     def fix(self, block: Block, values: Floats, columns: Ints) -> None:
         """Give a block its rows, with fixed numbers in some of the columns."""
-        area = self.reserve(block, spread(values, columns, self.count))
-        at = [along[..., columns] for along in area.positions]
+        at = [along[..., columns] for along in self.reserve_some(block, values, columns).positions]
         self.sheet.patches.append(Patch(at[0], at[1], values, _style(values)))
+
+    def reserve_some(self, block: Block, values: Floats, columns: Ints) -> Area:
+        """With the values in those columns, and 0 in the others."""
+        every = np.zeros((*values.shape[:-1], self.count))
+        every[..., columns] = values
+        return self.reserve(block, every)
 
     def reserve(self, block: Block, values: Floats, labels: list[str] | None = None) -> Area:
         """Give a block its rows. `values` has an entry for each column."""
@@ -138,7 +143,7 @@ class Columns:
     def share_fixed(self, *, predicts: bool = True) -> None:
         """With the settings. On a sheet that `predicts`, no dice are thrown."""
         book, network = self.book, self.book.network
-        for block in (*network.scaling, *network.settings.values()):
+        for block in network.fixed:
             self.share(block, book.history.fixed[block], book.at_home(block))
         for block, values in network.predicting().items() if predicts else ():
             self.share(block, values, None)
@@ -174,14 +179,18 @@ class Columns:
         self.row += 1
         return area
 
-    def feed(self, block: Block, values: Floats, source: Callable[[], Area], picks: Ints) -> None:
-        """Each column copies one entry along the last axis of `source`."""
-        area = self.reserve(block, values)
-        self.sheet.fill(
-            area,
-            _style(area.values),
-            lambda: source().references(self.sheet.name)[..., picks],
-        )
+    def feed(self, picks: Ints, *, held_out: bool = False, answers: bool = True) -> None:
+        """Each column copies one of the typed samples, and its answer if it has one."""
+        book, typed = self.book, self.book.typed_held_out if held_out else self.book.typed
+        samples = book.lesson.data.held_out if held_out else book.history.held_samples
+        assert samples
+
+        def copies(block: Block) -> Texts:
+            return typed[block].references(self.sheet.name)[..., picks]
+
+        for block, values in pick(book.lesson.sample_values(samples), picks).items():
+            if answers or block is book.network.sample:
+                self.sheet.fill(self.reserve(block, values), _style(values), partial(copies, block))
 
     def write(
         self, area: Area, columns: Ints, values: Floats, printed: AnyFormulas, slots: Mapping[str, Ints]
@@ -232,13 +241,6 @@ def add_by_epoch(
     if live:
         sheet.fill(rows(fixed, len(values)), style, lambda: live)
     return rows(0, len(values))
-
-
-def spread(values: Floats, columns: Ints, count: int) -> Floats:
-    """The values in those of `count` columns, and 0 in the others."""
-    every = np.zeros((*values.shape[:-1], count))
-    every[..., columns] = values
-    return every
 
 
 def _style(values: Floats) -> Style:

@@ -1,7 +1,5 @@
 """Forward passes alone: for the held-out samples, the drawing pad and the decision map."""
 
-from functools import partial
-
 import numpy as np
 
 from excelnn.maths.blocks import Floats
@@ -25,8 +23,7 @@ def add_held_out(book: LessonBook) -> None:
     samples, network = book.lesson.data.held_out, book.network
     assert samples
     sheet = _with_trained_weights(book, "held_out", len(samples))
-    for block, values in book.lesson.sample_values(samples).items():
-        sheet.feed(block, values, partial(book.typed_held_out.__getitem__, block), np.arange(len(samples)))
+    sheet.feed(np.arange(len(samples)), held_out=True)
     sheet.work_out([*network.verdict, *network.scores] if samples.y is not None else network.verdict)
     if book.scored:
         baseline = Baseline.of_training(book) if book.lesson.has_true_answers else Baseline(book, sheet.areas)
@@ -38,8 +35,7 @@ def add_score(book: LessonBook) -> None:
     network, history = book.network, book.history
     count = scored_samples(network, len(history.held))
     sheet = _with_trained_weights(book, "score", count, history.held.start)
-    for block, values in book.lesson.sample_values(history.held_samples).items():
-        sheet.feed(block, values[..., :count], partial(book.typed.__getitem__, block), np.arange(count))
+    sheet.feed(np.arange(count))
     sheet.work_out([*network.verdict, *network.scores])
     book.live_score = Score(book, sheet.areas, Baseline(book, sheet.areas), sheet.add_row)
     book.whole_score = over_all_samples(book, book.live_score)

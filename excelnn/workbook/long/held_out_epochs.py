@@ -14,7 +14,7 @@ from excelnn.maths.network import Network
 from excelnn.maths.training import for_each, pick, train
 from excelnn.workbook.history import History
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.columns import OTHER, OWN, Columns, add_by_epoch, spread
+from excelnn.workbook.long.columns import OTHER, OWN, Columns, add_by_epoch
 from excelnn.workbook.size import cells, predicted
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.live import prefix
@@ -128,14 +128,12 @@ def _add_sums(book: LessonBook, measured: Measured) -> dict[Block, Area]:
     for weight in network.weights:
         trained = book.long["steps"][weight]
         values = trained.values[..., history.starts[ends]]
-        area = sheet.reserve(weight, spread(values, firsts, sheet.count))
+        area = sheet.reserve_some(weight, values, firsts)
         copies = partial(_copies, book, trained, area.sheet)
         sheet.write(area, firsts, values, copies, {OWN: firsts, OTHER: history.starts[ends]})
         sheet.places[weight] = replace(sheet.places[weight], slot=OTHER)
         sheet.values[weight] = values[..., groups]
-    for block in (network.sample, network.answer):
-        values = book.long["held_out"][block].values[..., members]
-        sheet.feed(block, values, partial(book.typed_held_out.__getitem__, block), members)
+    sheet.feed(members, held_out=True)
     sheet.work_out(list(_scores(network).values()), firsts[groups])
     return sheet.areas
 

@@ -12,7 +12,7 @@ from excelnn.maths.schedule import BatchMean
 from excelnn.maths.step_rows import step_rows
 from excelnn.maths.training import pick
 from excelnn.workbook.lesson_book import LessonBook
-from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns, spread
+from excelnn.workbook.long.columns import NUMBER, OTHER, OWN, Columns
 from excelnn.workbook.long.kept import add_kept
 from excelnn.xlsx.grid import Area
 from excelnn.xlsx.texts import decoded
@@ -39,14 +39,12 @@ def add_steps(book: LessonBook) -> None:
 
 def _reserve_per_step(sheet: Columns, block: Block, values: Floats) -> Area:
     """A step's own blocks stand in its first column alone."""
-    return sheet.reserve(block, spread(values, sheet.book.history.starts[: values.shape[-1]], sheet.count))
+    return sheet.reserve_some(block, values, sheet.book.history.starts[: values.shape[-1]])
 
 
 def _each_sample(book: LessonBook, sheet: Columns) -> None:
     history, network = book.history, book.network
-    for block in (network.sample, network.answer):
-        picks = history.live.column_samples - history.held.start
-        sheet.feed(block, history.live.trace[block], partial(book.typed.__getitem__, block), picks)
+    sheet.feed(history.live.column_samples - history.held.start)
     for block in network.dice:
         sheet.sheet.fill(sheet.reserve(block, history.live.trace[block]), NUMBER)
     blocks = step_rows(network).per_sample

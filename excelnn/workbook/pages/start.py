@@ -112,16 +112,15 @@ def _controls(book: LessonBook, draft: PageDraft) -> Box:
         if name == "step":
             draft.canvas.book.define("training_step", cell)
 
-    step, member = history.opening
     about = "step" if book.trains else "sample" if first else "sample_or_pad"
     text = words(f"start.{about}", first=first, last=last)
-    rows = [control("step", step + 1, counting_to(last, first), "training_step", text)]
+    rows = [control("step", history.opening + 1, counting_to(last, first), "training_step", text)]
     if not book.trains and first == last:  # nothing to choose, so the cell stays out of sight
         rows = [Box((), draft.columns, lambda row, column: placed("step", draft.page.work(1)))]
     if book.network.means:
         size = history.schedule.batch_size
         text = words("start.member_text", size=size)
-        rows.append(control("member", member + 1, counting_to(size), words("start.member"), text))
+        rows.append(control("member", 1, counting_to(size), words("start.member"), text))
     if book.network.classifies or predicts_one_amount(book):
         said = partial(prediction, book, draft.page)
         rows.append(draft.cell(said, PANEL.but(size=13, bold=True), [28], draft.columns))
