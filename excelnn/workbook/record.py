@@ -7,8 +7,8 @@ from openpyxl.utils import coordinate_to_tuple
 
 from excelnn.layout.page import WORKINGS
 from excelnn.layout.theme import SMALL
-from excelnn.maths.blocks import Block, Mask
-from excelnn.record import FORMAT, SHEET, Bitmap, Location, Locations, Record, pack
+from excelnn.maths.blocks import Block
+from excelnn.record import FORMAT, SHEET, Location, Locations, Record, pack
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.watcher import Watcher
 from excelnn.xlsx.grid import Area, Grid
@@ -65,6 +65,8 @@ def write_record(book: LessonBook, sheet: Sheet) -> None:
         )
         for each in book.canvas.book.sheets
     }
+
+    record.formulas = {name: watcher.formulas for name, watcher in watchers.items() if name != SHEET}
 
     def finish() -> None:
         record.watched = {name: watcher.watched() for name, watcher in watchers.items()}
@@ -124,9 +126,7 @@ def _record(book: LessonBook) -> Record:
         long={topic: places(areas) for topic, areas in book.long.items()},
         epochs=places({score: book.series[score.name] for score in book.network.scores if book.trains}),
         copies=[(Location.of(original()), Location.of(copy)) for original, copy in canvas.copies],
-        formulas={
-            each.name: Bitmap.of(_formula_cells(each)) for each in canvas.book.sheets if each.name != SHEET
-        },
+        formulas={},
         inputs=[(Location.of(area), allowed) for area, allowed in canvas.inputs],
     )
 
@@ -135,15 +135,3 @@ def _place_of(cell: Live) -> Location:
     quoted, _, address = cell.on("").rpartition("!")
     top, left = coordinate_to_tuple(address.replace("$", ""))
     return Location(sheet=quoted[1:-1].replace("''", "'"), top=top, left=left, grid=Grid(()))
-
-
-def _formula_cells(sheet: Sheet) -> Mask:
-    singles = [at for at, (content, _) in sheet.cells.items() if isinstance(content, Live)]
-    groups = [
-        tuple(np.array(singles, dtype=np.int64).reshape(-1, 2).T),
-        *((patch.rows, patch.columns) for patch in sheet.patches if patch.formulas),
-    ]
-    mask = np.zeros([max(group[axis].max(initial=0) for group in groups) + 1 for axis in (0, 1)], dtype=bool)
-    for rows, columns in groups:
-        mask[rows, columns] = True
-    return mask

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from excelnn.maths.blocks import Ints, Mask
-from excelnn.record import Region, Watched
+from excelnn.record import Bitmap, Region, Watched
 from excelnn.xlsx import fingerprints
 from excelnn.xlsx.fingerprints import Fingerprints
 from excelnn.xlsx.live import Live, clean
@@ -37,11 +37,15 @@ class Watcher:
             fingerprints.of_words(list(words.values())),
         )
         self._note(rows, columns, np.concatenate(found))
+        has_formula = self._mask(())
+        has_formula[rows[: len(formulas)], columns[: len(formulas)]] = True
         for patch in sheet.patches:
             if patch.formulas:
+                has_formula[patch.rows, patch.columns] = True
                 patch.formulas = partial(self._print, patch, patch.formulas)
             elif not patch.is_text:
                 self._note(patch.rows, patch.columns, fingerprints.of_numbers(patch.values))
+        self.formulas = Bitmap.of(has_formula)
 
     def watched(self) -> Watched:
         numbers, found = (np.concatenate(each) for each in zip(*self._found, strict=True))
