@@ -54,7 +54,7 @@ WhichTerm = tuple[Coordinate, ...]  # within a fold, which of its terms; else no
 
 
 class Spotlight:
-    """The block must be worked out on the page."""
+    """The block must be shown on the page."""
 
     def __init__(self, page: Page, block: Block, *when: Live) -> None:
         """It lights cells only `when` these hold."""
@@ -75,7 +75,7 @@ class Spotlight:
         folds = [node for expr in self._written for node in nodes(expr) if isinstance(node, Fold)]
         terms = max((fold.terms for fold in folds), default=1)
         names_words = any(words_along(self.page, fold) for fold in folds)
-        heights = [30 if terms <= _ALL_LISTED else 42]
+        heights = [30 if terms <= _ALL_LISTED else draft.two_lines + 10]
         style = PANEL.but(size=14 if terms <= _ALL_LISTED and not names_words else 12)
         named = style.but(size=12, bold=True, colour=colour(self.block.role))
         label = draft.cell(title, named, heights, draft.fitting(title, named)) if title else space()
@@ -108,8 +108,10 @@ class Spotlight:
 
     @cached_property
     def _home(self) -> Area:
-        # It has none yet if the lesson leaves out the sheet that works it out.
-        return self.page.canvas.homes.get(self.block) or self.page.area(self.block)
+        """Where the page works the block out; else its copy here, if an earlier sheet has done that."""
+        # It has no home yet if the lesson leaves out the sheet that works it out.
+        home = self.page.canvas.homes.get(self.block)
+        return home if home and home in self.page.shown else self.page.area(self.block)
 
     @cached_property
     def _result_decimals(self) -> int:
