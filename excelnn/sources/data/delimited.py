@@ -17,7 +17,7 @@ RowText = str  # a record with a line for each cell, which is far quicker to pas
 
 # What spreadsheets save in. Given every encoding there is, a short file is easily mistaken for a rare one.
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "cp949", "big5", "gb18030"),
 )
 _SEPARATORS = "\t;|,"  # the comma last: it may be a decimal comma
@@ -34,12 +34,12 @@ def encoding_of(
     path: Path, kind: str = "a table of text", remedy: str = "Save it as CSV UTF-8, or as xlsx."
 ) -> str:
     with path.open("rb") as file:
-        # Later stretches of plain ASCII say nothing of the encoding, and may be most of a large file.
-        stretches = enumerate(iter(lambda: file.read(_SAMPLE_CHARACTERS), b""))
-        telling = (each for at, each in stretches if not (at and each.isascii()))
+        # Plain ASCII says nothing of the encoding, and may be most of a large file, or all of it.
+        stretches = iter(lambda: file.read(_SAMPLE_CHARACTERS), b"")
+        telling = (each for each in stretches if not each.isascii() or b"\0" in each)
         data = b"".join(islice(telling, _SAMPLE_STRETCHES)).removesuffix(_END_OF_FILE.encode())
     guess = chardet.detect(
-        data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, compat_names=False
+        data, include_encodings=_ENCODINGS, max_bytes=limits.FILE_BYTES, prefer_superset=True
     )
     if not guess["encoding"]:
         raise ExcelnnError(f"{path} is not {kind}. {remedy}")
@@ -47,7 +47,7 @@ def encoding_of(
 
 
 def is_a_guess(encoding: str) -> bool:
-    return not encoding.lower().startswith(("ascii", "utf"))
+    return not encoding.lower().startswith("utf")
 
 
 def row_of(record: Fields) -> RowText:
