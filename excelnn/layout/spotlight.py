@@ -9,7 +9,7 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from excelnn.layout.boxes import Box, beside, space
+from excelnn.layout.boxes import Box, above, beside, space
 from excelnn.layout.choice import CANDIDATES, Choice, Coordinate, strength
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import SIGNS
@@ -62,6 +62,10 @@ class Spotlight:
         self._typed: Callable[[], Live] = lambda: live(0)
         self._written = [block.expr or block]  # all that its sum may spell out
         self._listed = cache(self._terms_to_list)
+
+    def panel(self, draft: PageDraft) -> Box:
+        """As most sheets have it: the chooser, and the sum under it."""
+        return above(self.chooser(draft), self.sum(draft))
 
     def chooser(self, draft: PageDraft, more: Box | None = None) -> Box:
         """With `more` controls beside it, the cell is named elsewhere."""

@@ -19,6 +19,7 @@ from excelnn.xlsx.live import (
     COUNTIF,
     IF,
     MAX,
+    SUM_OF,
     Live,
     function,
     join,
@@ -77,7 +78,7 @@ class Baseline:
     def mean(self, output: int) -> Live:
         total = live(float(self.others[:, output].sum()))
         if self.rows:
-            total = _sum(self.rows[self.book.network.answer].row(output).all) + total.value
+            total = SUM_OF(self.rows[self.book.network.answer].row(output).all) + total.value
         return self.book.work(total / self.count)
 
 
@@ -108,7 +109,7 @@ class Score:
     def _of_classes(self) -> tuple[Live, Live, Live]:
         book, network, count = self.book, self.book.network, self.count
         commonest, _ = self.baseline.commonest
-        hits = self._keep(_sum(self.rows[network.right].all))
+        hits = self._keep(SUM_OF(self.rows[network.right].all))
         # COUNTIF passes over errors, so a blanked score would leave this one standing.
         lucky = self._keep(COUNTIF(self.rows[network.truth].all, commonest) + hits * 0)
         return (
@@ -135,7 +136,7 @@ class Score:
         self.errors.append(errors)
         plain = self._keep(plain + typical * 0)
         # R² measures against these samples' own mean, as scikit-learn does.
-        variation = self._keep(_squares(misses) - _sum(misses.all) * AVERAGE(misses.all))
+        variation = self._keep(_squares(misses) - SUM_OF(misses.all) * AVERAGE(misses.all))
         varies = variation > _squares(misses) * 1e-12
         r2 = self._keep(IF(varies, 1 - _squares(errors) / Live(variation.formula, variation.value or 1), 0))
         said = book.say("score.typical", name=name, error=amount.spelled(typical), count=self.count)
@@ -182,10 +183,6 @@ def over_all_samples(book: LessonBook, in_sheet: Score) -> Score:
     values = history.samples | for_each(network, [block for block in wanted if block not in given], given)
     rows = {block: _unwritten(values[block]) for block in (network.answer, *wanted)}
     return Score(book, rows, Baseline(book, {}, lesson.data.samples.y), None)
-
-
-def _sum(cells: Live) -> Live:
-    return function("SUM", float(cells.value.sum()), cells)
 
 
 def _squares(row: Area) -> Live:

@@ -204,6 +204,10 @@ def MIN(*arguments: Operand) -> Live:
     return _extreme("MIN", arguments)
 
 
+def SUM_OF(cells: Live) -> Live:
+    return function("SUM", float(cells.value.sum()), cells)
+
+
 def AVERAGE(cells: Live) -> Live:
     return function("AVERAGE", float(cells.value.mean()), cells)
 

@@ -101,7 +101,7 @@ class DropoutPreview(Lab):
             "=",
             Figure(draft, result).box(),
         )
-        top = above(spotlight.chooser(draft), spotlight.sum(draft))
+        top = spotlight.panel(draft)
         return above(self._notice(draft), top, line, gap=6, centred=True)
 
     def _curves(self, book: LessonBook, draft: PageDraft) -> Box:

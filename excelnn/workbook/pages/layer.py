@@ -81,7 +81,7 @@ def forward(book: LessonBook, section: Section, draft: PageDraft) -> Box:
             if section.lit.size > verdict.FEW_BARS
             else above(body, answer, gap=14, centred=True)
         )
-    return draft.under(above(spotlight.chooser(draft), spotlight.sum(draft)), body)
+    return draft.under(spotlight.panel(draft), body)
 
 
 def _curve(draft: PageDraft, function: CellByCell, z: Block, spotlight: Spotlight, width: int) -> Box:

@@ -34,7 +34,7 @@ def loss(book: LessonBook, draft: PageDraft) -> Box:
         draft.line(output.named(), "", target.box(heads=target.heads)),
         draft.line(space(), "→", first, *counted, "→", mean.box(heads=())),
     )
-    return above(spotlight.chooser(draft), spotlight.sum(draft), space([8]), body, centred=True)
+    return above(spotlight.panel(draft), space([8]), body, centred=True)
 
 
 def pad(book: LessonBook, draft: PageDraft) -> Box:

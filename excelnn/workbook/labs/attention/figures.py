@@ -23,8 +23,7 @@ def _box(figure: Figure) -> Box:
 
 
 def _lit(draft: PageDraft, block: Block, figures: Box) -> Box:
-    spotlight = Spotlight(draft.page, block)
-    return above(above(spotlight.chooser(draft), spotlight.sum(draft)), figures, gap=8, centred=True)
+    return above(Spotlight(draft.page, block).panel(draft), figures, gap=8, centred=True)
 
 
 def word_rows(stage: Stage, draft: PageDraft) -> Box:

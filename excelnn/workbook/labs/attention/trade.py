@@ -10,7 +10,19 @@ from excelnn.layout.tables import Column, table
 from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.readings import most_helpful, towards
 from excelnn.workbook.labs.attention.remarks import remarks
-from excelnn.xlsx.live import ABS, AND, IF, Live, factor, function, join, live, percent, readable, rounded
+from excelnn.xlsx.live import (
+    ABS,
+    AND,
+    IF,
+    SUM_OF,
+    Live,
+    factor,
+    join,
+    live,
+    percent,
+    readable,
+    rounded,
+)
 
 _NUDGE = 0.01  # to the score, as the wording has it
 _HEIGHT = 170  # pixels, of a table's rows together
@@ -114,8 +126,7 @@ class _Trade:
         @cache
         def numbers() -> list[Live]:
             cells = page.work_list([each(line) for line in self._lines])
-            total = page.work(function("SUM", cells.values.sum(), cells.all))
-            return [*map(cells.cell, range(len(self._lines))), total]
+            return [*map(cells.cell, range(len(self._lines))), page.work(SUM_OF(cells.all))]
 
         return numbers
 

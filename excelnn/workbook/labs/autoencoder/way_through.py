@@ -54,7 +54,7 @@ def _layer(pictured: Pictured, draft: PageDraft, stage: Stage, given: str, made:
             box = beside(draft.operator("+", replace(box, operator_rows=box.operator_rows[1:])), box)
         items += [sign, box]
     spotlight = Spotlight(draft.page, pictured.twin(stage.result))
-    return draft.under(above(spotlight.chooser(draft), spotlight.sum(draft)), draft.line(*items[1:]), gap=6)
+    return draft.under(spotlight.panel(draft), draft.line(*items[1:]), gap=6)
 
 
 def encoder(pictured: Pictured, draft: PageDraft) -> Box:

@@ -42,8 +42,7 @@ def gradient(tour: Tour, draft: PageDraft) -> Box:
     given = _deltas(draft, stage.deltas[stage.result], "widening.given")
     both = draft.line(tour.table(draft, stage.input, named=True), "×", given)
     result = draft.line(space(), "→", _deltas(draft, found, "gradient"))
-    spotlight = Spotlight(draft.page, found)
-    top = above(spotlight.chooser(draft), spotlight.sum(draft))
+    top = Spotlight(draft.page, found).panel(draft)
     return above(top, both, shifted(result, max(both.width - result.width, 0)), gap=8)
 
 

@@ -121,7 +121,7 @@ class Tour:
             block, strength(by or block) * const(np.where(position == place, 1, 1e-6))
         )
         choose = draft.then(space(), lambda row, column: example(draft.page, block, merit))
-        return spotlight, above(choose, spotlight.chooser(draft), spotlight.sum(draft))
+        return spotlight, above(choose, spotlight.panel(draft))
 
     def lit(self, draft: PageDraft, block: Block, *lines: Box) -> Box:
         """Under a spotlight on the word that the map follows."""
