@@ -81,7 +81,7 @@ def clicks(office: Office, path: Path) -> Iterator[tuple[float, str]]:
             office.show(sheet)
         for index, slider in enumerate(sliders):
             ways = [(turn % 2 == 0) == (slider["value"] < slider["high"]) for turn in range(CLICKS)]
-            presses = [partial(office.press_arrow, sheet, index, forward=forward) for forward in ways]
+            presses = [partial(office.press_arrow, index, forward=forward) for forward in ways]
             yield median(timed(office, press) for press in presses), sheet
             assert office.sliders(sheet)[index] != slider, f"A slider on {sheet} did not move"
 

@@ -192,9 +192,9 @@ class Office:
         """A real click on its right or left arrow, which must be in view. It needs `office_on_screen`."""
         self._ask("click_slider", sheet, index, forward)
 
-    def press_arrow(self, sheet, index=0, *, forward=True):
+    def press_arrow(self, index=0, *, forward=True):
         """The same without the mouse, on the sheet in view. It returns as soon as the window is redrawn."""
-        self._ask("press_arrow", sheet, index, forward)
+        self._ask("press_arrow", index, forward)
 
     def links(self):
         """The URLs to which those of the first sheet lead."""

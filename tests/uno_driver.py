@@ -73,12 +73,9 @@ class Driver:
             time.sleep(0.05)
         view.Frame.ContainerWindow.Toolkit.processEventsToIdle()
 
-    def press_arrow(self, sheet, index, forward):
-        view = self.document.CurrentController
-        view.getControl(self._sliders(sheet)[index].Control).AccessibleContext.doAccessibleAction(
-            int(forward)
-        )
-        view.Frame.ContainerWindow.Toolkit.processEventsToIdle()
+    def press_arrow(self, index, forward):
+        self._presses[index](int(forward))
+        self._redraw()
 
     def type(self, sheet, row, column, entry):
         cell = self.document.Sheets.getByName(sheet).getCellByPosition(column - 1, row - 1)
@@ -100,7 +97,11 @@ class Driver:
     def show(self, sheet):
         view = self.document.CurrentController
         view.ActiveSheet = self.document.Sheets.getByName(sheet)
-        view.Frame.ContainerWindow.Toolkit.processEventsToIdle()
+        # Looked up here, since that takes about as long as a click.
+        self._redraw = view.Frame.ContainerWindow.Toolkit.processEventsToIdle
+        self._redraw()
+        bars = (view.getControl(shape.Control) for shape in self._sliders(sheet))
+        self._presses = [bar.AccessibleContext.doAccessibleAction for bar in bars]
         return os.environ["DISPLAY"]
 
     def recalculate(self):

@@ -1,11 +1,12 @@
 """Colour that turns numbers into a picture, and the rules that keep every number legible on it."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Literal
 
 from excelnn.layout.theme import THEME, colour
 from excelnn.xlsx.grid import address
-from excelnn.xlsx.live import AND, IF, Live, function, number
+from excelnn.xlsx.live import AND, IF, MAX, OR, Live, Operand, function, live, number
 from excelnn.xlsx.rules import ColourScale, Comparison, Condition, ScalePoint
 from excelnn.xlsx.sheet import Sheet
 from excelnn.xlsx.style import Accent
@@ -67,30 +68,33 @@ def keep_legible(
 
     Where the `largest` beside it is sizeable, it reads ≈0. Above `dark`, digits are white.
     A cell takes only the first rule that holds, so each light comes once for each of these.
+    Every rule that a cell passes costs time at each redrawing, so the rare small numbers come last.
     """
     cell = Live(ranges.partition(" ")[0].partition(":")[0], 0)
-    cases: list[tuple[Accent, Comparison, list[Live]]] = []
-    if decimals is not None:
-        half = Live(number(float(f"5e-{decimals + 1}")), 0)
-        if largest and decimals <= 3:
-            slight = IF(largest > _SIZEABLE, half, 0)
-            cases.append((_SLIGHT, "between", [-slight, slight]))
-        cases.append((_TINY, "between", [-half, half]))
-    if dark:
-        cases.append((_ON_DARK, "greaterThan", [dark]))
+
+    def by_value(legible: Accent, comparison: Comparison, *bounds: Operand) -> None:
+        sheet.add_rule(ranges, Condition(legible, [live(each).on(sheet.name) for each in bounds], comparison))
+
+    half = 0 if decimals is None else float(f"5e-{decimals + 1}")
+    ordinary = [OR(cell.equals(0), cell >= half, cell <= -half)] if half else []
+    dark = dark and MAX(dark, half)
     for condition, lit in lights:
-        for legible, _, (low, *highs) in cases:
-            both = lit._replace(colour=legible.colour or lit.colour)
-            if legible.number_format and lit.number_format != DOTTED.number_format:
-                both = both._replace(number_format=legible.number_format)
-            if both != lit:  # every rule costs time at each redrawing
-                highlight(
-                    sheet, ranges, [(AND(condition, cell > low, *(cell < high for high in highs)), both)]
-                )
-        highlight(sheet, ranges, [(condition, lit)])
-    sheet.add_rule(ranges, Condition(look(text=THEME.zero), ["0"], "equal"))
-    for legible, comparison, bounds in cases:
-        sheet.add_rule(ranges, Condition(legible, [bound.on(sheet.name) for bound in bounds], comparison))
+        on_dark = [(AND(condition, cell > dark), lit._replace(colour=_ON_DARK.colour))] if dark else []
+        highlight(sheet, ranges, [*on_dark, (AND(condition, *ordinary), lit)])
+    by_value(look(text=THEME.zero), "equal", 0)
+    if dark:
+        by_value(_ON_DARK, "greaterThan", dark)
+    if decimals is None:
+        return
+    by_value(Accent(), "notBetween", -half, half)
+    slight = [(_SLIGHT, IF(largest > _SIZEABLE, half, 0))] if largest and decimals <= 3 else []
+    small = [*slight, (_TINY, live(half))]
+    for (condition, lit), (legible, bound) in product(lights, small):
+        digits = DOTTED if lit.number_format == DOTTED.number_format else legible
+        both = lit._replace(number_format=digits.number_format)
+        highlight(sheet, ranges, [(AND(condition, cell > -bound, cell < bound), both)])
+    for legible, bound in small:
+        by_value(legible, "between", -bound, bound)
 
 
 def shade(sheet: Sheet, ranges: str, how: Shade, largest: Live, middle: float) -> None:

@@ -15,8 +15,9 @@ from excelnn.layout.page import WORKINGS, Canvas, Page
 from excelnn.layout.shading import highlight, look
 from excelnn.layout.theme import THEME
 from excelnn.xlsx.allowed import Allowed
-from excelnn.xlsx.grid import ROW_STRIDE, Area, address, span
-from excelnn.xlsx.live import IF, INT, ISERROR, MIN, Live, clamped, function, join
+from excelnn.xlsx.grid import ROW_STRIDE, Area, span
+from excelnn.xlsx.live import IF, INT, MIN, Live, clamped, function, join
+from excelnn.xlsx.rules import OnError
 from excelnn.xlsx.sheet import Sheet
 
 _NONE = 10**11
@@ -67,7 +68,7 @@ class Watch:
 
 def blank_errors(sheet: Sheet, top: int, left: int, rows: int, columns: int) -> None:
     """Beside a sentence that names the cause, a wall of #N/A would only frighten."""
-    highlight(sheet, span(top, left, rows, columns), [(ISERROR(Live(address(top, left), 0)), _BLANK)])
+    sheet.add_rule(span(top, left, rows, columns), OnError(_BLANK))
 
 
 class _Watched:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from excelnn.xlsx.style import Accent
 from excelnn.xlsx.stylesheet import counted
 
-Comparison = Literal["equal", "between", "greaterThan"]
+Comparison = Literal["equal", "between", "notBetween", "greaterThan"]
 
 
 class Condition(NamedTuple):
@@ -17,6 +17,12 @@ class Condition(NamedTuple):
     accent: Accent
     formulas: Sequence[str]
     comparison: Comparison | None = None
+
+
+class OnError(NamedTuple):
+    """LibreOffice tests this without compiling a formula for each cell."""
+
+    accent: Accent
 
 
 class ScalePoint(NamedTuple):
@@ -31,7 +37,7 @@ class ColourScale(NamedTuple):
     high: ScalePoint
 
 
-FormatRule = Condition | ColourScale
+FormatRule = Condition | OnError | ColourScale
 
 
 class Validation(NamedTuple):
@@ -68,6 +74,9 @@ def rules_xml(rules: Iterable[tuple[str, FormatRule]], accents: Mapping[Accent, 
             kind = f'"cellIs" operator="{rule.comparison}"' if rule.comparison else '"expression"'
             kind += f' dxfId="{accents[rule.accent]}" stopIfTrue="1"'
             body = "".join(f"<formula>{escape(each, quote=False)}</formula>" for each in rule.formulas)
+        elif isinstance(rule, OnError):
+            kind = f'"containsErrors" dxfId="{accents[rule.accent]}" stopIfTrue="1"'
+            body = f"<formula>ISERROR({ranges.partition(':')[0]})</formula>"
         else:
             kind = '"colorScale"'
             colours = (f'<color rgb="FF{point.colour}"/>' for point in rule)
