@@ -76,11 +76,11 @@ def keep_legible(
         sheet.add_rule(ranges, Condition(legible, [live(each).on(sheet.name) for each in bounds], comparison))
 
     half = 0 if decimals is None else float(f"5e-{decimals + 1}")
-    ordinary = [OR(cell.equals(0), cell >= half, cell <= -half)] if half else []
+    is_ordinary = OR(cell.equals(0), cell >= half, cell <= -half)
     dark = dark and MAX(dark, half)
     for condition, lit in lights:
         on_dark = [(AND(condition, cell > dark), lit._replace(colour=_ON_DARK.colour))] if dark else []
-        highlight(sheet, ranges, [*on_dark, (AND(condition, *ordinary), lit)])
+        highlight(sheet, ranges, [*on_dark, (AND(condition, is_ordinary) if half else condition, lit)])
     by_value(look(text=THEME.zero), "equal", 0)
     if dark:
         by_value(_ON_DARK, "greaterThan", dark)

@@ -50,7 +50,7 @@ def cells(blocks: Iterable[Block]) -> int:
 def trial_count(network: Network) -> int:
     """Two, then a curve's points. Each is a forward pass at every click, so large models get fewer."""
     cost = cells([*network.weights, *written([network.loss], [])])
-    return 2 + (21 if cost + network.model.multiplications < 1_500 else 9 if cost < 10_000 else 5)
+    return 2 + (21 if cost + network.model.multiplications < 1_500 else 9 if cost < 1_000 else 5)
 
 
 def scored(lesson: Lesson) -> str:
@@ -158,7 +158,8 @@ def _on_long_sheets(lesson: Lesson, samples_held: int) -> int:
     if lesson.train and not omitted >= {"follow", "update"}:
         trials = trial_count(network)
         tried = cells(written([*network.verdict, *network.scores], []))
-        count += shared + 2 * weights + forward + cells(network.dice) + trials * (weights + tried)
+        count += shared + 2 * weights + forward + cells([*network.dice, network.weighted[-1].input])
+        count += trials * (weights + tried)
     if lesson.train and network.model.input == (2,) and not (network.sample.is_sequence or "map" in omitted):
         classes = network.model.classes if network.classifies else 0
         count += shared + MAP_SIDE**2 * cells(predicted(network, network.verdict)) + 4 * MAP_TICKS**2
@@ -259,18 +260,18 @@ def _for_examples(lesson: Lesson, sections: Sections) -> int:
     ]
     look = [sections.input] if sections.input and "look" not in lesson.sheets.omit else []
     nudges = [nudge for section in (*drawn, *look) for nudge in section.nudges]
-    count = sum(2 * min(nudge.slope.size, CANDIDATES) for nudge in nudges if nudge.contrast)
+    count = sum(min(nudge.slope.size, CANDIDATES) for nudge in nudges if nudge.contrast)
     count += cells(
         nudge.slope for nudge in nudges if nudge.slope.axes[-1:] and nudge.slope.axes[-1].kind == "time"
     )
     known = list(lesson.network.blocks.values())
     if lesson.train:
         searched += [lesson.network.chain[0].back, lesson.network.gradients[lesson.network.weights[0]]]
-        count += 2 * min(cells(lesson.network.weights), CANDIDATES)
+        count += min(max(cells(stage.weights) for stage in lesson.network.weighted), CANDIDATES)
     for block in dict.fromkeys(searched):
         stage = lesson.network.stage_of(block)
         clear = stage and block.size <= CANDIDATES and stage.layer.clear_cells(stage, block)
         own = needed([Block("merit", "forward", block.axes, strength(block) * (clear or 1))], known)
-        count += 2 * min(block.size, CANDIDATES) + cells(own[:-1])
+        count += min(block.size, CANDIDATES) + cells(own[:-1])
         count += TRIALS * trial_cost(lesson.network, block) if lesson.train else 0
     return count + cells(nudged_blocks(lesson.network, nudges)) + sum(cells(nudge.twins) for nudge in nudges)

@@ -216,14 +216,19 @@ class Columns:
             formulas, without_asides(expr), grid, self.sheet.name, places or self.places, CELL_BY_CELL
         )
 
-    def work_out(self, targets: list[Block], others: Ints | None = None) -> None:
-        """Add the rows that lead from those reserved so far to the targets. `others` fill the OTHER slot."""
+    def work_out(
+        self, targets: list[Block], others: Ints | None = None, shortcuts: Mapping[Block, Expr] = {}
+    ) -> None:
+        """Add the rows that lead from those reserved so far to the targets. `others` fill the OTHER slot.
+
+        `shortcuts` are quicker formulas for the same numbers.
+        """
         blocks, every = written(targets, list(self.places)), np.arange(self.count)
         slots = {OWN: every} if others is None else {OWN: every, OTHER: others}
         for block, values in for_each(self.book.network, blocks, self.values).items():
             assert block.expr
             area = self.reserve(block, values)
-            self.write(area, every, values, self.printer(block.expr, area), slots)
+            self.write(area, every, values, self.printer(shortcuts.get(block, block.expr), area), slots)
 
 
 def add_by_epoch(

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from excelnn.maths.axes import listing
-from excelnn.maths.blocks import Block, call, const
+from excelnn.maths.blocks import Block, Expr, call, const
 from excelnn.maths.evaluate import Program
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.columns import NUMBER, OWN, Columns
-from excelnn.workbook.size import trial_count
+from excelnn.workbook.size import cells, trial_count
 from excelnn.xlsx.grid import Area, Grid
 from excelnn.xlsx.live import Live, live
 from excelnn.xlsx.sheet import Content
@@ -70,7 +70,17 @@ class TrialSums:
             area = sheet.reserve(weight, values)
             sheet.copy(area.column(UPDATED), book.at_home(new))
             sheet.write(area, columns, values[..., STEPPED:], sheet.printer(moved, area), {OWN: columns})
-        sheet.work_out([book.network.loss])
+        sheet.work_out([book.network.loss], shortcuts=self._past_earlier_layers())
+
+    def _past_earlier_layers(self) -> dict[Block, Expr]:
+        """A weight of the last layer changes nothing before it, and an IF lets programs skip that."""
+        book, (*earlier, last) = self._book, self._book.network.weighted
+        if not (earlier and last.input.expr):
+            return {}
+        unchanged = replace(last.input, expr=None)
+        self._sheet.share(unchanged, book.now[last.input], book.at_home(last.input))
+        is_late = call(">", self._chosen, len(self.weights.values) - cells(last.weights))
+        return {last.input: call("IF", is_late, unchanged, last.input.expr)}
 
     def _one_list(self, blocks: Iterable[Block]) -> Area:
         book, share = self._book, self._sheet.share

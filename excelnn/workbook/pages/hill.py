@@ -8,17 +8,30 @@ import numpy as np
 from excelnn.layout.boxes import Box, above, beside
 from excelnn.layout.choice import clearest
 from excelnn.layout.draft import PageDraft
+from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, colour
 from excelnn.layout.traces import line, marker
-from excelnn.maths.blocks import call, const
+from excelnn.maths.axes import Axis
+from excelnn.maths.blocks import Block, Mask, call, const
 from excelnn.workbook.lesson_book import LessonBook
 from excelnn.workbook.long.path import weight_path
 from excelnn.workbook.long.trials import CURVE, STEPPED
+from excelnn.workbook.size import cells
 from excelnn.xlsx.allowed import counting_to
 from excelnn.xlsx.charts import ChartAxis, Trace
 from excelnn.xlsx.live import IF, INDEX, Live, by_sign, factor, join, readable
 
 _TANGENT = 1.0  # how far it reaches on each side
+
+
+def _example(book: LessonBook, page: Page, frozen: Mask) -> Live:
+    """The steepest weight of the last layer that learns: no gate after it puts a corner in its hill."""
+    weights = book.network.weights
+    last = next(stage for stage in reversed(book.network.weighted) if stage.trained)
+    first, *_ = last.weights
+    own = cells(weights[: weights.index(first)]) + np.arange(cells(last.weights))
+    steepness = call("ABS", page.canvas.block_at(book.trials.gradients).at(own)) * const(~frozen[own])
+    return clearest(page, Block("own", "gradient", (Axis("cell", len(own)),)), steepness)[0] + int(own[0])
 
 
 def hill(book: LessonBook, draft: PageDraft) -> Box:
@@ -27,9 +40,6 @@ def hill(book: LessonBook, draft: PageDraft) -> Box:
 
     sizes = [each.size for each in weights]
     frozen = np.repeat([each in book.network.frozen for each in weights], sizes)
-    # The last layer's weights make the best example: no gate after them puts a corner in their hill.
-    last = book.network.weighted[-1].weights
-    suited = ~frozen * np.repeat([1 if each in last else 0.01 for each in weights], sizes)
 
     def placed(cell: Live) -> None:
         book.choices["followed"] = cell
@@ -40,9 +50,7 @@ def hill(book: LessonBook, draft: PageDraft) -> Box:
     @cache
     def chosen() -> tuple[Live, Live, Live, Live]:
         """The weight's number, value, gradient and change."""
-        gradients = page.canvas.block_at(trials.gradients)
-        steepest = call("ABS", gradients) * const(suited)
-        number = page.work(IF(typed() > 0, typed(), clearest(page, gradients, steepest)[0]))
+        number = page.work(IF(typed() > 0, typed(), _example(book, page, frozen)))
         old, gradient, new = (
             page.work(INDEX(each.all, number)) for each in (trials.weights, trials.gradients, trials.new)
         )
