@@ -15,6 +15,7 @@ from excelnn.xlsx.live import (
     MAX,
     Live,
     join,
+    largest_size,
     live,
     place_of_largest,
     separated,
@@ -23,7 +24,6 @@ from excelnn.xlsx.live import (
 Coordinate = Live | int  # from 0
 
 _ALL_IN_VIEW, _ROWS_IN_VIEW = 40, 8  # cells
-_MAGNIFIED = 1e100  # IronCalc compares to 15 decimals
 CANDIDATES = 1_024  # cells from the start of a block, among which an example is sought
 
 
@@ -34,11 +34,15 @@ def clearest(page: Page, block: Block, merit: Expr) -> tuple[Live, Live]:
     """
     order, count = listing(block.axes), min(block.size, CANDIDATES)
     first = np.unravel_index(np.arange(count), [block.shape[axis] for axis in order])
-    merits = reindexed(merit, [first[order.index(at)] for at in range(len(order))])
+    axes = (Axis("cell", count),)
+    merits = Block(
+        "merit", "forward", axes, reindexed(merit, [first[order.index(at)] for at in range(len(order))])
+    )
+    cells = page.area(merits).all
+    top = page.as_block(largest_size(cells))
     # Programs differ in the last digits, which must not decide between equals.
-    lead = const((1 - np.arange(count) / 1e7) * _MAGNIFIED)
-    ranks = page.area(Block("rank", "forward", (Axis("cell", count),), merits * lead)).all
-    return place_of_largest(ranks), MAX(ranks) > 0
+    ranks = page.area(Block("rank", "forward", axes, merits / top - const(np.arange(count) / 1e7))).all
+    return place_of_largest(ranks), MAX(cells) > 0
 
 
 def strength(block: Block) -> Expr:

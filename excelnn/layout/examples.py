@@ -20,7 +20,7 @@ def trial_cost(network: Network, slope: Block) -> int:
     if not (kinked and slope.of and slope.of in (network.x, network.weights[0])):
         return 0
     cells = sum(block.size for block in what_if(network.loss, {slope.of: nudged(slope.of, slope, 0)}))
-    return cells + slope.size if cells <= _MOST_CELLS else 0
+    return cells + 2 * slope.size if cells <= _MOST_CELLS else 0
 
 
 def example(page: Page, block: Block, merit: Expr) -> Live:

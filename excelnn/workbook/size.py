@@ -260,18 +260,18 @@ def _for_examples(lesson: Lesson, sections: Sections) -> int:
     ]
     look = [sections.input] if sections.input and "look" not in lesson.sheets.omit else []
     nudges = [nudge for section in (*drawn, *look) for nudge in section.nudges]
-    count = sum(min(nudge.slope.size, CANDIDATES) for nudge in nudges if nudge.contrast)
+    count = sum(2 * min(nudge.slope.size, CANDIDATES) for nudge in nudges if nudge.contrast)
     count += cells(
         nudge.slope for nudge in nudges if nudge.slope.axes[-1:] and nudge.slope.axes[-1].kind == "time"
     )
     known = list(lesson.network.blocks.values())
     if lesson.train:
         searched += [lesson.network.chain[0].back, lesson.network.gradients[lesson.network.weights[0]]]
-        count += min(max(cells(stage.weights) for stage in lesson.network.weighted), CANDIDATES)
+        count += 2 * min(max(cells(stage.weights) for stage in lesson.network.weighted), CANDIDATES)
     for block in dict.fromkeys(searched):
         stage = lesson.network.stage_of(block)
         clear = stage and block.size <= CANDIDATES and stage.layer.clear_cells(stage, block)
         own = needed([Block("merit", "forward", block.axes, strength(block) * (clear or 1))], known)
-        count += min(block.size, CANDIDATES) + cells(own[:-1])
+        count += 2 * min(block.size, CANDIDATES) + cells(own[:-1])
         count += TRIALS * trial_cost(lesson.network, block) if lesson.train else 0
     return count + cells(nudged_blocks(lesson.network, nudges)) + sum(cells(nudge.twins) for nudge in nudges)

@@ -157,6 +157,28 @@ def test_the_tangent_touches_the_hill(built, cnn, weight):
     assert weight or abs(slope) == pytest.approx(np.abs(gradients[-18:]).max())  # of the last layer
 
 
+def wide(*frozen):
+    """Its first layer alone has more weights than an example is sought among."""
+    layers = [
+        {"type": "dense", "units": 30, "activation": "tanh"},
+        {"type": "dense", "units": 2, "frozen": frozen},
+    ]
+    model, random = Model(input=(40,), layers=layers, loss="mse"), np.random.default_rng(2)
+    data = Data(Samples(random.normal(size=(2, 40)), random.normal(size=(2, 2))))
+    return lambda: Lesson("Wide", model, Train(learning_rate=0.01, epochs=1), data, model.draw_weights(0))
+
+
+@pytest.mark.parametrize(
+    ("frozen", "weight"),
+    [((), "dense2.bias"), (("bias",), "dense2.kernel"), (("kernel", "bias"), "dense1.kernel")],
+)
+def test_the_hills_example_is_of_the_last_layer_that_learns(built, frozen, weight):
+    room = Classroom(path := built(wide(*frozen)))
+    _, tangent, *_ = chart_points(path, room, "The hill")
+    slope = (np.diff(tangent[1]) / np.diff(tangent[0])).item()
+    assert np.isclose(room[f"{weight}_gradient"], slope).any()
+
+
 @claims("page.slope.try")
 @pytest.mark.parametrize(("step", "cell"), [(1, 1), (6, 2)])
 def test_smaller_nudges_settle_on_the_delta(cnn, step, cell):
