@@ -56,9 +56,9 @@ WhichTerm = tuple[Coordinate, ...]  # within a fold, which of its terms; else no
 class Spotlight:
     """The block must be shown on the page."""
 
-    def __init__(self, page: Page, block: Block, *when: Live) -> None:
-        """It lights cells only `when` these hold."""
-        self.page, self.block, self._when = page, block, when
+    def __init__(self, page: Page, block: Block, *when: Live, start: int = 0) -> None:
+        """It lights cells only `when` these hold. With a cell to `start` on, it seeks no example."""
+        self.page, self.block, self._when, self._start = page, block, when, start
         self._typed: Callable[[], Live] = lambda: live(0)
         self._written = [block.expr or block]  # all that its sum may spell out
         self._listed = cache(self._terms_to_list)
@@ -71,7 +71,8 @@ class Spotlight:
         """With `more` controls beside it, the cell is named elsewhere."""
         if self.block.size == 1:
             return more or space()
-        control, self._typed = draft.chooser(0, counting_to(self.block.size, 0), [draft.label_row + 6], 200)
+        allowed = counting_to(self.block.size, min(self._start, 1))
+        control, self._typed = draft.chooser(self._start, allowed, [draft.label_row + 6], 200)
         text = draft.words("spotlight.automatic") if more else self._which
         return draft.control_row(draft.words("spotlight.title"), control, text, more)
 
@@ -98,6 +99,8 @@ class Spotlight:
         block, stage = self.block, self.page.canvas.names.network.stage_of(self.block)
         if block.size == 1:
             return Choice.numbered(self.page, block, live(1))
+        if self._start:
+            return Choice.numbered(self.page, block, self._typed())
         clear = stage and stage.layer.clear_cells(stage, block)
         merit = strength(block) * (clear + 0.01) if clear and block.size <= CANDIDATES else strength(block)
         typed, merit = self._typed(), self.page.canvas.names.network.without_padding(block, merit)

@@ -248,6 +248,18 @@ def test_adding_one_applies_the_update(room):
     assert_allclose(cnn["conv1.kernel"], new, rtol=1e-13)
 
 
+def test_a_weight_can_be_noted_where_the_update_is_colour_alone(room):
+    digits = room("digits")
+
+    def spelled():
+        return numbers_in(re.search("^weights .*", digits.text("Update"), re.MULTILINE)[0])
+
+    old, change, new = spelled()
+    assert change and old + change == pytest.approx(new, abs=0.0011)
+    digits.go_to(2)
+    assert spelled()[0] == new
+
+
 @claims(
     "page.pictures.try",
     "page.pictures.answer",

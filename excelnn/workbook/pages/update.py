@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from excelnn.layout.boxes import Box, above
+from excelnn.layout.choice import strength
 from excelnn.layout.draft import PageDraft
 from excelnn.layout.equation import Items
 from excelnn.layout.figures import Figure, decimals, stacked
 from excelnn.layout.spotlight import Spotlight
 from excelnn.layout.theme import PANEL
 from excelnn.layout.working import LEGIBLE
+from excelnn.maths.axes import listing
 from excelnn.maths.blocks import Block, needed
 from excelnn.maths.network import Network
 from excelnn.maths.stage import Stage
@@ -100,9 +102,18 @@ def _lines(book: LessonBook, draft: PageDraft, stage: Stage, trained: Sequence[B
     new = on_one_scale(map(network.following.__getitem__, trained))
     is_wide = stage.input.is_sequence and draft.cell_width <= LEGIBLE
     total = draft.line(on_one_scale(change, named=is_apart), "+", old, "=", new, may_wrap=is_wide)
-    if is_apart:
-        return [total]
-    line = draft.line(draft.line(*_causes(draft, causes)), "→", total, may_wrap=bool(causes[1:]) or is_wide)
-    if change[0].size > 1:
-        return [line]
-    return [Spotlight(draft.page, change[0]).sum(draft, book.names.caption(change[0])), line]
+    if not is_apart:
+        may_wrap = bool(causes[1:]) or is_wide
+        total = draft.line(draft.line(*_causes(draft, causes)), "→", total, may_wrap=may_wrap)
+    if change[0].size == 1 and not is_apart:
+        return [Spotlight(draft.page, change[0]).sum(draft, book.names.caption(change[0])), total]
+    if draft.hides_numbers:
+        return [_one_weight(draft, network.following[first], change[0]), total]
+    return [total]
+
+
+def _one_weight(draft: PageDraft, new: Block, change: Block) -> Box:
+    """Over tables that are colour alone. It stays the same weight, so that one step leads to the next."""
+    merits = draft.canvas.numbers(Block("merit", "forward", change.axes, strength(change)))
+    start = int(merits.transpose(listing(change.axes)).argmax()) + 1
+    return Spotlight(draft.page, new, start=start).panel(draft)
