@@ -1,7 +1,7 @@
 """Pages, and how the blocks shown on them come to point at one another."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
@@ -20,7 +20,7 @@ from excelnn.maths.evaluate import Program
 from excelnn.words import Words
 from excelnn.xlsx.allowed import Allowed
 from excelnn.xlsx.grid import Area, Grid
-from excelnn.xlsx.live import MAX, MIN, Live, Operand, join, live
+from excelnn.xlsx.live import MAX, MIN, Live, Operand, join, live, readable, separated
 from excelnn.xlsx.sheet import Book, Content, Formulas, Sheet
 from excelnn.xlsx.style import Style
 
@@ -142,6 +142,11 @@ class Page:
             totals.append(self.work(amount + totals[-1] if totals[1:] else amount))
         values = np.array([total.value for total in totals[1:]])
         return Area(self.sheet.name, top, WORKINGS, Grid(values.shape, down=0), values)
+
+    def spelled(self, row: Iterable[Live], places: int = 2) -> Live:
+        """For a sentence: (0.4 ; −0.2)."""
+        numbers = [self.work(readable(self.work(each), places)) for each in row]
+        return join("(", separated(" ; ", numbers), ")")
 
     def room(self, values: Floats, grid: Grid | None = None) -> Area:
         """Cells in the hidden column for an array of any shape, still to be filled."""

@@ -169,6 +169,17 @@ def test_a_raised_score_is_a_trade(lesson, step):
     assert_allclose(numbers_in(" ".join(story)), [shares[at], difference, deltas[at]], atol=6e-4)
 
 
+@pytest.mark.parametrize("step", [1, 59, LAST - 1, LAST])
+def test_the_difference_can_be_redone_by_hand(lesson, step):
+    lesson.go_to(step)
+    told = lesson.text("Worth it")
+    own, average, difference = (
+        numbers_in(told.partition(lead)[2])[0]
+        for lead in ("× [", "The long sum inside", "The square bracket")
+    )
+    assert own - average == pytest.approx(difference, rel=0.1)
+
+
 def test_no_tiny_line_of_the_trade_reads_0(lesson):
     lesson.type("attention1.output_kernel", 1e-4)
     moved = [numbers_in(row[-1])[0] for row in lesson.rows("Worth it")[1:6]]

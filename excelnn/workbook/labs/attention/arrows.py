@@ -9,7 +9,7 @@ from excelnn.layout.draft import PageDraft
 from excelnn.layout.page import Page
 from excelnn.layout.theme import PANEL, STRONG, THEME, colour
 from excelnn.layout.traces import arrow_length, line, marker
-from excelnn.workbook.labs.attention.head import Head, spelled
+from excelnn.workbook.labs.attention.head import Head
 from excelnn.workbook.labs.attention.remarks import remarks
 from excelnn.xlsx.charts import ChartAxis, Trace
 from excelnn.xlsx.live import IF, MAX, MIN, Live, factor, function, join, readable, rounded
@@ -37,7 +37,7 @@ def match(head: Head, draft: PageDraft) -> Box:
         cosine = MAX(-1, MIN(1, product / (arrow_length(page, query) * arrow_length(page, key))))
         angle = rounded(function("ACOS", math.acos(cosine.value), cosine) * math.degrees(1), 0)
         word = head.sentence.word(at)
-        title = book.say("attending.match.of_key", word=word, key=spelled(page, key), angle=angle)
+        title = book.say("attending.match.of_key", word=word, key=page.spelled(key), angle=angle)
         q1, q2, k1, k2 = (page.work(factor(page.work(each), 2)) for each in (*query, *key))
         return join(title, "\n", q1, " × ", k1, " + ", q2, " × ", k2, " = ", readable(product, 2))
 
@@ -48,7 +48,7 @@ def turn(head: Head, draft: PageDraft) -> Box:
     book, page = head.book, draft.page
 
     def wished() -> Live:
-        return book.say("attending.turn.push", word=head.asker, push=spelled(page, push(head, page), 3))
+        return book.say("attending.turn.push", word=head.asker, push=page.spelled(push(head, page), 3))
 
     def pull(at: int) -> Live:
         delta = page.work(head.row(page, head.parts.score_delta)[at])

@@ -20,9 +20,7 @@ from excelnn.xlsx.live import (
     join,
     live,
     place_of_largest,
-    readable,
     rounded,
-    separated,
 )
 
 _HIDDEN = -1e9  # below all that is compared
@@ -32,12 +30,6 @@ def largest(page: Page, numbers: Sequence[Live]) -> Live:
     """Its place, from 0. Of equals the first, since programs differ in the last digits."""
     cells = page.work_list([rounded(each * 1e6, 5) for each in numbers]).all
     return page.work(place_of_largest(cells) - 1)
-
-
-def spelled(page: Page, row: Sequence[Live], places: int = 2) -> Live:
-    """As (0.4 ; −0.2)."""
-    numbers = [page.work(readable(page.work(each), places)) for each in row]
-    return join("(", separated(" ; ", numbers), ")")
 
 
 def last_place(book: LessonBook, number: Callable[[int], Live]) -> Live | int:
@@ -84,7 +76,7 @@ class Head:
         return [page.cell(block, 0, place, at) for at in range(block.shape[-1])]
 
     def spelled(self, page: Page, block: Block, place: int | Live | None = None) -> Live:
-        return spelled(page, self.row(page, block, place))
+        return page.spelled(self.row(page, block, place))
 
     def if_seen(self, place: int, content: Live, otherwise: float | str = "") -> Live:
         """Padding is none of the words that the last one can see."""

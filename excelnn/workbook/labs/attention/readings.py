@@ -3,7 +3,7 @@
 from excelnn.layout.page import Page
 from excelnn.maths.blocks import Block
 from excelnn.workbook.labs.attention.arrows import push
-from excelnn.workbook.labs.attention.head import Head, largest, spelled
+from excelnn.workbook.labs.attention.head import Head, largest
 from excelnn.xlsx.live import ABS, IF, Live, factor, join, percent, readable
 
 
@@ -56,7 +56,7 @@ def mask(head: Head, page: Page) -> Live:
 
 
 def softmax(head: Head, page: Page) -> Live:
-    return _say(head, "softmax", shares=_shares(head, page, ", "))
+    return _say(head, "softmax", shares=_shares(head, page, head.book.words("language.comma")))
 
 
 def mixing(head: Head, page: Page) -> Live:
@@ -113,7 +113,7 @@ def turn_query(head: Head, page: Page) -> Live:
         head,
         "turn_query",
         word=_word(head, most_helpful(head, page)),
-        push=spelled(page, push(head, page), 3),
+        push=page.spelled(push(head, page), 3),
     )
 
 
@@ -134,7 +134,7 @@ def turn_key(head: Head, page: Page) -> Live:
         )
         return IF(delta < -1e-3, along, IF(delta > 1e-3, against, ""))
 
-    pushed = spelled(page, [-each for each in head.row(page, head.parts.key_delta, best)], 3)
+    pushed = page.spelled([-each for each in head.row(page, head.parts.key_delta, best)], 3)
     pulls = head.listed(page, pull, "")
     return say("attending.turn_key.reading", word=_word(head, best), push=pushed, pulls=pulls)
 

@@ -54,7 +54,7 @@ def give_and_take(head: Head, draft: PageDraft) -> Box:
         )
 
     def reading() -> Live:
-        shares = head.listed(draft.page, payer, ", ")
+        shares = head.listed(draft.page, payer, draft.words("language.comma"))
         return trade.say("trade.reading", share=readable(trade.amount() / _NUDGE, 3), shares=shares)
 
     return trade.sheet("trade", head.sentence.word, columns, reading)
@@ -97,12 +97,13 @@ def worth_it(head: Head, draft: PageDraft) -> Box:
         own, gap = towards(head, page, trade.raised(), parts.share_delta, parts.gap)
         numbers = {"own": own, "average": page.work(head.row(page, parts.shared)[0]), "difference": gap}
         falls, stays = (draft.words(f"attending.price.{key}") for key in ("falls", "stays"))
+        places = page.work(IF(ABS(gap) < 0.001, 6, 4))  # or the two would look alike
         return trade.say(
             "price.reading",
             terms=head.listed(page, term, " + "),
             both=page.work(readable(page.work(trade.amount() * gap), 6)),
             verdict=IF(gap * 1e12 < -1, falls, stays),
-            **{name: page.work(readable(each, 4)) for name, each in numbers.items()},
+            **{name: page.work(readable(each, places)) for name, each in numbers.items()},
         )
 
     return trade.sheet("price", who, columns, reading)

@@ -13,7 +13,7 @@ from excelnn.layout.theme import PANEL
 from excelnn.maths.blocks import Block
 from excelnn.maths.stage import Stage
 from excelnn.workbook.labs.gpt.tour import BACK_FROM, Tour, tabled
-from excelnn.xlsx.live import IF, Live, readable, separated
+from excelnn.xlsx.live import IF, Live, readable
 from excelnn.xlsx.sheet import Content
 
 
@@ -30,8 +30,7 @@ def widening(tour: Tour, draft: PageDraft) -> Box:
 
     def gated(position: Coordinate) -> Live:
         row = (page.cell(findings, position, unit) for unit in range(findings.shape[-1]))
-        listed = separated(" ; ", (page.work(readable(page.work(each), 2)) for each in row))
-        return book.say("gpt.back.gated", word=book.sentence.word(position), findings=listed)
+        return book.say("gpt.back.gated", word=book.sentence.word(position), findings=page.spelled(row))
 
     return _over(tour, draft, tour.parts.widening, "widening", gated)
 
