@@ -109,6 +109,8 @@ class PageDraft:
             lines = min(2, max(1, int(sum(heights) // (size * (1.9 if self._tall else 1.58)))))
             if (needs := self.fitting(text, style, lines)) <= width:
                 break
+        # A font that stands in for ours may be wider, and a second line would be cut off.
+        style = style.but(shrink=lines == 1 and "\n" not in text)
         return self.cell(text, style, heights, max(width, needs))
 
     def along(self, axis: axes.Axis, sentence: Sentence | None = None) -> Sequence[Label]:
