@@ -36,6 +36,7 @@ from excelnn.xlsx.sheet import Content
 from excelnn.xlsx.style import Accent, Style
 
 MARGIN_COLUMNS = (140, 140, 12)  # to the left of the body, in pixels
+_CHART_MARGINS = 100, 32, 40, 66  # pixels to the left, right, top and bottom of a plot
 _CAPTION = 32
 _LABEL = 32  # letters
 
@@ -255,6 +256,14 @@ class PageDraft:
     def chart(self, width: int, height: int, x: ChartAxis, y: ChartAxis, traces: Traces) -> Box:
         heights = self.rows(height)
         return replace(self.chart_over((len(heights), width), x, y, traces), heights=heights)
+
+    def quick_chart(self, width: int, height: int, x: ChartAxis, y: ChartAxis, traces: Traces) -> Box:
+        """Its margins are fixed, so no click has to measure them again. They hold a legend of one line."""
+        left, right, top, bottom = _CHART_MARGINS
+        wide = width * self.cell_width
+        x = replace(x, extent=(left / wide, 1 - (left + right) / wide))
+        y = replace(y, extent=(top / height, 1 - (top + bottom) / height))
+        return self.chart(width, height, x, y, traces)
 
     def chart_over(
         self, size: tuple[int, int], x: ChartAxis, y: ChartAxis, traces: Traces, *, clear: bool = False

@@ -116,7 +116,8 @@ def add_chart(
     chart.series = [_series(trace) for trace in traces]
     if any(trace.legend for trace in traces):
         unnamed = [LegendEntry(idx=at, delete=True) for at, trace in enumerate(traces) if not trace.legend]
-        chart.legend = Legend("r" if x.extent else "t", unnamed, overlay=False, txPr=_lettering(13))
+        has_room_beside = x.extent and y.extent and 1 - sum(x.extent) > y.extent[0]
+        chart.legend = Legend("r" if has_room_beside else "t", unnamed, overlay=False, txPr=_lettering(13))
     if x.extent and y.extent:
         (left, width), (top, height) = x.extent, y.extent
         chart.layout = Layout(ManualLayout("inner", "edge", "edge", x=left, y=top, w=width, h=height))

@@ -14,11 +14,16 @@ from excelnn.workbook.pages.curves import HELD_OUT, as_built, finding, room_unde
 from excelnn.xlsx.charts import ChartAxis, Trace, Traces, in_front
 from excelnn.xlsx.live import Live, join, readable
 
+_MANY_MARKS = 8
+
 Plot = tuple[ChartAxis, ChartAxis, Traces]
 
 
 def marked_axis(title: str, marks: Floats) -> ChartAxis:
-    return ChartAxis(title, float(marks[0]), float(marks[-1]), step=float(f"{marks[1] - marks[0]:.3g}"))
+    """Of many marks every second is numbered, if that keeps the numbers round. Each slows a click."""
+    step = marks[1] - marks[0]
+    step *= 2 if len(marks) > _MANY_MARKS and round(marks[0] / step) % 2 == 0 else 1
+    return ChartAxis(title, float(marks[0]), float(marks[-1]), step=float(f"{step:.3g}"))
 
 
 def fit_plot(book: LessonBook, draft: PageDraft, *, trained: bool = False) -> Plot:

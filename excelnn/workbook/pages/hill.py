@@ -97,8 +97,9 @@ def hill(book: LessonBook, draft: PageDraft) -> Box:
     small = draft.columns // 3 if book.trains else 0
     high = draft.canvas.screen.height - 76 - 120
     along, loss = ChartAxis(words("axis.weight")), ChartAxis(words("axis.loss"), 0)
-    charts = [draft.headed(words("hill.curve"), draft.chart(draft.columns - small, high, along, loss, curve))]
+    large = draft.quick_chart(draft.columns - small, high, along, loss, curve)
+    charts = [draft.headed(words("hill.curve"), large)]
     if steps := book.history.steps:
         run = ChartAxis(words("axis.step"), 0, steps, "0", step=math.ceil(steps / 2))
-        charts.append(draft.headed(words("hill.path"), draft.chart(small, high, run, along, path)))
+        charts.append(draft.headed(words("hill.path"), draft.quick_chart(small, high, run, along, path)))
     return above(top, draft.cell(sentence, PANEL.but(size=13), [56], draft.columns), beside(*charts), gap=4)
