@@ -10,6 +10,7 @@ DEFAULT = "1366x768"
 _BARS = 126, 194  # pixels across and down that LibreOffice keeps for itself
 _DESIGNED = 1366 - _BARS[0], 768 - _BARS[1]
 _LEAST_ZOOM = 80  # so that no text comes out under 8 points
+_LEAST_ROOM = 0.9  # of a page as designed. In less, sentences are cut off, which is worse than small text
 _SIZES = range(800, 7_681), range(600, 4_321)
 
 
@@ -35,5 +36,5 @@ class Screen:
         width, height = (int(size) - bar for size, bar in zip(found.groups(), _BARS, strict=True))
         # The headings of rows and columns grow with the zoom too.
         fits = min((width + 40) / (_DESIGNED[0] + 40), (height + 20) / (_DESIGNED[1] + 20))
-        zoom = min(max(int(100 * fits), _LEAST_ZOOM), 400)
+        zoom = int(min(max(100 * fits, min(_LEAST_ZOOM, 100 * fits / _LEAST_ROOM)), 400))
         return cls((width + 40) * 100 // zoom - 40, (height + 20) * 100 // zoom - 20, zoom, sliders)

@@ -9,6 +9,7 @@ import pytest
 from openpyxl.worksheet.cell_range import CellRange
 
 import excelnn
+from excelnn.layout.screen import Screen
 from excelnn.resources import COURSE
 from excelnn.sources.builtin import builtin_lesson
 from excelnn.words import languages, load_words
@@ -67,12 +68,20 @@ def test_digits_scrolls_only_downward(built):
     assert too_large(built("digits"), height=math.inf) == {}
 
 
-@pytest.mark.parametrize(("width", "height"), [(1920, 1080), (1280, 720), (2560, 1080)])
+@pytest.mark.parametrize(("width", "height"), [(1920, 1080), (1280, 720), (2560, 1080), (800, 600)])
 def test_another_screen_is_filled(tmp_path, width, height):
     path = excelnn.build("bank", tmp_path / "book.xlsx", screen=f"{width}x{height}").path
-    room = width - (1366 - WIDTH), height - (768 - HEIGHT)
+    freed = 1 - pages(path)[0].sheet_view.zoomScale / 100  # of the headings, 40 pixels wide and 20 high
+    room = width - (1366 - WIDTH) + 40 * freed, height - (768 - HEIGHT) + 20 * freed
     assert too_large(path, room[0] + 2, room[1] + 2) == {}
     assert all(size_on_screen(sheet)[0] > 0.8 * room[0] for sheet in pages(path))
+
+
+@pytest.mark.parametrize("window", ["800x600", "1024x768"])
+def test_a_small_window_shrinks_the_pages_instead_of_cutting_them(tmp_path, built, window):
+    small = pages(excelnn.build("rabbit", tmp_path / "book.xlsx", screen=window).path)
+    assert [sheet.title for sheet in small[:30]] == [sheet.title for sheet in pages(built("rabbit"))[:30]]
+    assert Screen.of(window).width >= 0.89 * WIDTH
 
 
 def test_no_lettering_is_under_8_points(built):

@@ -168,8 +168,10 @@ def chain(book: LessonBook, draft: PageDraft) -> Box:
 
     def heading(before: Block, after: Block, name: str, role: str, width: int) -> Box:
         way = words("chain.link", this=names.plain(before), that=names.plain(after))
+        style = PANEL.but(size=11, align="center")
+        style = style if draft.fitting(way, style, 2) <= width else style.but(size=10)
         return above(
-            draft.cell(way, PANEL.but(size=11, align="center"), [draft.two_lines + 8], width),
+            draft.cell(way, style, [draft.two_lines + 8], width),
             draft.cell(name, banner(role, 11), [draft.two_lines + 8], width),
         )
 
